@@ -1,0 +1,126 @@
+//! The flat form: one kernel, ready for a back end that runs it.
+
+use crate::{FunctionId, Module, Property};
+
+/// One kernel in flat form.
+///
+/// # Rules
+///
+/// - Every value is a scalar. There are no slots, globals, pointers or library operations.
+/// - `F16` is only read, written, selected, bit-cast, and converted to and from `F32`. No `Bool` is in memory.
+///   Floats convert only to and from `I32` and `I64`.
+/// - The entry has no parameters: it uses [`Op::Argument`](crate::Op::Argument) and constant origins.
+/// - Only the entry holds barriers, once it has been through inlining.
+///
+/// # Memory
+///
+/// An access names an `i32` *origin* and an `i64` byte offset. In global and constant memory the origin is an index
+/// below [`Self::origin_count`] into the launch's table of [`Origin`]s. Private and local memory are each one block,
+/// the work-item's frame or the work-group's, and their origin operand is 0.
+///
+/// Each scalar of an access is checked on its own against its origin or block. Out of range, a read gives zero, a
+/// write is dropped, and an atomic does both.
+///
+/// A private access is aligned to its scalar's size or to 4 bytes, whichever is less: lowering splits any that the
+/// source declares less aligned, and a device may ignore the low bits of the offset.
+///
+/// Where a program turns a pointer into an integer, or stores one, it sees the origin's address plus the offset; for
+/// private and local memory, `1 << ORIGIN_SHIFT` plus the offset. So a null private or local pointer is a negative
+/// offset. An integer turns back into the origin whose address is nearest, or into origin 0 if there is none.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The entry and what it reaches, each function after all that it calls. Its only kernel is the one to launch.
+    pub module: Module,
+    /// The kernel's function.
+    pub entry: FunctionId,
+    /// How each of the kernel's parameters reaches it.
+    pub bindings: Vec<Binding>,
+    /// The length of the argument block, in bytes.
+    pub argument_size: u32,
+    /// The number of entries in the table of origins.
+    pub origin_count: u32,
+    /// The contents of [`Origin::CONSTANTS`].
+    pub constants: Vec<u8>,
+    /// The length of a work-item's frame: a multiple of 4. Functions that are never active together may share bytes.
+    pub private_size: u32,
+    /// The bytes that the kernel's own variables take at the start of the local block. Local arguments follow.
+    pub local_size: u32,
+}
+
+/// How a kernel's parameter reaches it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// A scalar, vector or sampler: its bytes are at this place in the argument block.
+    Value(u32),
+    /// A buffer, an image, or the bytes of a struct: it is this entry in the table of origins.
+    Origin(u32),
+    /// Local memory: its `i64` offset in the local block is at this place in the argument block.
+    Local(u32),
+}
+
+/// An origin's address is its index shifted left by this many bits.
+pub const ORIGIN_SHIFT: u32 = 40;
+
+/// An entry in a launch's table of origins, as generated code reads it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Origin {
+    /// Where its bytes are, on the device. At least four bytes can be read there, whatever the size.
+    pub base: u64,
+    /// [`Property::Address`]: `index << ORIGIN_SHIFT` for the first entry with this base and size; 0 for null.
+    pub address: u64,
+    /// [`Property::Size`].
+    pub size: u64,
+    /// The properties of an image, from [`Property::Width`] on.
+    pub image: [u32; 10],
+}
+
+impl Origin {
+    /// The origin of null pointers, which has no bytes.
+    pub const NULL: u32 = 0;
+    /// The program's constant data.
+    pub const CONSTANTS: u32 = 1;
+    /// The launch's print buffer.
+    pub const PRINT: u32 = 2;
+    /// The origin of the first parameter that has one.
+    pub const FIRST_PARAMETER: u32 = 3;
+
+    /// Where a property is, in bytes from the start of the entry.
+    pub const fn offset_of(property: Property) -> u32 {
+        match property {
+            Property::Address => 8,
+            Property::Size => 16,
+            _ => 24 + 4 * (property as u32 - Property::Width as u32),
+        }
+    }
+
+    /// The value of a property.
+    pub fn property(&self, property: Property) -> u64 {
+        match property {
+            Property::Address => self.address,
+            Property::Size => self.size,
+            _ => self.image[property as usize - Property::Width as usize].into(),
+        }
+    }
+}
+
+/// What is known about the launches that a [`Program`] will serve.
+///
+/// Specialising folds these facts into the program, and leaves only `i32` [`Op::WorkItem`](crate::Op::WorkItem)s,
+/// none negative. In a wide launch it leaves no `GlobalId` or `GlobalSize`, and `GlobalOffset` stays an `i64`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Specialization {
+    /// The local size.
+    pub local_size: Option<[u32; 3]>,
+    /// Whether a global id or an origin's size may exceed [`Self::NARROW_LIMIT`]. Group counts never do.
+    pub wide: bool,
+    /// Properties of origins, such as an image's format.
+    pub properties: Vec<(u32, Property, u64)>,
+    /// The bits of scalars in the argument block, by their place there.
+    pub arguments: Vec<(u32, u64)>,
+}
+
+impl Specialization {
+    /// The largest global id, and the largest origin in bytes, of a launch that is not wide.
+    pub const NARROW_LIMIT: u64 = (1 << 31) - (1 << 16);
+}
