@@ -1,0 +1,262 @@
+//! The C99 preprocessor: a file in, the tokens of a translation unit out.
+//!
+//! Tokens come from the innermost file, unless a macro has left some in `pending`. A marker below each macro's tokens
+//! ends the stretch in which that macro's name is not expanded again, so no token carries a set of names.
+
+mod condition;
+mod directive;
+mod expand;
+mod include;
+
+use crate::lexer::Lexer;
+use crate::{Diagnostic, Diagnostics, FileId, Sources, Span, Symbol, Token, TokenKind};
+use expand::{Builtin, Meaning};
+use std::io;
+
+/// What the preprocessor refuses to go beyond.
+pub mod limits {
+    /// Files open at once.
+    pub const INCLUDE_DEPTH: usize = 200;
+    /// Macro calls inside the arguments of macro calls, and parentheses in `#if`.
+    pub const NESTING: usize = 1024;
+    /// Tokens that macros and repeated includes may make in one translation unit, on the way or in the result.
+    pub const EXPANDED_TOKENS: usize = 40_000_000;
+}
+
+/// The language, as far as tokens and includes differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// Has digraphs.
+    #[default]
+    OpenCl,
+    /// Has `::`, and backslashes in include paths.
+    Hlsl,
+}
+
+/// How to preprocess.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Config<'a> {
+    /// The language.
+    pub dialect: Dialect,
+    /// The language's own `#define` lines, read first.
+    pub predefined: &'a str,
+    /// The values of `-D`: `NAME`, `NAME=VALUE` or `NAME(a,b)=VALUE`.
+    pub defines: &'a [String],
+    /// The values of `-U`, applied after `defines`.
+    pub undefines: &'a [String],
+    /// The values of `-I`. They are searched after the including file's folder, or for `<name>` before it.
+    pub include_dirs: &'a [String],
+    /// Headers held in memory, as name and text. They win over files.
+    pub headers: &'a [(&'a str, &'a str)],
+}
+
+/// Reads included files for the compiler, which does no I/O itself. `|path: &str| std::fs::read(path)` is one.
+pub trait Includes {
+    /// The bytes of the file at `path`. An error of kind `NotFound` makes the search go on.
+    fn read(&mut self, path: &str) -> io::Result<Vec<u8>>;
+}
+
+impl<F: FnMut(&str) -> io::Result<Vec<u8>>> Includes for F {
+    fn read(&mut self, path: &str) -> io::Result<Vec<u8>> {
+        self(path)
+    }
+}
+
+/// Finds no file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn read(&mut self, _: &str) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
+/// Preprocesses `file`. The tokens always end with one `End`; after an error they are not worth parsing.
+///
+/// `#pragma once`, `push_macro` and `pop_macro` are obeyed here; every other pragma is passed on.
+pub fn preprocess(
+    sources: &mut Sources,
+    file: FileId,
+    config: &Config<'_>,
+    includes: &mut dyn Includes,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Token> {
+    let mut preprocessor = Preprocessor {
+        input: Input::new(sources, file, config.dialect, 0),
+        sources,
+        config,
+        includes,
+        diagnostics,
+        outer: Vec::new(),
+        headers: include::Headers::default(),
+        conditionals: Vec::new(),
+        meanings: Vec::new(),
+        macros: Vec::new(),
+        saved_macros: Default::default(),
+        pending: Vec::new(),
+        spare: Vec::new(),
+        budget: limits::EXPANDED_TOKENS,
+        nesting: 0,
+        counter: 0,
+        in_condition: false,
+        stopped: false,
+    };
+    preprocessor.run(file)
+}
+
+/// An open file.
+struct Input {
+    file: FileId,
+    lexer: Lexer,
+    /// How many conditionals were open when the file was.
+    conditionals: usize,
+    /// The file's place among the headers.
+    header: Option<usize>,
+    guard: include::Guard,
+}
+
+impl Input {
+    fn new(sources: &Sources, file: FileId, dialect: Dialect, conditionals: usize) -> Input {
+        let entry = &sources.files[file.0 as usize];
+        let lexer = Lexer::new(entry.text.clone(), entry.base, dialect);
+        Input { file, lexer, conditionals, header: None, guard: include::Guard::Possible }
+    }
+}
+
+struct Preprocessor<'a> {
+    sources: &'a mut Sources,
+    config: &'a Config<'a>,
+    includes: &'a mut dyn Includes,
+    diagnostics: &'a mut Diagnostics,
+    input: Input,
+    /// The files that wait for `input` to end.
+    outer: Vec<Input>,
+    headers: include::Headers,
+    conditionals: Vec<directive::Conditional>,
+    /// What each symbol means, as far as any has been defined.
+    meanings: Vec<Meaning>,
+    macros: Vec<expand::Macro>,
+    saved_macros: rustc_hash::FxHashMap<Symbol, Vec<Meaning>>,
+    /// Tokens to read before the file's, the next one last.
+    pending: Vec<Token>,
+    /// Emptied buffers, kept so that expanding a macro allocates nothing.
+    spare: Vec<expand::Arguments>,
+    /// What is left of [`limits::EXPANDED_TOKENS`].
+    budget: usize,
+    nesting: usize,
+    counter: u32,
+    in_condition: bool,
+    /// Set by an error after which nothing more is read.
+    stopped: bool,
+}
+
+impl Preprocessor<'_> {
+    fn run(&mut self, file: FileId) -> Vec<Token> {
+        for (name, builtin) in Builtin::ALL {
+            let name = self.sources.intern(name);
+            self.set_meaning(name, Meaning::Builtin(builtin));
+        }
+        let mut command_line = String::new();
+        for define in self.config.defines {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            // The comment keeps a final backslash from joining the next line.
+            let comment = if value.trim_end().ends_with('\\') { "//" } else { "" };
+            command_line += &format!("#define {name} {value}{comment}").replace(['\n', '\r'], " ");
+            command_line.push('\n');
+        }
+        for name in self.config.undefines {
+            command_line += &format!("#undef {}\n", name.replace(['\n', '\r'], " "));
+        }
+        self.check_size(file, Span::default());
+        for (name, text) in [("<command line>", command_line.as_str()), ("<built-in>", self.config.predefined)] {
+            if !text.is_empty() {
+                let file = self.sources.add(name, text);
+                self.open(file, None, Span::default());
+            }
+        }
+
+        let mut output = Vec::with_capacity(self.sources.files[file.0 as usize].text.joined.len().min(1 << 26) / 3);
+        loop {
+            let token = self.next_expanded();
+            match token.kind {
+                TokenKind::End if self.close() => {}
+                TokenKind::End => {
+                    output.push(token);
+                    return output;
+                }
+                TokenKind::Stray | TokenKind::Hash | TokenKind::HashHash => self.report_stray(token),
+                _ => output.push(token),
+            }
+        }
+    }
+
+    /// The next token as it stands, after obeying the directives before it.
+    #[inline]
+    fn next_unexpanded(&mut self) -> Token {
+        loop {
+            let token = self.next_raw();
+            if token.kind != TokenKind::Hash || token.flags & Token::STARTS_LINE == 0 {
+                return token;
+            }
+            self.directive(token);
+        }
+    }
+
+    /// The next token as it stands, which may be the `#` of a directive.
+    #[inline]
+    fn next_raw(&mut self) -> Token {
+        if self.stopped {
+            return Token::new(TokenKind::End, Symbol::default(), Span::default());
+        }
+        while let Some(token) = self.pending.pop() {
+            if token.kind != TokenKind::Marker {
+                return token;
+            }
+            self.macros[token.span.start as usize].active = false;
+        }
+        let token = self.input.lexer.next(&mut self.sources.symbols);
+        if !matches!(token.kind, TokenKind::Hash | TokenKind::End) {
+            self.input.guard.see_content();
+        }
+        token
+    }
+
+    fn report_stray(&mut self, token: Token) {
+        let error = |message: &str| Diagnostic::error(token.span, message);
+        let diagnostic = match token.text(self.sources).chars().next().unwrap_or('#') {
+            '"' => error("this string is never closed"),
+            '\'' => error("this character constant is never closed"),
+            '\u{fffd}' => error("these bytes are not text").with_help("save the file as UTF-8"),
+            c if c.is_ascii_graphic() => error(&format!("stray `{c}` in the program")),
+            c => error(&format!("stray character U+{:04X} in the program", c as u32)),
+        };
+        self.report(diagnostic);
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(span, message));
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if !self.stopped {
+            self.diagnostics.push(diagnostic);
+            self.stopped = self.diagnostics.is_full();
+        }
+    }
+
+    fn stop(&mut self, diagnostic: Diagnostic) {
+        self.report(diagnostic);
+        self.stopped = true;
+    }
+
+    /// Counts work against the limit on expansion.
+    #[inline]
+    fn charge(&mut self, tokens: usize, span: Span) {
+        self.budget = self.budget.saturating_sub(tokens);
+        if self.budget == 0 && !self.stopped {
+            let limit = limits::EXPANDED_TOKENS;
+            self.stop(Diagnostic::error(span, format!("macros and includes expand to more than {limit} tokens")));
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Interned text: each distinct name or literal is stored once and compared as a number.
+
+use rustc_hash::FxHasher;
+use std::hash::Hasher;
+
+/// Interned text. Symbols are numbered densely from 0, which is the empty text, so a `Vec` can map them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Symbol(u32);
+
+impl Symbol {
+    /// The symbol's number, below [`Sources::symbol_count`](crate::Sources::symbol_count).
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Slot {
+    hash: u32,
+    /// 0 marks a free slot: the empty text is never entered.
+    symbol: u32,
+}
+
+/// An open-addressed table over one string, so that a new name costs no allocation.
+#[derive(Clone, Debug)]
+pub(crate) struct Interner {
+    text: String,
+    /// Symbol `n` is `text[bounds[n]..bounds[n + 1]]`.
+    bounds: Vec<u32>,
+    slots: Vec<Slot>,
+}
+
+impl Default for Interner {
+    fn default() -> Self {
+        Interner { text: String::new(), bounds: vec![0, 0], slots: vec![Slot::default(); 1024] }
+    }
+}
+
+impl Interner {
+    pub(crate) fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    #[inline]
+    pub(crate) fn text(&self, symbol: Symbol) -> &str {
+        &self.text[self.bounds[symbol.index()] as usize..self.bounds[symbol.index() + 1] as usize]
+    }
+
+    /// The symbol of `text`, or else its hash and the free slot where it belongs.
+    #[inline]
+    pub(crate) fn find(&self, text: &str) -> Result<Symbol, (u32, usize)> {
+        if text.is_empty() {
+            return Ok(Symbol(0));
+        }
+        let mut hasher = FxHasher::default();
+        hasher.write(text.as_bytes());
+        let hash = hasher.finish() as u32;
+        let mask = self.slots.len() - 1;
+        let mut at = hash as usize & mask;
+        loop {
+            let slot = self.slots[at];
+            if slot.symbol == 0 {
+                return Err((hash, at));
+            }
+            if slot.hash == hash && self.text(Symbol(slot.symbol)) == text {
+                return Ok(Symbol(slot.symbol));
+            }
+            at = (at + 1) & mask;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn intern(&mut self, text: &str) -> Symbol {
+        self.find(text).unwrap_or_else(|(hash, at)| self.insert(text, hash, at))
+    }
+
+    fn insert(&mut self, text: &str, hash: u32, at: usize) -> Symbol {
+        let symbol = self.len() as u32;
+        self.text.push_str(text);
+        self.bounds.push(self.text.len() as u32);
+        self.slots[at] = Slot { hash, symbol };
+        if self.len() * 2 > self.slots.len() {
+            let grown = vec![Slot::default(); self.slots.len() * 4];
+            let mask = grown.len() - 1;
+            for slot in std::mem::replace(&mut self.slots, grown).into_iter().filter(|slot| slot.symbol != 0) {
+                let mut at = slot.hash as usize & mask;
+                while self.slots[at].symbol != 0 {
+                    at = (at + 1) & mask;
+                }
+                self.slots[at] = slot;
+            }
+        }
+        Symbol(symbol)
+    }
+}
