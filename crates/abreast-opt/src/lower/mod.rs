@@ -1,0 +1,1 @@
+//! Takes one kernel from pointer form to flat form.
