@@ -31,6 +31,7 @@ mod math;
 mod module;
 mod op;
 mod program;
+pub mod shader;
 mod types;
 
 pub use abreast_source::Span;

@@ -1,5 +1,6 @@
 //! A module: the functions, globals and kernels of one translation unit, or of several linked.
 
+use crate::shader::Shaders;
 use crate::{Function, FunctionId, GlobalId, IdVec, Kernel, Layout, Layouts, Space, Span};
 
 /// A module.
@@ -15,6 +16,8 @@ pub struct Module {
     pub layouts: Layouts,
     /// The format strings of [`crate::Op::Print`].
     pub formats: Vec<Vec<u8>>,
+    /// Its shaders, with their resources.
+    pub shaders: Shaders,
 }
 
 /// Who can name a function or a global.

@@ -1,5 +1,6 @@
 //! The operations. Each is documented as `(operands) -> results`.
 
+use crate::shader::ShaderOp;
 use crate::{FunctionId, ImageOp, Instruction, Math, Region, Space, Switch};
 
 /// What an instruction does.
@@ -95,6 +96,8 @@ pub enum Op {
     Fence(Fence),
     /// An operation across the active work-items of a wave; see [`Wave`].
     Wave(Wave),
+    /// An operation that only shaders have; see [`ShaderOp`].
+    Shader(ShaderOp),
 
     /// `(arguments...) -> results...`
     Call(FunctionId),
@@ -118,7 +121,7 @@ pub enum Op {
 }
 
 /// What an operation does beside computing its results, which limits how it may be moved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
     /// The results depend on the operands (and the launch) alone. It may be moved, merged, or run needlessly.
     Pure,
@@ -144,6 +147,7 @@ impl Op {
             WorkItem(..) => Effect::Pure,
             Load(access) | Read(_, access) if !access.volatile => Effect::Reads,
             Image(op) => op.effect(),
+            Shader(op) => op.effect(),
             Wave(_) => Effect::Convergent,
             Load(_) | Read(..) | Store(_) | Write(..) | Copy { .. } | Clear { .. } | Atomic(..) => Effect::Writes,
             Print(_) | Barrier(_) | Fence(_) | Call(_) => Effect::Writes,
