@@ -1,0 +1,105 @@
+//! A built program, and its kernels.
+
+use std::sync::{Arc, OnceLock};
+
+use abreast_ir::{Kernel, Module};
+use abreast_source::{Includes, Sources};
+
+use crate::{BinaryKind, Error, ErrorKind, Flat, Input, Object, Options, compile, on_large_stack};
+
+/// A program whose every source error has been reported. Clones share it.
+#[derive(Clone)]
+pub struct Executable(Arc<Built>);
+
+struct Built {
+    module: Module,
+    sources: Arc<Sources>,
+    options: Options,
+    log: String,
+    object: Option<Object>,
+    flat: Vec<OnceLock<Result<Arc<Flat>, Error>>>,
+}
+
+/// Builds a whole program from one unit.
+pub fn build(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<Executable, Error> {
+    link(&[&compile(input, options, includes)?], options)
+}
+
+/// Links objects. Of `options`, only `check` and `unoptimized` still matter.
+pub fn link(_objects: &[&Object], _options: &Options) -> Result<Executable, Error> {
+    Err(Error::new(ErrorKind::Link, "this build has no front end"))
+}
+
+impl Executable {
+    /// Wraps a front end's module, which is in pointer form and imports nothing.
+    pub fn new(module: Module, sources: Arc<Sources>, options: Options, log: String) -> Self {
+        let flat = module.kernels.iter().map(|_| OnceLock::new()).collect();
+        Self(Arc::new(Built { module, sources, options, log, object: None, flat }))
+    }
+
+    /// The module as the front end made it. Its `kernels` are the program's.
+    pub fn module(&self) -> &Module {
+        &self.0.module
+    }
+
+    /// What gives meaning to its spans.
+    pub fn sources(&self) -> &Sources {
+        &self.0.sources
+    }
+
+    /// How it was built.
+    pub fn options(&self) -> &Options {
+        &self.0.options
+    }
+
+    /// The warnings.
+    pub fn log(&self) -> &str {
+        &self.0.log
+    }
+
+    /// Its program binary. Only OpenCL C has one.
+    pub fn binary(&self) -> Option<Vec<u8>> {
+        Some(self.0.object.as_ref()?.binary(BinaryKind::Executable))
+    }
+
+    /// Its kernels, in the order of the source.
+    pub fn kernels(&self) -> impl ExactSizeIterator<Item = CompiledKernel> + '_ {
+        (0..self.0.flat.len()).map(|index| CompiledKernel { executable: self.clone(), index })
+    }
+
+    /// The kernel of this name.
+    pub fn kernel(&self, name: &str) -> Option<CompiledKernel> {
+        let index = self.module().kernels.iter().position(|kernel| kernel.name == name)?;
+        Some(CompiledKernel { executable: self.clone(), index })
+    }
+}
+
+/// One kernel of an [`Executable`], which it keeps alive.
+#[derive(Clone)]
+pub struct CompiledKernel {
+    executable: Executable,
+    index: usize,
+}
+
+impl CompiledKernel {
+    /// The program that it is in.
+    pub fn executable(&self) -> &Executable {
+        &self.executable
+    }
+
+    /// Its place among the module's kernels.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// Its name and parameters.
+    pub fn signature(&self) -> &Kernel {
+        &self.executable.module().kernels[self.index]
+    }
+
+    /// Its optimised flat form, which the first call makes.
+    pub fn flat(&self) -> Result<&Arc<Flat>, Error> {
+        let make = || on_large_stack(|| Flat::new(&self.executable, self.index).map(Arc::new));
+        self.executable.0.flat[self.index].get_or_init(make).as_ref().map_err(Error::clone)
+    }
+}

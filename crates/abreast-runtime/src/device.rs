@@ -1,0 +1,102 @@
+//! Finds devices, by name or all at once. A family is probed only when it is asked for.
+
+use std::sync::OnceLock;
+
+use abreast_compile::CompiledKernel;
+
+use crate::{Backend, DeviceInfo, DeviceKind, Error, ErrorKind, Kernel, Result, Settings};
+
+/// Lists a family's devices, best first; none if its driver is missing.
+type Probe = fn() -> Vec<Box<dyn Backend>>;
+
+/// Each family's name and probe, in the order of a listing.
+const FAMILIES: &[(&str, Probe)] = &[
+    ("cpu", Vec::new),
+    // Replace `Vec::new` with your probe.
+    ("cuda", Vec::new),
+    //
+    ("vulkan", Vec::new),
+    //
+    ("interp", Vec::new),
+];
+
+fn family(name: &str) -> Option<impl Iterator<Item = Device>> {
+    static FOUND: [OnceLock<Vec<Box<dyn Backend>>>; FAMILIES.len()] = [const { OnceLock::new() }; FAMILIES.len()];
+    let index = FAMILIES.iter().position(|&(family, _)| family == name)?;
+    let found = FOUND[index].get_or_init(FAMILIES[index].1);
+    Some(found.iter().map(|backend| Device { backend: &**backend, settings: Settings::default() }))
+}
+
+/// Something that runs kernels.
+#[derive(Clone, Copy)]
+pub struct Device {
+    pub(crate) backend: &'static dyn Backend,
+    pub(crate) settings: Settings,
+}
+
+impl Device {
+    /// The device called `cpu`, `cpu:avx2`, `cpu:avx512`, `interp`, `cuda[:N]` or `vulkan[:N]`.
+    /// On a CPU for which there is no back end, `cpu` is the interpreter.
+    pub fn named(name: &str) -> Result<Self> {
+        let device = Self::target(name)?;
+        if device.info().present { Ok(device) } else { Err(device.absent()) }
+    }
+
+    /// As [`Self::named`], but the device need not be present: it can still generate code.
+    pub fn target(name: &str) -> Result<Self> {
+        let (family_name, member) = name.split_once(':').map_or((name, None), |(family, _)| (family, Some(name)));
+        let Some(mut members) = family(family_name) else {
+            let known = "cpu, cpu:avx2, cpu:avx512, interp, cuda[:N] and vulkan[:N]";
+            return Err(Error::new(ErrorKind::NoDevice, format!("`{name}` is not a device; the names are {known}")));
+        };
+        match members.find(|device| member.map_or(device.info().present, |id| device.info().id == id)) {
+            Some(device) => Ok(device),
+            None if name == "cpu" => Self::target("interp"),
+            None => Err(Error::new(ErrorKind::NoDevice, format!("there is no device `{name}` on this machine"))),
+        }
+    }
+
+    pub(crate) fn absent(&self) -> Error {
+        Error::new(ErrorKind::NoDevice, format!("this machine cannot run `{}` code", self.info().id))
+    }
+
+    /// The device that `ABREAST_DEVICE` names, if it is set.
+    pub fn from_environment() -> Option<Result<Self>> {
+        let name = std::env::var_os("ABREAST_DEVICE").filter(|name| !name.is_empty())?;
+        Some(Self::named(&name.to_string_lossy()))
+    }
+
+    /// The device that `ABREAST_DEVICE` names, or else the CPU.
+    pub fn preferred() -> Result<Self> {
+        Self::from_environment().unwrap_or_else(|| Self::named("cpu"))
+    }
+
+    /// Every device that is present: each of the CPU's instruction sets, each GPU, and the interpreter.
+    pub fn all() -> Vec<Self> {
+        FAMILIES.iter().filter_map(|(name, _)| family(name)).flatten().filter(|device| device.info().present).collect()
+    }
+
+    /// One device for each piece of hardware, the CPU first; or only the one that `ABREAST_DEVICE` names.
+    pub fn visible() -> Result<Vec<Self>> {
+        if let Some(device) = Self::from_environment() {
+            return Ok(vec![device?]);
+        }
+        let gpus = Self::all().into_iter().filter(|d| matches!(d.info().kind, DeviceKind::Cuda | DeviceKind::Vulkan));
+        Ok([Self::named("cpu")?].into_iter().chain(gpus).collect())
+    }
+
+    /// What it is, and its limits.
+    pub fn info(&self) -> &'static DeviceInfo {
+        self.backend.info()
+    }
+
+    /// The same device, with some of its choices made for it.
+    pub fn with_settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// A kernel on this device. It costs nothing until it is used; keep it, for it holds the generated code.
+    pub fn kernel(&self, kernel: CompiledKernel) -> Kernel {
+        Kernel::new(*self, kernel)
+    }
+}

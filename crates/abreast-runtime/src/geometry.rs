@@ -1,0 +1,124 @@
+//! The shape of a launch: as it is asked for, and as it is run.
+
+use crate::{DeviceInfo, Error, ErrorKind, Result};
+
+/// The work-items that a caller asks for. Dimensions past `dimensions` are ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    /// 1, 2 or 3.
+    pub dimensions: u32,
+    /// The first global id.
+    pub offset: [u64; 3],
+    /// The number of work-items. A launch with a zero here does nothing.
+    pub global: [u64; 3],
+    /// The size of a group. Without one, the kernel's required size is used, or else the device chooses.
+    pub local: Option<[u64; 3]>,
+}
+
+/// The work-items of a valid launch. Unused dimensions have one group of one work-item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    /// 1, 2 or 3.
+    pub dimensions: u32,
+    /// The first global id.
+    pub offset: [u64; 3],
+    /// The size of a group.
+    pub local_size: [u32; 3],
+    /// The number of groups: none is above `i32::MAX`, and all work-items together number less than 2^63.
+    pub group_count: [u32; 3],
+}
+
+impl Grid {
+    /// The number of work-items in each dimension.
+    pub fn global_size(&self) -> [u64; 3] {
+        [0, 1, 2].map(|axis| u64::from(self.local_size[axis]) * u64::from(self.group_count[axis]))
+    }
+
+    /// The number of groups in all.
+    pub fn groups(&self) -> u64 {
+        self.group_count.iter().map(|&count| u64::from(count)).product()
+    }
+
+    /// The number of work-items in a group.
+    pub fn group_items(&self) -> u32 {
+        self.local_size.iter().product()
+    }
+}
+
+/// The largest local size that divides `global` and has at most `limit` work-items, filling x first.
+pub fn largest_local_size(global: [u64; 3], mut limit: u32) -> [u32; 3] {
+    global.map(|size| {
+        let most = size.clamp(1, limit.into()) as u32;
+        // A multiple of 32 keeps lanes full, and is worth a smaller group.
+        let mut candidates = (1..=most / 32).rev().map(|units| units * 32).chain((1..=most).rev());
+        let local = candidates.find(|&local| size.is_multiple_of(local.into())).unwrap_or(1);
+        limit /= local;
+        local
+    })
+}
+
+impl Range {
+    fn padded(&self, sizes: [u64; 3], unused: u64) -> [u64; 3] {
+        [0, 1, 2].map(|axis| if axis < self.dimensions as usize { sizes[axis] } else { unused })
+    }
+
+    fn show(&self, sizes: [u64; 3]) -> String {
+        let shown = sizes.iter().rposition(|&size| size != 1).map_or(0, |last| last + 1).max(self.dimensions as usize);
+        sizes[..shown].iter().map(u64::to_string).collect::<Vec<_>>().join(",")
+    }
+
+    /// Validates the range, for a kernel that may have a `required` local size and allows `limit` items in a group.
+    pub(crate) fn resolve(
+        &self,
+        device: &DeviceInfo,
+        required: Option<[u32; 3]>,
+        limit: u32,
+        choose: impl FnOnce([u64; 3]) -> [u32; 3],
+    ) -> Result<Grid> {
+        let refuse = |kind, message: String| Err(Error::new(kind, message));
+        if !(1..=3).contains(&self.dimensions) {
+            return refuse(ErrorKind::Dimensions, format!("a launch has 1 to 3 dimensions, not {}", self.dimensions));
+        }
+        let (global, offset) = (self.padded(self.global, 1), self.padded(self.offset, 0));
+        let too_large = || refuse(ErrorKind::GlobalSize, format!("the global size {} is too large", self.show(global)));
+        if global.iter().try_fold(2u64, |items, &size| items.checked_mul(size.max(1))).is_none() {
+            return too_large();
+        }
+        if (0..3).any(|axis| offset[axis].checked_add(global[axis]).is_none()) {
+            return refuse(ErrorKind::GlobalOffset, format!("the global offset {} is too large", self.show(offset)));
+        }
+
+        let required = required.map(|size| size.map(u64::from));
+        let local = self.local.map(|local| self.padded(local, 1)).or(required);
+        let local = local.unwrap_or_else(|| choose(global).map(u64::from));
+        let bad_local = |kind, why: String| refuse(kind, format!("the local size {} {why}", self.show(local)));
+        if let Some(required) = required.filter(|&required| required != local) {
+            return bad_local(
+                ErrorKind::LocalSize,
+                format!("is not the {} that the kernel requires", self.show(required)),
+            );
+        }
+        if local.contains(&0) {
+            return bad_local(ErrorKind::LocalSize, "has no work-items".into());
+        }
+        if local.iter().fold(1u64, |items, &size| items.saturating_mul(size)) > limit.into() {
+            return bad_local(
+                ErrorKind::LocalSize,
+                format!("is more than the {limit} work-items that a group may have"),
+            );
+        }
+        if (0..3).any(|axis| local[axis] > device.extent_limit[axis].into()) {
+            let most = self.show(device.extent_limit.map(u64::from));
+            return bad_local(ErrorKind::LocalExtent, format!("is beyond the device's limit of {most}"));
+        }
+        if (0..3).any(|axis| !global[axis].is_multiple_of(local[axis])) {
+            return bad_local(ErrorKind::LocalSize, format!("does not divide the global size {}", self.show(global)));
+        }
+        let groups = [0, 1, 2].map(|axis| global[axis] / local[axis]);
+        if groups.iter().any(|&count| count > i32::MAX as u64) {
+            return too_large();
+        }
+        let (local_size, group_count) = (local.map(|size| size as u32), groups.map(|count| count as u32));
+        Ok(Grid { dimensions: self.dimensions, offset, local_size, group_count })
+    }
+}

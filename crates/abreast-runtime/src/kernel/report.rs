@@ -1,0 +1,79 @@
+//! What a launch tells its user: refused arguments, faults, and printed text.
+
+use abreast_compile::Flat;
+use abreast_ir::{Binding, Origin, Parameter, ParameterKind, Space, Span};
+use abreast_source::Diagnostic;
+
+use crate::{Argument, Buffer, Error, ErrorKind, Fault, Kernel, Result};
+
+/// A fresh print buffer.
+pub(super) fn print_buffer() -> Result<Buffer> {
+    Buffer::zeroed(1 << 20)
+}
+
+/// Appends the text of the records in a print buffer.
+pub(super) fn format_printed(_flat: &Flat, _buffer: &Buffer, _printed: &mut Vec<u8>) -> Result<()> {
+    Err(Error::new(ErrorKind::Device, "this build cannot format printed text"))
+}
+
+impl Kernel {
+    pub(super) fn wrong_count(&self, given: usize) -> Error {
+        let signature = self.signature();
+        let message = format!("`{}` takes {} arguments, not {given}", signature.name, signature.parameters.len());
+        Error::new(ErrorKind::ArgumentCount, message)
+    }
+
+    fn name_parameter(&self, parameter: &Parameter) -> String {
+        format!("the parameter `{}` (`{}`) of `{}`", parameter.name, parameter.type_name, self.signature().name)
+    }
+
+    pub(super) fn wrong_kind(&self, parameter: &Parameter, argument: Argument<'_>) -> Error {
+        let wanted = match parameter.kind {
+            ParameterKind::Value(_) => "a value",
+            ParameterKind::Global(_) | ParameterKind::Constant(_) => "a buffer",
+            ParameterKind::Local(_) => "an amount of local memory",
+            ParameterKind::Image(..) => "an image",
+            ParameterKind::Sampler => "a sampler",
+        };
+        let given = match argument {
+            Argument::Value(_) => "a value",
+            Argument::Buffer(_) => "a buffer",
+            Argument::Null => "a null pointer",
+            Argument::Image(..) if wanted == "an image" => "one of other dimensions",
+            Argument::Image(..) => "an image",
+            Argument::Local(_) => "an amount of local memory",
+        };
+        Error::new(ErrorKind::ArgumentKind, format!("{} takes {wanted}, not {given}", self.name_parameter(parameter)))
+    }
+
+    pub(super) fn wrong_size(&self, parameter: &Parameter, wanted: usize, given: usize) -> Error {
+        let message = format!("{} takes {wanted} bytes, not {given}", self.name_parameter(parameter));
+        Error::new(ErrorKind::ArgumentSize, message)
+    }
+
+    pub(super) fn describe_fault(&self, flat: &Flat, arguments: &[Argument<'_>], fault: &Fault) -> Error {
+        let signature = self.signature();
+        let is_origin = |binding: &Binding| Some(*binding) == fault.origin.map(Binding::Origin);
+        let parameter = flat.program.bindings.iter().position(is_origin);
+        let place = match (fault.space, parameter.map(|index| (&signature.parameters[index].name, arguments[index]))) {
+            (Some(Space::Private), _) => "out of range in private memory".into(),
+            (Some(Space::Local), _) => "out of range in local memory".into(),
+            (_, Some((name, Argument::Null))) => format!("through `{name}`, which is null"),
+            (_, Some((name, Argument::Buffer(buffer) | Argument::Image(buffer, _)))) => {
+                format!("outside the {} bytes of `{name}`", buffer.size())
+            }
+            _ if fault.origin == Some(Origin::NULL) => "through a pointer that is null or in no buffer".into(),
+            _ => "out of range".into(),
+        };
+        let (verb, outcome) = if fault.is_read { ("read", "read gave zero") } else { ("wrote", "write was dropped") };
+        let span = if fault.span.is_nowhere() { signature.span } else { fault.span };
+        let mut diagnostic = Diagnostic::error(span, format!("the kernel `{}` {verb} {place}", signature.name));
+        let by = fault.work_item.map(|[x, y, z]| format!("work-item ({x}, {y}, {z})"));
+        let at = fault.offset.map(|offset| format!("byte offset {offset}"));
+        if by.is_some() || at.is_some() {
+            diagnostic = diagnostic.with_note(Span::default(), by.into_iter().chain(at).collect::<Vec<_>>().join(", "));
+        }
+        let diagnostic = diagnostic.with_note(Span::default(), format!("the {outcome}"));
+        Error::new(ErrorKind::Fault, diagnostic.render(self.compiled().executable().sources()).trim_end())
+    }
+}
