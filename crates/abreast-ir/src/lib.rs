@@ -32,7 +32,9 @@ mod module;
 mod op;
 mod program;
 pub mod shader;
+mod text;
 mod types;
+mod verify;
 
 pub use abreast_source::Span;
 pub use builder::Builder;
@@ -44,4 +46,6 @@ pub use math::*;
 pub use module::{Global, Initializer, Linkage, Module, Relocation};
 pub use op::*;
 pub use program::*;
+pub use text::ParseError;
 pub use types::{Scalar, Space, Type};
+pub use verify::VerifyError;
