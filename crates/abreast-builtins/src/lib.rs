@@ -1,0 +1,102 @@
+//! The built-in library: math, rounded conversions, images and `printf`.
+//!
+//! [`expand`] rewrites a module so that only primitive operations are left. A short formula is written out in place.
+//! Anything longer becomes a call into the library, which is OpenCL C in the `library` folder; only the functions that
+//! the module needs are compiled. The library computes with exactly defined operations alone, so every device gets the
+//! same bits from it.
+
+#![forbid(unsafe_code)]
+
+mod convert;
+mod formulas;
+mod image;
+mod index;
+mod library;
+mod math;
+mod print;
+
+use abreast_ir::{Builder, Function, Id, Instruction, Module, Op, Region, Value};
+
+use library::Library;
+use print::Printer;
+pub use print::{PRINT_HEADER_SIZE, Printed, render_prints};
+
+/// Which versions of the `float` functions a module gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Accuracy {
+    /// Within about 1 ULP, with every edge case.
+    #[default]
+    Full,
+    /// The quick versions, as `-cl-fast-relaxed-math` allows.
+    Relaxed,
+}
+
+/// Replaces every [`Op::Math`], [`Op::ConvertRounded`], [`Op::Image`] and [`Op::Print`] in a module in pointer form.
+pub fn expand(module: &mut Module, accuracy: Accuracy) {
+    let mut pass = Pass { library: Library::new(module), accuracy, printer: Printer::new(module) };
+    let own = module.functions.len();
+    module.functions.items.iter_mut().for_each(|function| pass.expand_function(function));
+    pass.library.link_into(module);
+    // The library itself uses a few formulas, such as `copysign`, and nothing that needs the library.
+    module.functions.items[own..].iter_mut().for_each(|function| pass.expand_function(function));
+    debug_assert!(!pass.library.has_requests());
+}
+
+struct Pass {
+    library: Library,
+    accuracy: Accuracy,
+    printer: Printer,
+}
+
+fn is_library_operation(op: Op) -> bool {
+    matches!(op, Op::Math(_) | Op::ConvertRounded(..) | Op::Image(_) | Op::Print(_))
+}
+
+impl Pass {
+    fn expand_function(&mut self, function: &mut Function) {
+        if !function.instructions.items.iter().any(|instruction| is_library_operation(instruction.op)) {
+            return;
+        }
+        let mut replacements = vec![None; function.value_count()];
+        self.expand_region(function, function.body, &mut replacements);
+    }
+
+    /// Definitions come before uses, so one walk both expands operations and renames their results.
+    fn expand_region(&mut self, function: &mut Function, region: Region, replacements: &mut [Option<Value>]) {
+        for instruction in std::mem::take(&mut function.regions[region].instructions) {
+            for operand in function.operands_mut(instruction) {
+                *operand = replacements[operand.index()].unwrap_or(*operand);
+            }
+            if is_library_operation(function.op(instruction)) {
+                let results = self.expand_instruction(&mut Builder::at(function, region), instruction);
+                for (old, new) in function.results(instruction).iter().zip(results) {
+                    replacements[old.index()] = Some(new);
+                }
+                continue;
+            }
+            function.regions[region].instructions.push(instruction);
+            if function.op(instruction).is_construct() {
+                for child in function.children(instruction).collect::<Vec<Region>>() {
+                    self.expand_region(function, child, replacements);
+                }
+            }
+        }
+    }
+
+    fn expand_instruction(&mut self, builder: &mut Builder, instruction: Instruction) -> Vec<Value> {
+        builder.span = builder.function.instructions[instruction].span;
+        let operands = builder.function.operands(instruction).to_vec();
+        let results: Vec<_> = builder.function.results(instruction).iter().map(|&value| builder.ty(value)).collect();
+        match builder.function.op(instruction) {
+            Op::Math(function) => {
+                math::expand(builder, &mut self.library, self.accuracy, function, &operands, &results)
+            }
+            Op::ConvertRounded(conversion, rounding) => {
+                vec![convert::expand(builder, conversion, rounding, operands[0], results[0].scalar())]
+            }
+            Op::Image(op) => image::expand(builder, &mut self.library, op, &operands).into_iter().collect(),
+            Op::Print(format) => vec![self.printer.expand(builder, format, &operands)],
+            op => unreachable!("{op:?} is not a library operation"),
+        }
+    }
+}
