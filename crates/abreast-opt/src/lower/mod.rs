@@ -1,1 +1,45 @@
 //! Takes one kernel from pointer form to flat form.
+//!
+//! [`extract`] cuts a kernel out of its module, so that passes see nothing else. [`flatten`] makes a
+//! [`Program`](abreast_ir::Program) of it, [`specialize`] folds facts about launches into that, and a [`Summary`] says
+//! which facts matter. None of them needs optimised IR.
+
+mod arithmetic;
+mod extract;
+mod flatten;
+mod memory;
+mod origins;
+mod placement;
+mod specialize;
+mod summary;
+
+use std::fmt;
+
+use abreast_ir::Span;
+
+pub use extract::extract;
+pub use flatten::flatten;
+pub use placement::MEMORY_LIMIT;
+pub use specialize::specialize;
+pub use summary::Summary;
+
+/// Why a kernel has no flat form.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LowerError {
+    /// The cause, for the kernel's author.
+    pub message: String,
+    /// Where it is.
+    pub span: Span,
+}
+
+impl fmt::Display for LowerError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for LowerError {}
+
+fn refuse<T>(span: Span, message: String) -> Result<T, LowerError> {
+    Err(LowerError { message, span })
+}
