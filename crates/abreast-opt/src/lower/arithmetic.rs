@@ -76,7 +76,8 @@ fn convert(builder: &mut Builder, conversion: Conversion, value: Value, to: Scal
         }
         (_, from, F16) => {
             // An integer that a float rounds is far beyond a half's range.
-            let single = if from == F64 { round_to_odd(builder, value) } else { convert(builder, conversion, value, F32) };
+            let single =
+                if from == F64 { round_to_odd(builder, value) } else { convert(builder, conversion, value, F32) };
             resize_float(builder, single, F16)
         }
         (SignedToFloat | UnsignedToFloat, I8 | I16, _) => {

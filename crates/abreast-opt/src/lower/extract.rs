@@ -86,10 +86,13 @@ pub fn extract(module: &Module, kernel: usize) -> Module {
     let kernel = &module.kernels[kernel];
     let reach = Reach::of(module, kernel.function);
     let mut globals: Vec<_> = reach.globals.iter().map(|&global| module.globals[global].clone()).collect();
-    for relocation in globals.iter_mut().flat_map(|global| &mut global.initializer).flat_map(|data| &mut data.relocations) {
+    for relocation in
+        globals.iter_mut().flat_map(|global| &mut global.initializer).flat_map(|data| &mut data.relocations)
+    {
         relocation.target = reach.global_ids[&relocation.target];
     }
-    let functions: Vec<_> = reach.functions.iter().map(|&function| reach.renumbered(&module.functions[function])).collect();
+    let functions: Vec<_> =
+        reach.functions.iter().map(|&function| reach.renumbered(&module.functions[function])).collect();
     Module {
         functions: functions.into(),
         globals: globals.into(),

@@ -147,7 +147,10 @@ impl Rewriter<'_> {
                 return std::iter::repeat_n(part, ty.count().into()).collect();
             }
         };
-        Parts::from_iter([self.builder.constant(Type::I32, origin.into()), self.builder.constant(Type::I64, offset.into())])
+        Parts::from_iter([
+            self.builder.constant(Type::I32, origin.into()),
+            self.builder.constant(Type::I64, offset.into()),
+        ])
     }
 
     fn scalar(&mut self, value: Value) -> Value {
@@ -183,7 +186,8 @@ impl Rewriter<'_> {
     }
 
     fn joint(&self, ty: Type, pointer: Pointer) -> Joint {
-        let origin = if has_origin(ty) { self.origins.only(pointer) } else { matches!(ty, Type::Pointer(_)).then_some(0) };
+        let origin =
+            if has_origin(ty) { self.origins.only(pointer) } else { matches!(ty, Type::Pointer(_)).then_some(0) };
         Joint { ty, origin }
     }
 
@@ -219,7 +223,8 @@ impl Rewriter<'_> {
         let joints = self.joints(self.id, self.source.parameters());
         self.builder.function.result_types = passed_types(&self.result_joints(self.id));
         let function = &mut *self.builder.function;
-        let scalars: Vec<Value> = passed_types(&joints).iter().map(|&ty| function.add_parameter(function.body, ty)).collect();
+        let scalars: Vec<Value> =
+            passed_types(&joints).iter().map(|&ty| function.add_parameter(function.body, ty)).collect();
         self.receive(self.source.parameters(), &joints, &scalars);
     }
 
@@ -230,12 +235,14 @@ impl Rewriter<'_> {
                 Binding::Origin(origin) => {
                     Parts::from_iter([builder.constant(Type::I32, origin.into()), builder.constant(Type::I64, 0)])
                 }
-                Binding::Local(place) => {
-                    Parts::from_iter([builder.constant(Type::I32, 0), builder.value(Op::Argument(place), &[], Type::I64)])
-                }
+                Binding::Local(place) => Parts::from_iter([
+                    builder.constant(Type::I32, 0),
+                    builder.value(Op::Argument(place), &[], Type::I64),
+                ]),
                 Binding::Value(start) => {
                     let places = (0..ty.count().into()).map(|index: u32| start + index * ty.scalar().size());
-                    let numbers: Parts = places.map(|place| builder.value(Op::Argument(place), &[], stored(ty))).collect();
+                    let numbers: Parts =
+                        places.map(|place| builder.value(Op::Argument(place), &[], stored(ty))).collect();
                     self.restored(&numbers, ty)
                 }
             };
@@ -291,9 +298,12 @@ impl Rewriter<'_> {
     #[inline(never)]
     fn instruction(&mut self, instruction: Instruction) -> Result<(), LowerError> {
         let source = self.source;
-        let (op, operands, results) = (source.op(instruction), source.operands(instruction), source.results(instruction));
+        let (op, operands, results) =
+            (source.op(instruction), source.operands(instruction), source.results(instruction));
         match op {
-            Op::Break(label) => self.jump(Op::Break(self.labels[label]), operands, &self.joints(self.id, source.results(label))),
+            Op::Break(label) => {
+                self.jump(Op::Break(self.labels[label]), operands, &self.joints(self.id, source.results(label)))
+            }
             Op::Continue(label) => {
                 let Op::Loop(region, _) = source.op(label) else { unreachable!("only a loop continues") };
                 let joints = self.joints(self.id, &source.regions[region].parameters);
@@ -367,9 +377,10 @@ impl Rewriter<'_> {
             Op::Construct => operands.iter().map(|&operand| self.scalar(operand)).collect(),
             Op::Extract(index) => one(self.parts(operands[0])[usize::from(index)]),
 
-            Op::PrintBuffer => {
-                Parts::from_iter([self.builder.constant(Type::I32, Origin::PRINT.into()), self.builder.constant(Type::I64, 0)])
-            }
+            Op::PrintBuffer => Parts::from_iter([
+                self.builder.constant(Type::I32, Origin::PRINT.into()),
+                self.builder.constant(Type::I64, 0),
+            ]),
             Op::Offset => {
                 let bytes = self.scalar(operands[1]);
                 pointer(self.place(operands[0]).advanced(&mut self.builder, bytes))
@@ -389,7 +400,9 @@ impl Rewriter<'_> {
                 let numbers = self.place(operands[0]).read(&mut self.builder, stored(ty), ty.count().into(), access);
                 self.restored(&numbers, ty)
             }
-            Op::Atomic(_, Space::Global | Space::Local) | Op::WorkItem(..) | Op::Wave(Wave::LaneIndex | Wave::LaneCount | Wave::Ballot) => {
+            Op::Atomic(_, Space::Global | Space::Local)
+            | Op::WorkItem(..)
+            | Op::Wave(Wave::LaneIndex | Wave::LaneCount | Wave::Ballot) => {
                 let scalars: Vec<Value> = operands.iter().flat_map(|&operand| self.parts(operand).to_vec()).collect();
                 one(self.builder.value(op, &scalars, ty))
             }

@@ -1,7 +1,8 @@
 //! Pointers as an origin and an offset: their integer values, comparisons, and accesses through them.
 
 use abreast_ir::{
-    Access, Binary, Builder, Compare, Conversion, ORIGIN_SHIFT, Op, Origin, Property, Scalar, Space, Type, Unroll, Value,
+    Access, Binary, Builder, Compare, Conversion, ORIGIN_SHIFT, Op, Origin, Property, Scalar, Space, Type, Unroll,
+    Value,
 };
 
 use super::arithmetic::{displace, folded, regroup, sum, with_constant};

@@ -64,7 +64,9 @@ impl Flow {
             match function.op(instruction) {
                 Op::Call(callee) => {
                     self.pass(id, function, operands, Self::pointers(callee, module.functions[callee].parameters()));
-                    for (index, &result) in results.iter().enumerate().filter(|(_, result)| has_origin(function.ty(**result))) {
+                    for (index, &result) in
+                        results.iter().enumerate().filter(|(_, result)| has_origin(function.ty(**result)))
+                    {
                         self.edges.entry(Pointer::Result(callee, index)).or_default().push(Pointer::Value(id, result));
                     }
                 }

@@ -26,7 +26,8 @@ impl Block {
         let end = offset + u64::from(size);
         if end > MEMORY_LIMIT.into() {
             let (space, limit) = (self.space, MEMORY_LIMIT >> 30);
-            let message = format!("with `{name}`, the kernel needs {end} bytes of {space} memory; the limit is {limit} GiB");
+            let message =
+                format!("with `{name}`, the kernel needs {end} bytes of {space} memory; the limit is {limit} GiB");
             return refuse(span, message);
         }
         self.size = end as u32;
@@ -79,7 +80,8 @@ impl Placement {
 
     /// Returns the start of the frame, which holds the private globals.
     fn place_globals(&mut self, module: &Module, reach: &Reach) -> Result<Block, LowerError> {
-        let [mut private, mut local, mut constant] = ["private", "local", "constant"].map(|space| Block { size: 0, space });
+        let [mut private, mut local, mut constant] =
+            ["private", "local", "constant"].map(|space| Block { size: 0, space });
         for &id in &reach.globals {
             let global = &module.globals[id];
             let block = match global.space {
@@ -90,7 +92,10 @@ impl Placement {
                 Space::Local => &mut local,
                 Space::Constant => &mut constant,
                 Space::Global => {
-                    return refuse(global.span, format!("`{}` is in global memory; pass a buffer instead", global.name));
+                    return refuse(
+                        global.span,
+                        format!("`{}` is in global memory; pass a buffer instead", global.name),
+                    );
                 }
             };
             self.globals.insert(id, block.place(&global.name, global.size, global.align, global.span)?);
@@ -99,7 +104,9 @@ impl Placement {
         self.constants = vec![0; constant.size as usize];
         for id in &reach.globals {
             let global = &module.globals[*id];
-            let Some(initializer) = global.initializer.as_ref().filter(|_| global.space == Space::Constant) else { continue };
+            let Some(initializer) = global.initializer.as_ref().filter(|_| global.space == Space::Constant) else {
+                continue;
+            };
             let bytes = &mut self.constants[self.globals[id] as usize..];
             bytes[..initializer.bytes.len()].copy_from_slice(&initializer.bytes);
             for relocation in &initializer.relocations {

@@ -1,10 +1,8 @@
 //! Folds what is known about a launch into a program, and narrows its work-item queries to 32 bits.
 
 use abreast_ir::{
-    Binary, Builder, Function, IdVec, Instruction, Op, Program, Scalar, Specialization, Type, Value, Wave,
-    WorkItem,
+    Binary, Builder, Function, IdVec, Instruction, Op, Program, Scalar, Specialization, Type, Value, Wave, WorkItem,
 };
-
 
 /// Applies a [`Specialization`], with the local size and the wave size that the kernel itself demands.
 pub fn specialize(program: &mut Program, specialization: &Specialization) {

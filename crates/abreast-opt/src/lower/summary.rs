@@ -72,7 +72,8 @@ impl Summary {
             Op::Read(space, _) | Op::Write(space, _) | Op::Atomic(_, space) => {
                 self.local_memory |= space == Space::Local;
                 let buffer = matches!(space, Space::Global | Space::Constant);
-                let uses = [(&mut self.read, !matches!(op, Op::Write(..))), (&mut self.written, !matches!(op, Op::Read(..)))];
+                let uses =
+                    [(&mut self.read, !matches!(op, Op::Write(..))), (&mut self.written, !matches!(op, Op::Read(..)))];
                 for ((flags, used), unknown) in uses.into_iter().zip(&mut self.unknown) {
                     *origin().map_or(unknown, |origin| &mut flags[origin as usize]) |= used && buffer;
                 }
