@@ -70,7 +70,7 @@ def remez(grid: list[Real], values: list[Real], weights: list[Real], terms: int)
         *coefficients, level = mp.lu_solve(mp.matrix(rows), mp.matrix([values[at] for at in reference]))
         errors = [w * (mp.polyval(coefficients[::-1], x) - y) for x, y, w in zip(grid, values, weights)]
         if max(map(abs, errors)) < abs(level) * 1.001:
-            return coefficients
+            return list(coefficients)
         peaks: list[int] = []
         for at, error in enumerate(errors):
             if abs(error) < abs(level) * 0.999999:
