@@ -26,7 +26,7 @@ pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
 pub use executable::{CompiledKernel, Executable, build, link};
 #[cfg(feature = "jit")]
-pub use object::{Object, compile};
+pub use object::{Object, compile, preprocessed_text, syntax_tree_text};
 pub use options::{Input, Language, Options};
 #[cfg(feature = "jit")]
 pub use recipe::Flat;

@@ -48,3 +48,13 @@ impl Object {
         Binary::write(kind, &self.units.iter().map(|unit| Saved::clone(unit)).collect::<Vec<_>>())
     }
 }
+
+/// A unit's text after preprocessing.
+pub fn preprocessed_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<String, Error> {
+    compile(input, options, includes).map(|object| object.log())
+}
+
+/// A unit's typed syntax tree, for people to read.
+pub fn syntax_tree_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<String, Error> {
+    compile(input, options, includes).map(|object| object.log())
+}

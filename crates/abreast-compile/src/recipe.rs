@@ -24,6 +24,11 @@ impl Flat {
         Err(Error::new(ErrorKind::Source, "this build has no lowering"))
     }
 
+    /// Its text form.
+    pub fn text(&self) -> String {
+        self.program.to_string()
+    }
+
     /// The program for launches of which `facts` are true, optimised again. Nothing is cached.
     pub fn specialize(&self, _facts: &Specialization) -> Program {
         self.program.clone()

@@ -1,0 +1,206 @@
+//! The command line.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use abreast::{Device, Kernel, Language, Program, Source};
+use clap::{ArgGroup, Args, Parser, ValueEnum};
+
+use crate::failure::{Failure, Result, refuse};
+
+const VALUES: &str = "\
+Values for --arg:
+  5   1.5   1,2,3,4      a number, a vector, or a buffer's contents
+  zeros:N   zeros:WxH    a buffer of N elements, or an image (also WxHxD)
+  @in.npy   @in.png      an array or a picture; @in.bin is raw bytes, as for a struct
+  local:N                N elements of local memory
+  null                   a null pointer
+  linear,repeat          a sampler: nearest or linear; edge, border, repeat or mirror; normalized
+
+Example:
+  abreast run saxpy.cl --global 4 --arg a=2 --arg x=1,2,3,4 --arg y=zeros:4 --print y";
+
+/// Compiles OpenCL C and HLSL, and runs it on the CPU's SIMD lanes, on CUDA or on Vulkan
+#[derive(Parser)]
+#[command(name = "abreast", version)]
+pub enum Command {
+    /// Build a kernel, launch it, and print or save its buffers
+    #[command(after_help = VALUES)]
+    Run(Run),
+    /// Check a file, or translate it to SPIR-V, PTX, assembly or text
+    Build(Build),
+    /// List the devices on this machine
+    Devices,
+    /// Print a script that completes this command in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// What to compile, and for which device.
+#[derive(Args)]
+pub struct Input {
+    /// The source; - is standard input
+    pub file: PathBuf,
+    /// The language, if the extension does not tell
+    #[arg(short = 'x', value_name = "LANGUAGE")]
+    pub language: Option<LanguageName>,
+    /// The kernel or HLSL entry point, if there is more than one
+    #[arg(long, short = 'E', value_name = "NAME")]
+    pub kernel: Option<String>,
+    /// An HLSL profile, such as cs_6_2
+    #[arg(short = 'T', value_name = "PROFILE")]
+    pub profile: Option<String>,
+    /// cpu, cpu:avx2, cpu:avx512, interp, cuda[:N] or vulkan[:N] [default: $ABREAST_DEVICE, or cpu]
+    #[arg(long)]
+    pub device: Option<String>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub defines: Vec<String>,
+    /// Search a folder for includes
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_dirs: Vec<PathBuf>,
+    /// -O0 turns optimisation off
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
+    pub level: Option<u8>,
+    /// OpenCL build options, such as '-cl-fast-relaxed-math'
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, default_value = "", hide_default_value = true)]
+    pub options: String,
+    /// Check each access against its own variable or buffer, and report reads too
+    #[arg(long)]
+    pub check: bool,
+    /// The size of a work-group
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes)]
+    pub local: Option<Sizes>,
+    /// Run this many work-items abreast on a CPU, instead of choosing
+    #[arg(long, value_name = "N")]
+    pub gang_width: Option<u32>,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("size").required(true))]
+pub struct Run {
+    #[command(flatten)]
+    pub input: Input,
+    /// The number of work-items
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes, group = "size")]
+    pub global: Option<Sizes>,
+    /// The number of work-groups, as in a Direct3D dispatch
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes, group = "size")]
+    pub groups: Option<Sizes>,
+    /// The first global id
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = sizes)]
+    pub offset: Option<Sizes>,
+    /// Give a parameter, a resource or a cbuffer's member its value
+    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = assignment)]
+    pub arguments: Vec<(String, String)>,
+    /// Print a buffer's elements on one line
+    #[arg(long, value_name = "NAME")]
+    pub print: Vec<String>,
+    /// Save a buffer or an image as .npy, .png or .bin
+    #[arg(long, value_name = "NAME=FILE", value_parser = assignment)]
+    pub save: Vec<(String, String)>,
+    /// Report the time of each step on standard error
+    #[arg(long)]
+    pub time: bool,
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub input: Input,
+    /// The file to write, instead of standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// What to write [default: by OUT's extension; or SPIR-V for HLSL, and only a check for OpenCL C]
+    #[arg(long)]
+    pub emit: Option<Emit>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    Spirv,
+    Ptx,
+    Asm,
+    Ir,
+    Ast,
+    Preprocessed,
+    Reflect,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LanguageName {
+    Opencl,
+    Hlsl,
+}
+
+/// One to three numbers.
+#[derive(Clone)]
+pub struct Sizes(pub Vec<usize>);
+
+fn sizes(text: &str) -> std::result::Result<Sizes, &'static str> {
+    let sizes: Option<Vec<usize>> = text.split(',').map(|size| size.trim().parse().ok()).collect();
+    sizes.filter(|sizes| sizes.len() <= 3).map(Sizes).ok_or("expected one to three whole numbers, such as 640,480")
+}
+
+fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected a name, `=` and a value")?;
+    Ok((name.into(), value.into()))
+}
+
+impl Input {
+    pub fn language(&self) -> Result<Language> {
+        match self.language {
+            Some(LanguageName::Opencl) => Ok(Language::OpenCl),
+            Some(LanguageName::Hlsl) => Ok(Language::Hlsl),
+            None => Source::language_of(&self.file).ok_or_else(|| {
+                let file = self.file.display();
+                Failure::Usage(format!("the name `{file}` does not tell its language; add `-x opencl` or `-x hlsl`"))
+            }),
+        }
+    }
+
+    /// Reads the file, and applies the options.
+    pub fn source(&self) -> Result<Source> {
+        let language = self.language()?;
+        let mut source = if self.file.as_os_str() == "-" {
+            let mut bytes = Vec::new();
+            std::io::stdin()
+                .read_to_end(&mut bytes)
+                .map_err(|error| Failure::because(error).within("standard input"))?;
+            Source::from_bytes("<stdin>", &bytes)
+        } else {
+            Source::open(&self.file)?
+        };
+        source = source.language(language).flags(&self.options).optimize(self.level != Some(0));
+        source = source.check(self.check || std::env::var_os("ABREAST_CHECK").is_some_and(|value| value == "1"));
+        source = self.defines.iter().fold(source, Source::define);
+        source = self.include_dirs.iter().fold(source, Source::include_dir);
+        source = self.kernel.iter().fold(source, Source::entry);
+        Ok(self.profile.iter().fold(source, Source::profile))
+    }
+
+    /// Builds the file, and prints its warnings.
+    pub fn program(&self) -> Result<Program> {
+        let program = self.source()?.build()?;
+        eprint!("{}", program.warnings());
+        Ok(program)
+    }
+
+    /// The chosen device, which `find` looks up by name.
+    pub fn device(&self, find: fn(&str) -> abreast::Result<Device>) -> Result<Device> {
+        let device = self.device.as_deref().map_or_else(Device::preferred, find)?;
+        Ok(self.gang_width.map_or(Ok(device), |width| device.with_gang_width(width))?)
+    }
+
+    /// The chosen kernel, or the only one.
+    pub fn kernel(&self, program: &Program, device: Device) -> Result<Kernel> {
+        let (names, file) = (program.kernel_names().collect::<Vec<_>>(), self.file.display());
+        match (self.kernel.as_deref(), &names[..]) {
+            (Some(name), _) | (None, &[name]) => Ok(program.kernel(name, device)?),
+            (None, []) => refuse!("`{file}` has no kernel"),
+            (None, _) => refuse!("`{file}` has several kernels; choose one with `--kernel`: {}", names.join(", ")),
+        }
+    }
+}

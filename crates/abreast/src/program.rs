@@ -1,0 +1,57 @@
+//! A built program.
+
+use abreast_compile::Executable;
+
+use crate::{Device, Error, ErrorKind, Kernel, Result, Source};
+
+/// A program that has been checked. A kernel's code is made when the kernel is first launched.
+#[derive(Clone)]
+pub struct Program(Executable);
+
+impl Source {
+    /// Builds the program, and reports every error in it.
+    pub fn build(&self) -> Result<Program> {
+        self.feed(abreast_compile::build).map(Program)
+    }
+
+    /// The text after preprocessing.
+    pub fn preprocessed(&self) -> Result<String> {
+        self.feed(abreast_compile::preprocessed_text)
+    }
+
+    /// The typed syntax tree, for people to read.
+    pub fn syntax_tree(&self) -> Result<String> {
+        self.feed(abreast_compile::syntax_tree_text)
+    }
+}
+
+impl Program {
+    /// The warnings of its build, as text.
+    pub fn warnings(&self) -> &str {
+        self.0.log()
+    }
+
+    /// The names of its kernels, in the order of the source.
+    pub fn kernel_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.module().kernels.iter().map(|kernel| kernel.name.as_str())
+    }
+
+    /// A kernel on a device. Keep it for further launches, since it holds the generated code.
+    pub fn kernel(&self, name: &str, device: Device) -> Result<Kernel> {
+        let Some(compiled) = self.0.kernel(name) else {
+            let names = self.kernel_names().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+            let known = if names.is_empty() { "none" } else { &names };
+            return Err(Error::new(
+                ErrorKind::NotFound,
+                format!("there is no kernel `{name}`; the program has {known}"),
+            ));
+        };
+        Ok(Kernel(device.0.kernel(compiled)))
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Program").field(&self.kernel_names().collect::<Vec<_>>()).finish()
+    }
+}

@@ -1,0 +1,1 @@
+//! The public API, used as a program would.
