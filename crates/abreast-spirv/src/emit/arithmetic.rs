@@ -1,0 +1,516 @@
+//! Arithmetic, comparisons, conversions and library functions.
+
+use abreast_ir::shader::ShaderOp;
+use abreast_ir::{
+    Binary, Compare, Conversion, Definition, Function, Math, Op as Ir, Scalar, Ternary, Type, Unary, Value, evaluate,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::{Decoration, GlslStd450Op as Glsl, Op};
+
+use super::entry::Body;
+use super::values::Item;
+use crate::Version;
+use crate::writer::Id;
+
+/// The values that lead to one that is marked precise.
+pub fn precise_values(function: &Function) -> FxHashSet<Value> {
+    let mut work = Vec::new();
+    let mut jumps: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
+    function.walk(function.body, &mut |instruction| {
+        if function.op(instruction) == Ir::Shader(ShaderOp::Precise) {
+            work.push(function.operands(instruction)[0]);
+        }
+    });
+    if !work.is_empty() {
+        function.walk(function.body, &mut |instruction| {
+            let label = if let Ir::Continue(label) = function.op(instruction) { label } else { instruction };
+            let receivers = match function.op(label) {
+                Ir::Break(label) => function.results(label),
+                Ir::Loop(region, _) => &function.regions[region].parameters,
+                _ => &[],
+            };
+            for (&receiver, &value) in receivers.iter().zip(function.operands(instruction)) {
+                jumps.entry(receiver).or_default().push(value);
+            }
+        });
+    }
+    let mut precise = FxHashSet::default();
+    while let Some(value) = work.pop() {
+        if precise.insert(value) {
+            match (jumps.get(&value), function.definition(value)) {
+                (Some(sources), _) => work.extend(sources),
+                (_, Definition::Result(instruction)) => work.extend(function.operands(instruction)),
+                _ => {}
+            }
+        }
+    }
+    precise
+}
+
+/// The instruction of a library function, and whether it takes doubles.
+fn library(function: Math) -> Option<(Glsl, bool)> {
+    use Math::*;
+    let single = match function {
+        Sin | NativeSin => Glsl::Sin,
+        Cos | NativeCos => Glsl::Cos,
+        Tan | NativeTan => Glsl::Tan,
+        Asin => Glsl::Asin,
+        Acos => Glsl::Acos,
+        Atan => Glsl::Atan,
+        Atan2 => Glsl::Atan2,
+        Sinh => Glsl::Sinh,
+        Cosh => Glsl::Cosh,
+        Tanh => Glsl::Tanh,
+        Asinh => Glsl::Asinh,
+        Acosh => Glsl::Acosh,
+        Atanh => Glsl::Atanh,
+        Pow | Powr | NativePowr => Glsl::Pow,
+        Exp | NativeExp => Glsl::Exp,
+        Exp2 | NativeExp2 => Glsl::Exp2,
+        Log | NativeLog => Glsl::Log,
+        Log2 | NativeLog2 => Glsl::Log2,
+        Degrees => Glsl::Degrees,
+        Radians => Glsl::Radians,
+        _ => {
+            let double = match function {
+                Rsqrt | NativeRsqrt => Glsl::InverseSqrt,
+                Round => Glsl::Round,
+                Frac => Glsl::Fract,
+                Ldexp => Glsl::Ldexp,
+                Clamp => Glsl::NClamp,
+                Mix => Glsl::FMix,
+                Sign => Glsl::FSign,
+                Smoothstep => Glsl::SmoothStep,
+                Step => Glsl::Step,
+                Cross => Glsl::Cross,
+                Distance | FastDistance => Glsl::Distance,
+                Length | FastLength => Glsl::Length,
+                Normalize | FastNormalize => Glsl::Normalize,
+                Faceforward => Glsl::FaceForward,
+                Reflect => Glsl::Reflect,
+                Refract => Glsl::Refract,
+                _ => return None,
+            };
+            return Some((double, true));
+        }
+    };
+    Some((single, false))
+}
+
+impl Body<'_, '_> {
+    /// An instruction whose result has the unsigned type `ty`.
+    fn apply(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {
+        let ty = self.ty(ty);
+        self.emit(op, ty, operands)
+    }
+
+    fn apply_with(&mut self, op: Op, ty: Type, operand: Id, bits: u64) -> Id {
+        let constant = self.shared.writer.constant(ty, false, bits);
+        self.apply(op, ty, &[operand, constant])
+    }
+
+    fn apply_glsl(&mut self, op: Glsl, ty: Type, operands: &[Id]) -> Id {
+        let ty = self.ty(ty);
+        self.glsl(op, ty, operands)
+    }
+
+    pub fn unary(&mut self, op: Unary, value: Value) -> Id {
+        let (ty, a) = (self.function.ty(value), self.any(value));
+        let glsl = match op {
+            Unary::Not if ty.scalar() == Scalar::Bool => return self.apply(Op::LogicalNot, ty, &[a]),
+            Unary::Not => return self.apply(Op::Not, ty, &[a]),
+            Unary::Negate => return self.apply(Op::SNegate, ty, &[a]),
+            Unary::FloatNegate => return self.apply(Op::FNegate, ty, &[a]),
+            Unary::LeadingZeros
+            | Unary::TrailingZeros
+            | Unary::PopulationCount
+            | Unary::BitReverse
+            | Unary::ByteSwap => {
+                let a = self.unsigned(value);
+                return self.bits(op, ty, a);
+            }
+            Unary::Abs => Glsl::SAbs,
+            Unary::FloatAbs => Glsl::FAbs,
+            Unary::FloatSqrt => Glsl::Sqrt,
+            Unary::Floor => Glsl::Floor,
+            Unary::Ceiling => Glsl::Ceil,
+            Unary::Trunc => Glsl::Trunc,
+            Unary::RoundEven => Glsl::RoundEven,
+        };
+        self.apply_glsl(glsl, ty, &[a])
+    }
+
+    /// Counts or reorders bits, which Vulkan does only in 32-bit integers.
+    fn bits(&mut self, op: Unary, ty: Type, a: Id) -> Id {
+        let (words, width) = (ty.with_scalar(Scalar::I32), u64::from(ty.scalar().bits()));
+        if width == 64 {
+            let high = self.apply_with(Op::ShiftRightLogical, ty, a, 32);
+            let [low, high] = [a, high].map(|half| {
+                let half = self.apply(Op::UConvert, words, &[half]);
+                let result = self.bits(op, words, half);
+                self.apply(Op::UConvert, ty, &[result])
+            });
+            let (first, second) = match op {
+                Unary::PopulationCount => (low, high),
+                Unary::BitReverse | Unary::ByteSwap => (self.apply_with(Op::ShiftLeftLogical, ty, low, 32), high),
+                _ => {
+                    // The far half counts only if the near one gave 32.
+                    let (near, far) = if op == Unary::LeadingZeros { (high, low) } else { (low, high) };
+                    let is_empty = self.apply_with(Op::ShiftRightLogical, ty, near, 5);
+                    (near, self.apply(Op::IMul, ty, &[far, is_empty]))
+                }
+            };
+            return self.apply(Op::IAdd, ty, &[first, second]);
+        }
+        if width < 32 {
+            let wide = self.apply(Op::UConvert, words, &[a]);
+            let result = self.bits(op, words, wide);
+            let result = match op {
+                Unary::PopulationCount => result,
+                Unary::LeadingZeros => self.apply_with(Op::ISub, words, result, 32 - width),
+                Unary::TrailingZeros => {
+                    let most = self.shared.writer.constant(words, false, width);
+                    self.apply_glsl(Glsl::UMin, words, &[result, most])
+                }
+                _ => self.apply_with(Op::ShiftRightLogical, words, result, 32 - width),
+            };
+            return self.apply(Op::UConvert, ty, &[result]);
+        }
+        match op {
+            Unary::PopulationCount => self.apply(Op::BitCount, ty, &[a]),
+            Unary::BitReverse => self.apply(Op::BitReverse, ty, &[a]),
+            Unary::LeadingZeros => {
+                let operands = [self.shared.writer.constant(ty, false, 31), self.apply_glsl(Glsl::FindUMsb, ty, &[a])];
+                self.apply(Op::ISub, ty, &operands)
+            }
+            Unary::TrailingZeros => {
+                let operands = [self.apply_glsl(Glsl::FindILsb, ty, &[a]), self.shared.writer.constant(ty, false, 32)];
+                self.apply_glsl(Glsl::UMin, ty, &operands)
+            }
+            _ => [(8, 0x00ff_00ff), (16, 0xffff)].into_iter().fold(a, |a, (shift, mask)| {
+                let (low, down) = (
+                    self.apply_with(Op::BitwiseAnd, ty, a, mask),
+                    self.apply_with(Op::ShiftRightLogical, ty, a, shift),
+                );
+                let halves = [
+                    self.apply_with(Op::ShiftLeftLogical, ty, low, shift),
+                    self.apply_with(Op::BitwiseAnd, ty, down, mask),
+                ];
+                self.apply(Op::BitwiseOr, ty, &halves)
+            }),
+        }
+    }
+
+    pub fn binary(&mut self, op: Binary, left: Value, right: Value, result: Value) -> Id {
+        use Binary::*;
+        let ty = self.function.ty(left);
+        let logical = ty.scalar() == Scalar::Bool;
+        if let Some((all, vector)) = logical.then(|| self.reduction(op, result)).flatten() {
+            let vector = self.any(vector);
+            return self.apply(all, ty, &[vector]);
+        }
+        let (mut opcode, mut operands) = (Op::Nop, None);
+        match op {
+            FloatMultiply => {
+                let scaled =
+                    [(left, right), (right, left)].into_iter().find_map(|(it, by)| Some((it, self.splatted(by)?)));
+                if let Some((vector, scalar)) = scaled {
+                    (opcode, operands) = (Op::VectorTimesScalar, Some([self.any(vector), self.any(scalar)]));
+                }
+            }
+            ShiftLeft | SignedShiftRight | UnsignedShiftRight => {
+                operands = Some([self.any(left), self.shift_count(right)])
+            }
+            UnsignedDivide | UnsignedRemainder | UnsignedMultiplyHigh | SignedMultiplyHigh | RotateLeft => {
+                operands = Some([self.unsigned(left), self.unsigned(right)])
+            }
+            _ => {}
+        }
+        let operands = operands.unwrap_or_else(|| [self.any(left), self.any(right)]);
+        let opcode = match op {
+            _ if opcode != Op::Nop => opcode,
+            Add => Op::IAdd,
+            Subtract => Op::ISub,
+            Multiply => Op::IMul,
+            SignedDivide => Op::SDiv,
+            UnsignedDivide => Op::UDiv,
+            UnsignedRemainder => Op::UMod,
+            And if logical => Op::LogicalAnd,
+            Or if logical => Op::LogicalOr,
+            Xor if logical => Op::LogicalNotEqual,
+            And => Op::BitwiseAnd,
+            Or => Op::BitwiseOr,
+            Xor => Op::BitwiseXor,
+            ShiftLeft => Op::ShiftLeftLogical,
+            SignedShiftRight => Op::ShiftRightArithmetic,
+            UnsignedShiftRight => Op::ShiftRightLogical,
+            FloatAdd => Op::FAdd,
+            FloatSubtract => Op::FSub,
+            FloatMultiply => Op::FMul,
+            FloatDivide => Op::FDiv,
+            SignedMin => return self.apply_glsl(Glsl::SMin, ty, &operands),
+            SignedMax => return self.apply_glsl(Glsl::SMax, ty, &operands),
+            UnsignedMin => return self.apply_glsl(Glsl::UMin, ty, &operands),
+            UnsignedMax => return self.apply_glsl(Glsl::UMax, ty, &operands),
+            FloatMin => return self.apply_glsl(Glsl::NMin, ty, &operands),
+            FloatMax => return self.apply_glsl(Glsl::NMax, ty, &operands),
+            RotateLeft => return self.funnel(true, ty, operands[0], operands[0], operands[1]),
+            // Vulkan leaves `OpSRem` undefined for negative operands.
+            SignedRemainder => {
+                let quotient = self.apply(Op::SDiv, ty, &operands);
+                let product = self.apply(Op::IMul, ty, &[quotient, operands[1]]);
+                return self.apply(Op::ISub, ty, &[operands[0], product]);
+            }
+            SignedMultiplyHigh | UnsignedMultiplyHigh => {
+                let opcode = if op == SignedMultiplyHigh { Op::SMulExtended } else { Op::UMulExtended };
+                let half = self.ty(ty);
+                let pair = self.shared.writer.declare(Op::TypeStruct, None, &[half, half]);
+                let product = self.emit(opcode, pair, &operands);
+                return self.apply(Op::CompositeExtract, ty, &[product, 1]);
+            }
+        };
+        let id = self.apply(opcode, ty, &operands);
+        self.keep_precise(result, id)
+    }
+
+    /// `OpAny` or `OpAll` and its vector, if a value combines exactly that vector's components in order.
+    fn reduction(&self, op: Binary, mut value: Value) -> Option<(Op, Value)> {
+        let mut components = Vec::new();
+        while let Some((_, &[rest, last])) =
+            self.function.as_result(value).filter(|it| it.0 == Ir::Binary(op) && components.len() < 4)
+        {
+            components.push(last);
+            value = rest;
+        }
+        let (Ir::Extract(0), &[vector]) = self.function.as_result(value)? else { return None };
+        let in_order = components
+            .iter()
+            .rev()
+            .zip(1..)
+            .all(|(&it, index)| self.function.as_result(it) == Some((Ir::Extract(index), &[vector])));
+        let opcode = [(Binary::And, Op::All), (Binary::Or, Op::Any)].into_iter().find(|it| it.0 == op)?.1;
+        (in_order && components.len() + 1 == usize::from(self.function.ty(vector).count())).then_some((opcode, vector))
+    }
+
+    fn keep_precise(&mut self, result: Value, id: Id) -> Id {
+        if self.function.ty(result).scalar().is_float() && self.precise.contains(&result) {
+            self.shared.writer.decorate(id, Decoration::NoContraction, &[]);
+        }
+        id
+    }
+
+    /// A shift's count modulo the width, since SPIR-V leaves larger ones undefined.
+    fn shift_count(&mut self, count: Value) -> Id {
+        let (function, ty) = (self.function, self.function.ty(count));
+        let mask = u64::from(ty.scalar().bits() - 1);
+        let is_small = |value: &Value| function.as_constant(*value).is_some_and(|bits| bits <= mask);
+        match (function.as_constant(count), function.as_result(count)) {
+            (Some(bits), _) => self.shared.writer.constant(ty, false, bits & mask),
+            (_, Some((Ir::Binary(Binary::And), operands))) if operands.iter().any(is_small) => self.any(count),
+            (_, Some((Ir::Construct, components))) if components.iter().all(is_small) => self.any(count),
+            _ => {
+                let (operands, ty) = ([self.any(count), self.shared.writer.constant(ty, false, mask)], self.ty(ty));
+                self.pure(Op::BitwiseAnd, ty, &operands)
+            }
+        }
+    }
+
+    fn funnel(&mut self, left: bool, ty: Type, high: Id, low: Id, count: Id) -> Id {
+        let mask = u64::from(ty.scalar().bits() - 1);
+        let count = self.apply_with(Op::BitwiseAnd, ty, count, mask);
+        let rest = self.apply_with(Op::BitwiseXor, ty, count, mask);
+        let (up, down) = ((Op::ShiftLeftLogical, high), (Op::ShiftRightLogical, low));
+        let (near, far) = if left { (up, down) } else { (down, up) };
+        // Two steps, because one by the whole width is undefined.
+        let once = self.apply_with(far.0, ty, far.1, 1);
+        let parts = [self.apply(near.0, ty, &[near.1, count]), self.apply(far.0, ty, &[once, rest])];
+        self.apply(Op::BitwiseOr, ty, &parts)
+    }
+
+    pub fn ternary(&mut self, op: Ternary, operands: &[Value], result: Value) -> Id {
+        let (ty, ids) = (self.function.ty(result), self.all(operands));
+        match op {
+            Ternary::Fma => {
+                let id = self.apply_glsl(Glsl::Fma, ty, &ids);
+                self.keep_precise(result, id)
+            }
+            Ternary::FunnelLeft | Ternary::FunnelRight => {
+                self.funnel(op == Ternary::FunnelLeft, ty, ids[0], ids[1], ids[2])
+            }
+            Ternary::BytePermute | Ternary::Logic(_) => {
+                self.shared.fail(format!("SPIR-V has no instruction for {op:?}"))
+            }
+        }
+    }
+
+    pub fn compare(&mut self, op: Compare, left: Value, right: Value, ty: Type) -> Id {
+        let operands = [self.any(left), self.any(right)];
+        let opcode = match op {
+            Compare::FloatNotEqual if left == right => return self.apply(Op::IsNan, ty, &operands[..1]),
+            Compare::Equal => Op::IEqual,
+            Compare::NotEqual => Op::INotEqual,
+            Compare::SignedLess => Op::SLessThan,
+            Compare::SignedLessEqual => Op::SLessThanEqual,
+            Compare::UnsignedLess => Op::ULessThan,
+            Compare::UnsignedLessEqual => Op::ULessThanEqual,
+            Compare::FloatEqual => Op::FOrdEqual,
+            Compare::FloatNotEqual => Op::FUnordNotEqual,
+            Compare::FloatLess => Op::FOrdLessThan,
+            Compare::FloatLessEqual => Op::FOrdLessThanEqual,
+        };
+        self.apply(opcode, ty, &operands)
+    }
+
+    pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Item {
+        let ty = self.function.ty(then);
+        if matches!(ty, Type::Handle(_) | Type::Pointer(_)) {
+            return self.select_opaque(condition, then, otherwise);
+        }
+        let mut test = self.any(condition);
+        if self.function.ty(condition).count() != ty.count() && self.shared.version < Version::V1_4 {
+            test = self.compose(ty.with_scalar(Scalar::Bool), &vec![test; ty.count().into()]);
+        }
+        let signed = [then, otherwise].into_iter().find(|&it| !self.is_literal(it)).is_some_and(|it| self.typed(it).1);
+        let operands = [test, self.exact(then, signed), self.exact(otherwise, signed)];
+        let ty = self.shared.writer.value_type(ty, signed);
+        Item::Id(self.emit(Op::Select, ty, &operands), signed)
+    }
+
+    /// Chooses between two elements of one array of resources.
+    fn select_opaque(&mut self, condition: Value, then: Value, otherwise: Value) -> Item {
+        use super::values::{Element, Selected};
+        let (Item::Handle(first), Item::Handle(second)) = (self.items[then], self.items[otherwise]) else {
+            return Item::Unresolved;
+        };
+        if first == second || first.resource != second.resource {
+            return if first == second { Item::Handle(first) } else { Item::Unresolved };
+        }
+        let [(a, a_marked), (b, b_marked)] = [first, second].map(|selected| match selected.element {
+            Element::Only => (self.number(0), false),
+            Element::Fixed(index) => (self.number(index), false),
+            Element::Dynamic { index, non_uniform } => (index, non_uniform),
+        });
+        let test = self.any(condition);
+        let element = Element::Dynamic {
+            index: self.apply(Op::Select, Type::I32, &[test, a, b]),
+            non_uniform: a_marked || b_marked,
+        };
+        Item::Handle(Selected { element, ..first })
+    }
+
+    /// Whether a conversion or a bit cast is put off, because it may be a step in packing or unpacking a half.
+    pub fn is_half_step(&self, op: Ir, to: Type) -> bool {
+        matches!(op, Ir::Bitcast | Ir::Convert(Conversion::FloatToFloat | Conversion::Truncate))
+            && to.scalar().bits() == 16
+    }
+
+    /// The value that two steps through 16-bit types, first `inner` and then a bit cast, started from.
+    fn through_half(&self, value: Value, inner: Conversion, from: Scalar) -> Option<Value> {
+        let (Ir::Bitcast, &[narrow]) = self.function.as_result(value)? else { return None };
+        let (op, &[wide]) = self.function.as_result(narrow)? else { return None };
+        let expected = self.function.ty(value).with_scalar(from);
+        (op == Ir::Convert(inner)
+            && self.function.ty(wide) == expected
+            && self.function.ty(value).scalar().bits() == 16)
+            .then_some(wide)
+    }
+
+    /// A conversion or a bit cast. HLSL's `f32tof16` and `f16tof32` must work on devices that have no 16-bit types.
+    pub fn conversion(&mut self, op: Ir, value: Value, to: Type) -> Id {
+        let (from, pair) = (self.function.ty(value), Type::vector(Scalar::F32, 2));
+        let packed = self
+            .through_half(value, Conversion::FloatToFloat, Scalar::F32)
+            .filter(|_| op == Ir::Convert(Conversion::ZeroExtend) && to.scalar() == Scalar::I32);
+        let unpacked = self
+            .through_half(value, Conversion::Truncate, Scalar::I32)
+            .filter(|_| op == Ir::Convert(Conversion::FloatToFloat) && to.scalar() == Scalar::F32);
+        if let Some(wide) = packed.or(unpacked) {
+            let convert = |index: u8| {
+                let (component, _) = self.extract(wide, index);
+                if packed.is_some() {
+                    let zero = self.shared.writer.constant(Type::F32, false, 0);
+                    let both = self.compose(pair, &[component, zero]);
+                    return self.apply_glsl(Glsl::PackHalf2x16, Type::I32, &[both]);
+                }
+                let both = self.apply_glsl(Glsl::UnpackHalf2x16, pair, &[component]);
+                self.component((both, false), pair, 0)
+            };
+            let components: Vec<Id> = (0..to.count()).map(convert).collect();
+            return self.compose(to, &components);
+        }
+        let a = self.any(value);
+        let opcode = match op {
+            Ir::Convert(conversion) if from.scalar() == Scalar::Bool => {
+                let one = match conversion {
+                    Conversion::SignExtend => u64::MAX,
+                    Conversion::SignedToFloat => evaluate::float_bits(to.scalar(), -1.0),
+                    Conversion::UnsignedToFloat => evaluate::float_bits(to.scalar(), 1.0),
+                    _ => 1,
+                };
+                let [one, zero] = [one, 0].map(|bits| self.shared.writer.constant(to, false, bits));
+                return self.apply(Op::Select, to, &[a, one, zero]);
+            }
+            Ir::Convert(Conversion::Truncate | Conversion::ZeroExtend) => Op::UConvert,
+            Ir::Convert(Conversion::SignExtend) => Op::SConvert,
+            Ir::Convert(Conversion::FloatToSigned) => Op::ConvertFToS,
+            Ir::Convert(Conversion::FloatToUnsigned) => Op::ConvertFToU,
+            Ir::Convert(Conversion::SignedToFloat) => Op::ConvertSToF,
+            Ir::Convert(Conversion::UnsignedToFloat) => Op::ConvertUToF,
+            Ir::Convert(Conversion::FloatToFloat) => Op::FConvert,
+            _ => Op::Bitcast,
+        };
+        self.apply(opcode, to, &[a])
+    }
+
+    pub fn math(&mut self, function: Math, operands: &[Value], results: &[Value]) {
+        let (ty, ids) = (self.function.ty(results[0]), self.all(operands));
+        let scaled = |this: &mut Self, id: Id, factor: f64| {
+            this.apply_with(Op::FMul, ty, id, evaluate::float_bits(ty.scalar(), factor))
+        };
+        let id = match function {
+            Math::Dot if self.function.ty(operands[0]).count() == 1 => self.apply(Op::FMul, ty, &ids),
+            Math::Dot => {
+                let id = self.apply(Op::Dot, ty, &ids);
+                self.keep_precise(results[0], id)
+            }
+            Math::Fmod => self.apply(Op::FRem, ty, &ids),
+            Math::Log10 | Math::NativeLog10 => {
+                let logarithm = self.library_call(Math::Log2, ty, &ids);
+                scaled(self, logarithm, std::f64::consts::LOG10_2)
+            }
+            Math::Exp10 | Math::NativeExp10 => {
+                let exponent = scaled(self, ids[0], std::f64::consts::LOG2_10);
+                self.library_call(Math::Exp2, ty, &[exponent])
+            }
+            Math::Sincos => {
+                let cosine = self.library_call(Math::Cos, ty, &ids);
+                self.define(results[1], cosine);
+                self.library_call(Math::Sin, ty, &ids)
+            }
+            Math::Modf | Math::Frexp => {
+                let members = [self.ty(ty), self.shared.writer.value_type(self.function.ty(results[1]), true)];
+                let pair = self.shared.writer.declare(Op::TypeStruct, None, &members);
+                let both =
+                    self.glsl(if function == Math::Modf { Glsl::ModfStruct } else { Glsl::FrexpStruct }, pair, &ids);
+                self.items[results[1]] =
+                    Item::Id(self.emit(Op::CompositeExtract, members[1], &[both, 1]), function == Math::Frexp);
+                self.emit(Op::CompositeExtract, members[0], &[both, 0])
+            }
+            _ => self.library_call(function, ty, &ids),
+        };
+        self.define(results[0], id);
+    }
+
+    fn library_call(&mut self, function: Math, ty: Type, operands: &[Id]) -> Id {
+        match library(function) {
+            None => self.shared.fail(format!("SPIR-V for Vulkan has no `{}`", function.name())),
+            Some((op, false)) if ty.scalar() == Scalar::F64 => {
+                let single = ty.with_scalar(Scalar::F32);
+                let operands: Vec<Id> = operands.iter().map(|&id| self.apply(Op::FConvert, single, &[id])).collect();
+                let result = self.apply_glsl(op, single, &operands);
+                self.apply(Op::FConvert, ty, &[result])
+            }
+            Some((op, _)) => self.apply_glsl(op, ty, operands),
+        }
+    }
+}

@@ -1,0 +1,370 @@
+//! Writes one entry point: its function, its interface variables and its modes.
+
+use std::collections::BTreeSet;
+
+use abreast_ir::shader::{
+    BuiltIn, Count, EntryPoint, ExecutionMode, Extent, Handle, ShaderOp, Stage, Storage, Variable, VariableId,
+};
+use abreast_ir::{Definition, Function, GlobalId, IdVec, Layout, LayoutData, Slot, Type, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::{Capability, Decoration, Op, StorageClass};
+
+use super::control::Flow;
+use super::pointer::Pointer;
+use super::types::Node;
+use super::values::{Item, Scope};
+use super::{Emitter, InterfaceKey};
+use crate::bindings::Descriptor;
+use crate::writer::{Id, Section, text_words};
+use crate::{Convention, Version, capabilities, locations, reflect};
+
+/// The state of one entry point's function.
+pub struct Body<'a, 'b> {
+    pub shared: &'b mut Emitter<'a>,
+    pub entry: &'a EntryPoint,
+    pub function: &'a Function,
+    pub code: Section,
+    /// The function's variables, which SPIR-V wants before all else.
+    pub variables: Section,
+    pub slots: FxHashMap<Slot, Id>,
+    pub items: IdVec<Value, Item>,
+    pub pointers: Vec<Pointer>,
+    pub scope: Scope,
+    pub flow: Flow,
+    /// The values whose arithmetic may not be fused.
+    pub precise: FxHashSet<Value>,
+    /// The values that are marked as differing within a wave, and those computed from them.
+    pub non_uniform: FxHashSet<Value>,
+    /// The local globals that are handed to a mesh shader.
+    pub payloads: FxHashSet<GlobalId>,
+    /// The global variables that the entry point lists.
+    pub listed: BTreeSet<Id>,
+    pub push_constants: Option<Id>,
+    pub modes: Vec<(ExecutionMode, Vec<u32>)>,
+    /// The file and line of the last `OpLine` in this block.
+    pub line: (Id, u32),
+    interface: FxHashMap<InterfaceKey, (Id, Node)>,
+    locations: FxHashMap<VariableId, u32>,
+}
+
+pub fn write<'a>(shared: &mut Emitter<'a>, entry: &'a EntryPoint) -> reflect::EntryPoint {
+    let module = shared.module;
+    let function = &module.functions[entry.function];
+    shared.span = entry.span;
+    let (model, capability) = capabilities::of_stage(entry.stage);
+    shared.require(capability);
+    let mut body = Body {
+        locations: locations::assign(module, entry, shared.options, &mut shared.errors),
+        shared,
+        entry,
+        function,
+        code: Section::default(),
+        variables: Section::default(),
+        slots: FxHashMap::default(),
+        items: IdVec::filled(Item::Pending, function.value_count()),
+        pointers: Vec::new(),
+        scope: Scope::default(),
+        flow: Flow::new(function),
+        precise: super::arithmetic::precise_values(function),
+        non_uniform: FxHashSet::default(),
+        payloads: payloads(function),
+        listed: BTreeSet::new(),
+        push_constants: None,
+        modes: Vec::new(),
+        line: (0, 0),
+        interface: FxHashMap::default(),
+    };
+    entry.modes.iter().for_each(|(mode, operands)| body.mode(*mode, operands));
+    let (id, first_block) = (body.shared.writer.new_id(), body.shared.writer.new_id());
+    body.flow.block = Some(first_block);
+    body.region(function.body);
+    body.shared.span = entry.span;
+    body.declare_unused();
+    let local_size = body.write_modes(id);
+    let [inputs, outputs] = [Storage::Input, Storage::Output].map(|storage| body.describe(storage));
+
+    let Body { shared, code, variables, listed, .. } = body;
+    let name =
+        shared.options.entry_name.as_ref().filter(|_| module.shaders.entry_points.len() == 1).unwrap_or(&entry.name);
+    shared.name(id, name);
+    let writer = &mut shared.writer;
+    let tail: Vec<u32> = text_words(name).into_iter().chain(listed).collect();
+    writer.entry_points.raw(Op::EntryPoint as u32, &[model as u32, id], &tail);
+    let void = writer.void();
+    let ty = writer.declare(Op::TypeFunction, None, &[void]);
+    writer.functions.put(Op::Function, &[void, id, 0, ty]);
+    writer.functions.put(Op::Label, &[first_block]);
+    writer.functions.append(variables);
+    writer.functions.append(code);
+    writer.functions.put(Op::FunctionEnd, &[]);
+    reflect::EntryPoint { name: name.clone(), stage: entry.stage, local_size, inputs, outputs }
+}
+
+fn payloads(function: &Function) -> FxHashSet<GlobalId> {
+    let mut payloads = FxHashSet::default();
+    function.walk(function.body, &mut |instruction| {
+        if function.op(instruction) == abreast_ir::Op::Shader(ShaderOp::DispatchMesh)
+            && let Some(Definition::Global(global)) =
+                function.operands(instruction).get(3).map(|&it| function.definition(it))
+        {
+            payloads.insert(global);
+        }
+    });
+    payloads
+}
+
+pub fn storage_class(storage: Storage) -> StorageClass {
+    match storage {
+        Storage::Input => StorageClass::Input,
+        Storage::Output => StorageClass::Output,
+        Storage::RayPayload => StorageClass::RayPayloadKHR,
+        Storage::IncomingRayPayload => StorageClass::IncomingRayPayloadKHR,
+        Storage::HitAttribute => StorageClass::HitAttributeKHR,
+        Storage::CallableData => StorageClass::CallableDataKHR,
+        Storage::IncomingCallableData => StorageClass::IncomingCallableDataKHR,
+        Storage::TaskPayload => StorageClass::TaskPayloadWorkgroupEXT,
+    }
+}
+
+impl Body<'_, '_> {
+    /// Whether the stage runs in work-groups.
+    pub fn has_groups(&self) -> bool {
+        matches!(self.entry.stage, Stage::Compute | Stage::Amplification | Stage::Mesh)
+    }
+
+    pub fn mode(&mut self, mode: ExecutionMode, operands: &[u32]) {
+        if !self.modes.iter().any(|known| known.0 == mode && known.1 == operands) {
+            let (capability, extension) = capabilities::of_mode(mode);
+            self.shared.require(capability);
+            self.shared.writer.extensions.extend(extension.map(str::to_owned));
+            self.modes.push((mode, operands.to_vec()));
+        }
+    }
+
+    /// Notes that the entry point uses a global variable.
+    pub fn list(&mut self, id: Id, class: StorageClass) {
+        if self.shared.version >= Version::V1_4 || matches!(class, StorageClass::Input | StorageClass::Output) {
+            self.listed.insert(id);
+        }
+    }
+
+    /// The size of a work-group, with specialisation constants at their defaults.
+    pub fn local_size(&self) -> [u32; 3] {
+        self.entry.local_size.unwrap_or([Extent::Fixed(1); 3]).map(|extent| match extent {
+            Extent::Fixed(size) => size,
+            Extent::Constant(index) => self.shared.module.shaders.constants[index as usize].default as u32,
+        })
+    }
+
+    /// The variable of an interface variable, and its type.
+    pub fn interface_variable(&mut self, id: VariableId) -> (Id, Node) {
+        let variable = &self.shared.module.shaders.variables[id];
+        let class = storage_class(variable.storage);
+        let key = variable.attributes.builtin.map_or(InterfaceKey::Listed(id), |it| InterfaceKey::BuiltIn(it, class));
+        if let Some(&known) = self.interface.get(&key) {
+            return known;
+        }
+        let node = self.shared.node(variable.layout, false);
+        let declared = self.new_interface_variable(key, node, class);
+        if matches!(class, StorageClass::Input | StorageClass::Output) {
+            self.shared.require_for_16_bits(variable.layout, Capability::StorageInputOutput16);
+            self.decorate_variable(declared, variable, self.locations.get(&id).copied());
+        }
+        let direction = if class == StorageClass::Input { "in" } else { "out" };
+        match (&variable.attributes.semantic, self.shared.options.convention) {
+            _ if variable.attributes.builtin.is_some() => {}
+            (Some(semantic), Convention::Dxc) => self.shared.name(declared, &format!("{direction}.var.{semantic}")),
+            _ => self.shared.name(declared, &variable.name),
+        }
+        self.shared.decorate_as_stated(declared, &variable.attributes.decorations);
+        (declared, node)
+    }
+
+    /// The value of a built-in 32-bit input that the IR has no variable for.
+    pub fn builtin_input(&mut self, builtin: BuiltIn) -> (Id, bool) {
+        let key = InterfaceKey::BuiltIn(builtin, StorageClass::Input);
+        let (variable, node) = self.interface.get(&key).copied().unwrap_or_else(|| {
+            let node = Node::Value(Type::I32, false);
+            let id = self.new_interface_variable(key, node, StorageClass::Input);
+            if self.entry.stage == Stage::Pixel {
+                self.shared.writer.decorate(id, Decoration::Flat, &[]);
+            }
+            (id, node)
+        });
+        let ty = self.shared.node_type(node, false);
+        (self.emit(Op::Load, ty, &[variable]), matches!(node, Node::Value(_, true)))
+    }
+
+    fn new_interface_variable(&mut self, key: InterfaceKey, node: Node, class: StorageClass) -> Id {
+        let ty = self.shared.node_type(node, false);
+        let pointer = self.shared.writer.pointer_type(class, ty);
+        let id = self.shared.writer.distinct(Op::Variable, Some(pointer), &[class as u32]);
+        self.list(id, class);
+        self.interface.insert(key, (id, node));
+        let InterfaceKey::BuiltIn(builtin, _) = key else { return id };
+        let stage = self.entry.stage;
+        self.shared.writer.decorate(id, Decoration::BuiltIn, &[builtin as u32]);
+        self.shared.require(capabilities::of_builtin(builtin, stage).unwrap_or(Capability::Shader));
+        let in_ray_stage = capabilities::of_stage(stage).1 == Capability::RayTracingKHR;
+        let changes = match builtin {
+            BuiltIn::FragDepth => return (self.mode(ExecutionMode::DepthReplacing, &[]), id).1,
+            BuiltIn::FragStencilRefEXT => return (self.mode(ExecutionMode::StencilRefReplacingEXT, &[]), id).1,
+            BuiltIn::HelperInvocation => self.shared.version >= Version::V1_6,
+            BuiltIn::RayTmaxKHR => stage == Stage::Intersection,
+            BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId => in_ray_stage,
+            _ => false,
+        };
+        if changes {
+            self.shared.writer.decorate(id, Decoration::Volatile, &[]);
+        }
+        id
+    }
+
+    fn decorate_variable(&mut self, id: Id, variable: &Variable, location: Option<u32>) {
+        let (attributes, stage) = (&variable.attributes, self.entry.stage);
+        let pixel_input = stage == Stage::Pixel && variable.storage == Storage::Input;
+        let user = attributes.builtin.is_none();
+        let barycentric = matches!(attributes.builtin, Some(BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR));
+        let at_an_end =
+            matches!((stage, variable.storage), (Stage::Vertex, Storage::Input) | (Stage::Pixel, Storage::Output));
+        let discrete = self
+            .shared
+            .holds(variable.layout, &|ty| ty.scalar().is_integer() || ty == ty.with_scalar(abreast_ir::Scalar::F64));
+        let flat = !attributes.per_vertex && ((attributes.flat && user && !at_an_end) || (pixel_input && discrete));
+        let interpolated = !flat && !at_an_end && !attributes.per_vertex && (user || barycentric);
+        let flags = [
+            (flat, Decoration::Flat, Capability::Shader),
+            (interpolated && user && attributes.no_perspective, Decoration::NoPerspective, Capability::Shader),
+            (interpolated && attributes.centroid && !attributes.sample, Decoration::Centroid, Capability::Shader),
+            (interpolated && attributes.sample, Decoration::Sample, Capability::SampleRateShading),
+            (attributes.patch, Decoration::Patch, Capability::Tessellation),
+            (attributes.invariant, Decoration::Invariant, Capability::Shader),
+            (attributes.per_primitive, Decoration::PerPrimitiveEXT, Capability::MeshShadingEXT),
+            (attributes.per_vertex, Decoration::PerVertexKHR, Capability::FragmentBarycentricKHR),
+        ];
+        for (_, decoration, capability) in flags.into_iter().filter(|flag| flag.0) {
+            self.shared.require(capability);
+            self.shared.writer.decorate(id, decoration, &[]);
+        }
+        let stream = attributes.stream.filter(|&stream| stream != 0);
+        if stream.is_some() {
+            self.shared.require(Capability::GeometryStreams);
+        }
+        let location = location.or(attributes.location).filter(|_| user);
+        for (decoration, number) in
+            [(Decoration::Location, location), (Decoration::Index, attributes.index), (Decoration::Stream, stream)]
+        {
+            if let Some(number) = number {
+                self.shared.writer.decorate(id, decoration, &[number]);
+            }
+        }
+        if let Some(semantic) = attributes.semantic.as_ref().filter(|_| self.shared.options.semantics) {
+            self.shared.require_semantics();
+            self.shared.writer.decorations.put_text(
+                Op::DecorateString,
+                &[id, Decoration::UserSemantic as u32],
+                semantic,
+            );
+        }
+    }
+
+    /// Declares what must exist though the code does not use it.
+    fn declare_unused(&mut self) {
+        let (shaders, options) = (&self.shared.module.shaders, self.shared.options);
+        for &id in &self.entry.interface {
+            let variable = &shaders.variables[id];
+            // An input that asks for shading by sample has that effect whether or not it is read.
+            let by_sample = variable.attributes.sample || variable.attributes.builtin == Some(BuiltIn::SampleId);
+            let empty = self.is_empty(variable.layout);
+            if !empty && (variable.storage != Storage::Input || options.preserve_interface || by_sample) {
+                self.interface_variable(id);
+            }
+        }
+        for (resource, data) in shaders.resources.iter().filter(|_| options.preserve_bindings) {
+            let dropped =
+                matches!(data.handle, Handle::Sampler { .. }) && (data.attributes.combined || options.combine_samplers);
+            let elements = match data.count {
+                _ if dropped => Vec::new(),
+                Count::Array(length) if options.flatten_resource_arrays => (0..length.min(1 << 16)).map(Some).collect(),
+                _ => vec![None],
+            };
+            for element in elements {
+                let descriptor = Descriptor { resource, counter: false };
+                let (class, _) = self.shared.descriptor_type(descriptor);
+                let id = self.shared.descriptor_variable((descriptor, element));
+                if class != StorageClass::PushConstant {
+                    self.list(id, class);
+                }
+            }
+        }
+    }
+
+    fn is_empty(&self, layout: Layout) -> bool {
+        matches!(&self.shared.module.layouts[layout], LayoutData::Struct { fields, .. } if fields.is_empty())
+    }
+
+    fn write_modes(&mut self, function: Id) -> Option<[u32; 3]> {
+        if self.entry.stage == Stage::Pixel && !self.modes.iter().any(|mode| mode.0 == ExecutionMode::OriginLowerLeft) {
+            self.mode(ExecutionMode::OriginUpperLeft, &[]);
+        }
+        if self.shared.options.maximal_reconvergence {
+            self.mode(ExecutionMode::MaximallyReconvergesKHR, &[]);
+        }
+        let local_size = self.has_groups().then(|| self.local_size());
+        match (self.entry.local_size, local_size) {
+            (Some(extents), Some(defaults)) if extents.iter().any(|it| matches!(it, Extent::Constant(_))) => {
+                self.specialized_local_size(function, extents, defaults)
+            }
+            (_, Some(size)) => self.mode(ExecutionMode::LocalSize, &size),
+            _ => {}
+        }
+        for (mode, operands) in &self.modes {
+            self.shared.writer.modes.raw(Op::ExecutionMode as u32, &[function, *mode as u32], operands);
+        }
+        local_size
+    }
+
+    fn specialized_local_size(&mut self, function: Id, extents: [Extent; 3], defaults: [u32; 3]) {
+        let ids = extents.map(|extent| match extent {
+            Extent::Fixed(size) => self.shared.writer.number(size),
+            Extent::Constant(index) => {
+                let id = self.shared.specialization_constant(index);
+                if !self.shared.module.shaders.constants[index as usize].signed {
+                    return id;
+                }
+                let (ty, zero) = (self.shared.writer.value_type(Type::I32, false), self.shared.writer.number(0));
+                self.shared.writer.declare(Op::SpecConstantOp, Some(ty), &[Op::IAdd as u32, id, zero])
+            }
+        });
+        // The built-in constant, which every Vulkan has, would hold for all of a module's entry points.
+        if self.shared.module.shaders.entry_points.len() > 1 {
+            self.shared.require_version(Version::V1_6, "a specialised group size in a library");
+        }
+        if self.shared.version >= Version::V1_6 {
+            return self.shared.writer.modes.raw(
+                Op::ExecutionModeId as u32,
+                &[function, ExecutionMode::LocalSizeId as u32],
+                &ids,
+            );
+        }
+        let ty = self.shared.writer.value_type(Type::vector(abreast_ir::Scalar::I32, 3), false);
+        let size = self.shared.writer.distinct(Op::SpecConstantComposite, Some(ty), &ids);
+        self.shared.writer.decorate(size, Decoration::BuiltIn, &[BuiltIn::WorkgroupSize as u32]);
+        self.mode(ExecutionMode::LocalSize, &defaults);
+    }
+
+    fn describe(&self, storage: Storage) -> Vec<reflect::Variable> {
+        let module = self.shared.module;
+        let describe = |id: &VariableId| {
+            let variable = &module.shaders.variables[*id];
+            (variable.storage == storage).then(|| reflect::Variable {
+                name: variable.name.clone(),
+                semantic: variable.attributes.semantic.clone(),
+                location: self.locations.get(id).copied(),
+                builtin: variable.attributes.builtin.map(|builtin| format!("{builtin:?}")),
+                ty: reflect::DataType::new(module, variable.layout),
+            })
+        };
+        self.entry.interface.iter().filter_map(describe).collect()
+    }
+}
