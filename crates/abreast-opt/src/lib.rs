@@ -1,5 +1,39 @@
-//! Passes and analyses over the IR.
+//! Passes over the IR. They decide much of how fast compiled code runs, and are built to take little time themselves.
+//!
+//! A kernel goes through [`optimize`] (or, unoptimised, [`prepare`]) in pointer form, through [`lower`], and through
+//! [`optimize_flat`] once it is specialised for a launch. A shader goes through [`optimize`] alone.
+//!
+//! | pass | what it does |
+//! |---|---|
+//! | `expand` | Inlines what must be: all of a shader, and whatever reaches a barrier or a wave operation |
+//! | `promote` | Cuts private variables by byte range and turns them into SSA values; shares constant tables |
+//! | `simplify` | In one walk: folding, algebra, known bits, value numbering, load forwarding, control flow, selects, bit idioms, unrolling, inlining by cost |
+//! | `dead` | Removes what no effect depends on |
+//! | `signatures` | Folds in arguments that all callers agree on; drops unused parameters and results |
+//! | `hoist` | Moves invariant operations and reads out of loops |
+//! | `accesses` | Merges neighbouring reads and writes; drops overwritten writes |
+//! | `logic` | Makes three-input logic, for targets that have it |
+//!
+//! No pass changes the value of a float operation, and none turns a sum into an `Or` or widens an index: the CPU back
+//! end reads strides from those.
 
 #![forbid(unsafe_code)]
 
+mod accesses;
+mod calls;
+mod dead;
+mod edit;
+mod expand;
+mod hoist;
+mod logic;
 pub mod lower;
+mod memory;
+mod options;
+mod pipeline;
+mod promote;
+mod signatures;
+mod simplify;
+
+pub use expand::TooLarge;
+pub use options::{Options, Target, Timings};
+pub use pipeline::{optimize, optimize_flat, prepare};

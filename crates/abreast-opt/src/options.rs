@@ -1,0 +1,55 @@
+//! What a caller can choose, and the record of where time went.
+
+use std::fmt;
+use std::sync::Mutex;
+use std::time::Duration;
+
+/// Where a module in pointer form is going.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Target {
+    /// To flat form, and a back end that runs it.
+    #[default]
+    Kernel,
+    /// To SPIR-V: every call is inlined, vectors stay whole, no operation that SPIR-V lacks is made, pointers and
+    /// handles are never selected, and no load is moved.
+    Shader,
+}
+
+/// How to optimise.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// Where the code is going.
+    pub target: Target,
+    /// In flat form: whether to make [`Ternary::Logic`](abreast_ir::Ternary::Logic).
+    pub three_input_logic: bool,
+    /// In flat form: whether no buffer that is written overlaps another, as if all were `restrict`.
+    pub distinct_buffers: bool,
+    /// Whether to verify the IR after each pass, and panic if a pass has broken it.
+    pub verify: bool,
+    /// Where to add up the time that each pass takes.
+    pub timings: Option<&'a Timings>,
+}
+
+/// The time spent in each pass, in the order of their first runs. It prints as a table.
+#[derive(Debug, Default)]
+pub struct Timings(Mutex<Vec<(&'static str, u32, Duration)>>);
+
+impl Timings {
+    /// Adds one run of a pass.
+    pub fn add(&self, pass: &'static str, time: Duration) {
+        let mut rows = self.0.lock().expect("nothing panics while it holds the lock");
+        match rows.iter_mut().find(|row| row.0 == pass) {
+            Some(row) => *row = (pass, row.1 + 1, row.2 + time),
+            None => rows.push((pass, 1, time)),
+        }
+    }
+}
+
+impl fmt::Display for Timings {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (pass, runs, time) in self.0.lock().expect("nothing panics while it holds the lock").iter() {
+            writeln!(f, "{pass:<12}{:>10.3} ms{runs:>8} runs", time.as_secs_f64() * 1e3)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! Loops: unrolls those that [`trips`](super::trips) chooses, and drops parameters that never change.
+
+use abreast_ir::{Id, Instruction, Op, Region, Unroll, Value};
+use rustc_hash::FxHashMap;
+
+use super::control::Label;
+use super::{Frame, Simplifier};
+use crate::edit::{kept, replace_operands, retain_operands};
+
+impl Simplifier<'_> {
+    pub(super) fn repeat(
+        &mut self,
+        frame: &mut Frame,
+        construct: Instruction,
+        body: Region,
+        unroll: Unroll,
+    ) -> Option<Vec<Value>> {
+        let mut values = self.map_all(frame, frame.source.operands(construct));
+        let was_hot = self.is_hot;
+        let results = match self.choose_unrolling(frame, construct) {
+            None => {
+                self.heat(frame.source, body);
+                self.keep_loop(frame, construct, body, unroll, &values)
+            }
+            Some(turns) => 'unrolled: {
+                self.is_unsettled = true;
+                let exit = self.open_label();
+                let outer = self.mark();
+                for _ in 0..turns {
+                    frame.labels[construct.index()] = exit as u32;
+                    frame.bind(&frame.source.regions[body].parameters, &values);
+                    self.open_label();
+                    let turn = self.mark();
+                    self.region(frame, body);
+                    let Some(next) = self.close_block(turn) else { break 'unrolled self.close_block(outer) };
+                    values = next;
+                }
+                // The count is only a forecast; whatever turns are left stay a loop.
+                if let Some(results) = self.keep_loop(frame, construct, body, Unroll::Never, &values) {
+                    self.jump(exit, &results);
+                }
+                self.close_block(outer)
+            }
+        };
+        self.is_hot = was_hot;
+        results
+    }
+
+    fn keep_loop(
+        &mut self,
+        frame: &mut Frame,
+        construct: Instruction,
+        body: Region,
+        unroll: Unroll,
+        initial: &[Value],
+    ) -> Option<Vec<Value>> {
+        let exit = self.open_label();
+        frame.labels[construct.index()] = exit as u32;
+        self.labels.push(Label { instruction: self.labels[exit].instruction, repeats: true, jumps: Vec::new() });
+        self.note_loop(frame.source, body);
+        let mark = self.mark();
+        let region = self.out.new_region();
+        let parameters: Vec<_> = initial.iter().map(|&it| self.out.add_parameter(region, self.out.ty(it))).collect();
+        frame.bind(&frame.source.regions[body].parameters, &parameters);
+        self.region(frame, body);
+        self.out.regions[region].instructions = self.close(mark);
+        let (continues, label) = (self.pop_label().jumps, self.pop_label());
+
+        let redundant = self.find_redundant(&parameters, initial, &continues);
+        let keep: Vec<bool> = parameters.iter().map(|parameter| !redundant.contains_key(parameter)).collect();
+        if !redundant.is_empty() {
+            self.is_unsettled = true;
+            replace_operands(&mut self.out, region, &|value| redundant.get(&value).copied().unwrap_or(value));
+            self.out.regions[region].parameters = kept(&parameters, &keep);
+            continues.iter().for_each(|&jump| retain_operands(&mut self.out, jump, &keep));
+        }
+        self.span = frame.source.instructions[construct].span;
+        let op = if continues.is_empty() { Op::Block(region) } else { Op::Loop(region, unroll) };
+        self.is_unsettled |= continues.is_empty();
+        self.finish(&label, op, &kept(initial, &keep), mark)
+    }
+
+    /// The parameters that always equal their initial value or an earlier parameter, each with that value.
+    fn find_redundant(
+        &self,
+        parameters: &[Value],
+        initial: &[Value],
+        continues: &[Instruction],
+    ) -> FxHashMap<Value, Value> {
+        let mut redundant = FxHashMap::default();
+        let mut twins = FxHashMap::default();
+        for (index, (&parameter, &first)) in parameters.iter().zip(initial).enumerate() {
+            let mut next = continues.iter().map(|&jump| self.out.operands(jump)[index]);
+            if next.all(|next| next == parameter || next == first) {
+                redundant.insert(parameter, first);
+            } else if let &[jump] = continues {
+                // Counters that run in step differ only in which of them their next values are made from.
+                let next = self.out.operands(jump)[index];
+                let step = match self.out.as_result(next) {
+                    Some((op @ Op::Binary(_), &[from, by])) if from == parameter => (Some(op), by),
+                    _ => (None, next),
+                };
+                let twin = *twins.entry((first, step)).or_insert(parameter);
+                if twin != parameter && !self.is_undefined(first) {
+                    redundant.insert(parameter, twin);
+                }
+            }
+        }
+        redundant
+    }
+}
