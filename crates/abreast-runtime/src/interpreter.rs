@@ -1,0 +1,95 @@
+//! The interpreter as a device: the reference for the others, and the CPU where there is no back end for it.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use abreast_compile::{CompiledKernel, Flat};
+use abreast_interp::Interpreter;
+use abreast_ir::Specialization;
+
+use crate::{Backend, DeviceInfo, DeviceKind, Fault, Launch, Prepared, Result, Settings, Variants, pool};
+
+/// The work-items that a thread takes at a time. A launch of no more than these stays on the calling thread.
+const BATCH: u64 = 64;
+
+struct InterpreterDevice(DeviceInfo);
+
+pub(crate) fn probe() -> Vec<Box<dyn Backend>> {
+    vec![Box::new(InterpreterDevice(DeviceInfo::host("interp", "interpreter".into(), DeviceKind::Interpreter, 1)))]
+}
+
+impl Backend for InterpreterDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.0
+    }
+
+    fn prepare(&'static self, kernel: &CompiledKernel, _: &Settings) -> Result<Box<dyn Prepared>> {
+        Ok(Box::new(Interpreted { flat: kernel.flat()?.clone(), variants: Variants::default() }))
+    }
+}
+
+struct Interpreted {
+    flat: Arc<Flat>,
+    /// Unoptimised code is never specialised, so that the reference rests on as few passes as it can.
+    variants: Variants<Option<Specialization>, Interpreter>,
+}
+
+impl Interpreted {
+    fn facts(&self, launch: &Launch<'_>) -> Option<Specialization> {
+        (!self.flat.unoptimized).then(|| launch.specialization(&self.flat))
+    }
+
+    fn variant(&self, launch: &Launch<'_>) -> Result<Arc<Interpreter>> {
+        let facts = self.facts(launch);
+        self.variants.get(&facts, || {
+            let specialized = facts.as_ref().map(|facts| self.flat.specialize(facts));
+            Ok(Interpreter::new(specialized.as_ref().unwrap_or(&self.flat.program)))
+        })
+    }
+}
+
+impl Prepared for Interpreted {
+    fn generate(&self, launch: &Launch<'_>) -> Result<()> {
+        self.variant(launch).map(drop)
+    }
+
+    fn launch(&self, launch: &Launch<'_>) -> Result<Option<Fault>> {
+        let (interpreter, grid) = (self.variant(launch)?, &launch.grid);
+        let inputs = abreast_interp::Launch {
+            origins: launch.origins,
+            arguments: launch.arguments,
+            local_bytes: launch.local_bytes,
+            dimensions: grid.dimensions,
+            global_offset: grid.offset,
+            local_size: grid.local_size,
+            group_count: grid.group_count,
+            report_reads: self.flat.check,
+        };
+        let (groups, step) = (grid.groups(), BATCH.div_ceil(grid.group_items().into()));
+        let (next, faults) = (AtomicU64::new(0), Mutex::new(Vec::new()));
+        pool::run(groups.div_ceil(step).min(pool::threads() as u64) as usize, &|_| {
+            let mut first = None;
+            while let start = next.fetch_add(step, Ordering::Relaxed)
+                && start < groups
+            {
+                // SAFETY: the origins are the launch's buffers, which its caller leaves alone until it ends.
+                let fault = unsafe { interpreter.run(&inputs, start..groups.min(start + step)) };
+                first = first.or(fault.map(|fault| (start, fault)));
+            }
+            faults.lock().unwrap_or_else(PoisonError::into_inner).extend(first);
+        });
+        let faults = faults.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(faults.into_iter().min_by_key(|&(start, _)| start).map(|(_, fault)| Fault {
+            span: fault.span,
+            is_read: fault.is_read,
+            space: Some(fault.space),
+            origin: Some(fault.origin),
+            offset: Some(fault.offset),
+            work_item: Some(fault.global_id),
+        }))
+    }
+
+    fn listing(&self, launch: &Launch<'_>) -> Result<String> {
+        Ok(self.facts(launch).map_or_else(|| self.flat.text(), |facts| self.flat.specialize(&facts).to_string()))
+    }
+}
