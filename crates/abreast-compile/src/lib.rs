@@ -11,8 +11,6 @@ mod error;
 #[cfg(feature = "jit")]
 mod executable;
 #[cfg(feature = "jit")]
-mod linker;
-#[cfg(feature = "jit")]
 mod object;
 mod options;
 #[cfg(feature = "jit")]

@@ -55,6 +55,8 @@ pub struct Options {
     pub include_dirs: Vec<String>,
     /// Whether to leave the code as the front end made it, as `-O0` and `-cl-opt-disable` ask.
     pub unoptimized: bool,
+    /// Whether math may trade accuracy for speed, as `-cl-fast-relaxed-math` also allows.
+    pub relaxed_math: bool,
     /// Whether each access is checked against its own object, and a read out of range is a fault too.
     pub check: bool,
     /// An HLSL entry point's name, if not `main`.

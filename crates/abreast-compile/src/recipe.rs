@@ -1,18 +1,25 @@
 //! The passes that take one kernel from its front end to a back end that runs it.
 
-use abreast_ir::{Program, Specialization};
+use abreast_builtins::Accuracy;
+use abreast_ir::{Binding, ParameterKind, Program, Span, Specialization};
+use abreast_opt::lower::{self, Summary};
+use abreast_source::Diagnostic;
 
-use crate::{Error, ErrorKind, Executable};
+use crate::{Error, ErrorKind, Executable, Language, on_large_stack};
 
 /// A kernel in flat form, before anything is known about its launches.
 pub struct Flat {
     /// The code, and how arguments reach it.
     pub program: Program,
+    /// What it observes and touches.
+    pub summary: Summary,
     /// Whether it can tell how work-items are grouped: by a local or group id or size, a barrier, a wave operation
     /// or local memory.
     pub observes_groups: bool,
     /// Whether it calls `printf`.
     pub prints: bool,
+    /// Where each sampler is in the argument block.
+    pub samplers: Vec<u32>,
     /// Whether passes are left out.
     pub unoptimized: bool,
     /// Whether a read out of range is a fault too.
@@ -20,17 +27,46 @@ pub struct Flat {
 }
 
 impl Flat {
-    pub(crate) fn new(_executable: &Executable, _kernel: usize) -> Result<Self, Error> {
-        Err(Error::new(ErrorKind::Source, "this build has no lowering"))
+    pub(crate) fn new(executable: &Executable, kernel: usize) -> Result<Self, Error> {
+        let options = executable.options();
+        let refuse = |span: Span, message: String| {
+            Error::at(ErrorKind::Source, &Diagnostic::error(span, message), executable.sources())
+        };
+        let is_relaxed = options.relaxed_math || options.language == Language::Hlsl;
+
+        let mut module = lower::extract(executable.module(), kernel);
+        abreast_builtins::expand(&mut module, if is_relaxed { Accuracy::Relaxed } else { Accuracy::Full });
+        let program = lower::flatten(&module).map_err(|error| refuse(error.span, error.message))?;
+        debug_assert_eq!(program.verify().err().map(|error| error.to_string()), None);
+
+        let summary = Summary::of(&program);
+        let parameters = module.kernels[0].parameters.iter().zip(&program.bindings);
+        let samplers = parameters.filter_map(|(parameter, binding)| match (&parameter.kind, binding) {
+            (ParameterKind::Sampler, &Binding::Value(at)) => Some(at),
+            _ => None,
+        });
+        Ok(Self {
+            observes_groups: summary.observes_groups(),
+            prints: summary.prints,
+            samplers: samplers.collect(),
+            unoptimized: options.unoptimized,
+            check: options.check,
+            summary,
+            program,
+        })
     }
 
     /// Its text form.
     pub fn text(&self) -> String {
-        self.program.to_string()
+        on_large_stack(|| self.program.to_string())
     }
 
     /// The program for launches of which `facts` are true, optimised again. Nothing is cached.
-    pub fn specialize(&self, _facts: &Specialization) -> Program {
-        self.program.clone()
+    pub fn specialize(&self, facts: &Specialization) -> Program {
+        on_large_stack(|| {
+            let mut program = self.program.clone();
+            lower::specialize(&mut program, facts);
+            program
+        })
     }
 }

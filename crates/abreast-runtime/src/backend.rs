@@ -135,7 +135,8 @@ pub struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    /// The facts that are usually worth a variant: the local size if the kernel observes it, and images' formats.
+    /// The facts that are usually worth a variant: the local size if the kernel observes it, images' formats,
+    /// and samplers.
     pub fn specialization(&self, flat: &Flat) -> Specialization {
         let mut properties = Vec::new();
         for (index, origin) in self.origins.iter().enumerate() {
@@ -144,8 +145,10 @@ impl Launch<'_> {
                 properties.extend(format.map(|property| (index as u32, property, origin.property(property))));
             }
         }
+        let bits = |at: u32| bytemuck::pod_read_unaligned::<u32>(&self.arguments[at as usize..][..4]);
+        let arguments = flat.samplers.iter().map(|&at| (at, bits(at).into())).collect();
         let local_size = flat.observes_groups.then_some(self.grid.local_size);
-        Specialization { local_size, wide: self.wide, properties, arguments: Vec::new() }
+        Specialization { local_size, wide: self.wide, properties, arguments }
     }
 }
 

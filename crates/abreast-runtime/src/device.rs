@@ -17,7 +17,7 @@ const FAMILIES: &[(&str, Probe)] = &[
     //
     ("vulkan", Vec::new),
     //
-    ("interp", Vec::new),
+    ("interp", crate::interpreter::probe),
 ];
 
 fn family(name: &str) -> Option<impl Iterator<Item = Device>> {

@@ -49,6 +49,9 @@ struct Ready {
 }
 
 impl Kernel {
+    /// The bytes that one launch's calls of `printf` may fill with their arguments.
+    pub const PRINT_BUFFER_SIZE: usize = (2 << 20) - 4096;
+
     pub(crate) fn new(device: Device, compiled: CompiledKernel) -> Self {
         Self(Arc::new(Shared { device, compiled, ready: OnceLock::new() }))
     }

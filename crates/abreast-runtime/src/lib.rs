@@ -10,6 +10,7 @@ mod device;
 mod error;
 mod geometry;
 mod image;
+mod interpreter;
 mod kernel;
 mod memory;
 pub mod pool;

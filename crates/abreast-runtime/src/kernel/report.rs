@@ -6,14 +6,21 @@ use abreast_source::Diagnostic;
 
 use crate::{Argument, Buffer, Error, ErrorKind, Fault, Kernel, Result};
 
-/// A fresh print buffer.
+/// A fresh print buffer. Only the pages that a kernel fills take memory.
 pub(super) fn print_buffer() -> Result<Buffer> {
-    Buffer::zeroed(1 << 20)
+    Buffer::zeroed(Kernel::PRINT_BUFFER_SIZE)
 }
 
 /// Appends the text of the records in a print buffer.
-pub(super) fn format_printed(_flat: &Flat, _buffer: &Buffer, _printed: &mut Vec<u8>) -> Result<()> {
-    Err(Error::new(ErrorKind::Device, "this build cannot format printed text"))
+pub(super) fn format_printed(flat: &Flat, buffer: &Buffer, printed: &mut Vec<u8>) -> Result<()> {
+    // SAFETY: the launch has ended, and nothing else knows this buffer.
+    let records = unsafe { std::slice::from_raw_parts(buffer.host_pointer()?, buffer.size()) };
+    let rendered = abreast_builtins::render_prints(&flat.program.module.formats, records);
+    printed.extend(rendered.text);
+    if rendered.truncated {
+        printed.extend(b"\n[abreast: the print buffer was full, so some text is missing]\n");
+    }
+    Ok(())
 }
 
 impl Kernel {

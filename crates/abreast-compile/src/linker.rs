@@ -1,1 +1,0 @@
-//! Joins the modules of several units.
