@@ -217,8 +217,6 @@ impl<'a> Passes<'a> {
             timed(self.options, "signatures", || signatures::trim(self.module, &kept_results, &self.summaries));
         }
         self.prune();
-        if self.options.verify {
-            self.module.verify().expect("trimming signatures leaves valid IR");
-        }
+        self.module.functions.ids().for_each(|id| self.verify("signatures", id));
     }
 }
