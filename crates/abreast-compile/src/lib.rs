@@ -27,5 +27,5 @@ pub use executable::{CompiledKernel, Executable, build, link};
 pub use object::{Object, compile, preprocessed_text, syntax_tree_text};
 pub use options::{Input, Language, Options};
 #[cfg(feature = "jit")]
-pub use recipe::Flat;
+pub use recipe::{Flat, Tuning};
 pub use stack::on_large_stack;

@@ -26,6 +26,19 @@ pub struct Flat {
     pub check: bool,
 }
 
+/// What the optimiser may assume of a launch and its device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tuning {
+    /// Whether no buffer that is written overlaps another.
+    pub distinct_buffers: bool,
+    /// Whether the device has an instruction for any logic of three inputs.
+    pub three_input_logic: bool,
+}
+
+fn pass_options() -> abreast_opt::Options<'static> {
+    abreast_opt::Options { verify: cfg!(debug_assertions), ..Default::default() }
+}
+
 impl Flat {
     pub(crate) fn new(executable: &Executable, kernel: usize) -> Result<Self, Error> {
         let options = executable.options();
@@ -36,6 +49,8 @@ impl Flat {
 
         let mut module = lower::extract(executable.module(), kernel);
         abreast_builtins::expand(&mut module, if is_relaxed { Accuracy::Relaxed } else { Accuracy::Full });
+        let passes = if options.unoptimized { abreast_opt::prepare } else { abreast_opt::optimize };
+        passes(&mut module, &pass_options()).map_err(|error| refuse(error.span, error.to_string()))?;
         let program = lower::flatten(&module).map_err(|error| refuse(error.span, error.message))?;
         debug_assert_eq!(program.verify().err().map(|error| error.to_string()), None);
 
@@ -63,9 +78,19 @@ impl Flat {
 
     /// The program for launches of which `facts` are true, optimised again. Nothing is cached.
     pub fn specialize(&self, facts: &Specialization) -> Program {
+        self.specialize_for(facts, Tuning::default())
+    }
+
+    /// As [`Self::specialize`], with more for the optimiser to go on.
+    pub fn specialize_for(&self, facts: &Specialization, tuning: Tuning) -> Program {
         on_large_stack(|| {
+            let Tuning { distinct_buffers, three_input_logic } = tuning;
             let mut program = self.program.clone();
             lower::specialize(&mut program, facts);
+            if !self.unoptimized {
+                let options = abreast_opt::Options { distinct_buffers, three_input_logic, ..pass_options() };
+                abreast_opt::optimize_flat(&mut program, &options);
+            }
             program
         })
     }

@@ -135,6 +135,13 @@ pub struct Launch<'a> {
 }
 
 impl Launch<'_> {
+    /// Whether no buffer that the kernel writes overlaps another. A variant that relies on it has it in its key.
+    pub fn buffers_are_distinct(&self, flat: &Flat) -> bool {
+        let buffers = || self.buffers.iter().enumerate().filter_map(|(index, buffer)| Some((index, (*buffer)?)));
+        let mut written = buffers().filter(|&(index, _)| flat.summary.written[index]);
+        written.all(|(index, buffer)| buffers().all(|(other, second)| other == index || !buffer.overlaps(second)))
+    }
+
     /// The facts that are usually worth a variant: the local size if the kernel observes it, images' formats,
     /// and samplers.
     pub fn specialization(&self, flat: &Flat) -> Specialization {

@@ -87,7 +87,18 @@ impl Buffer {
         if !storage.touched.load(Ordering::Relaxed) {
             storage.touched.store(true, Ordering::Relaxed);
         }
-        Ok(storage.host.start().wrapping_add(self.offset))
+        Ok(self.host_address())
+    }
+
+    /// Where its bytes are when they are on the host. They are not brought there.
+    pub fn host_address(&self) -> *mut u8 {
+        self.storage.host.start().wrapping_add(self.offset)
+    }
+
+    /// Whether the two share a byte.
+    pub fn overlaps(&self, other: &Buffer) -> bool {
+        let (start, other_start) = (self.host_address().addr(), other.host_address().addr());
+        start.max(other_start) < (start + self.size).min(other_start + other.size)
     }
 
     /// Copies bytes out, from wherever they are.
@@ -172,7 +183,7 @@ impl Buffer {
 
     /// Whether reading four bytes at its start, as generated code may, could touch a page that is not the caller's.
     pub(crate) fn needs_padding(&self) -> bool {
-        let start = self.storage.host.start().addr() + self.offset;
+        let start = self.host_address().addr();
         self.size < 4 && self.storage.host.is_borrowed() && (self.size == 0 || start % 4096 > 4092)
     }
 }

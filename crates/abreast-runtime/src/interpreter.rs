@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use abreast_compile::{CompiledKernel, Flat};
+use abreast_compile::{CompiledKernel, Flat, Tuning};
 use abreast_interp::Interpreter;
 use abreast_ir::Specialization;
 
@@ -31,18 +31,19 @@ impl Backend for InterpreterDevice {
 struct Interpreted {
     flat: Arc<Flat>,
     /// Unoptimised code is never specialised, so that the reference rests on as few passes as it can.
-    variants: Variants<Option<Specialization>, Interpreter>,
+    variants: Variants<Option<(Specialization, Tuning)>, Interpreter>,
 }
 
 impl Interpreted {
-    fn facts(&self, launch: &Launch<'_>) -> Option<Specialization> {
-        (!self.flat.unoptimized).then(|| launch.specialization(&self.flat))
+    fn facts(&self, launch: &Launch<'_>) -> Option<(Specialization, Tuning)> {
+        let tuning = Tuning { distinct_buffers: launch.buffers_are_distinct(&self.flat), ..Tuning::default() };
+        (!self.flat.unoptimized).then(|| (launch.specialization(&self.flat), tuning))
     }
 
     fn variant(&self, launch: &Launch<'_>) -> Result<Arc<Interpreter>> {
         let facts = self.facts(launch);
         self.variants.get(&facts, || {
-            let specialized = facts.as_ref().map(|facts| self.flat.specialize(facts));
+            let specialized = facts.as_ref().map(|(facts, tuning)| self.flat.specialize_for(facts, *tuning));
             Ok(Interpreter::new(specialized.as_ref().unwrap_or(&self.flat.program)))
         })
     }
@@ -90,6 +91,7 @@ impl Prepared for Interpreted {
     }
 
     fn listing(&self, launch: &Launch<'_>) -> Result<String> {
-        Ok(self.facts(launch).map_or_else(|| self.flat.text(), |facts| self.flat.specialize(&facts).to_string()))
+        let specialized = self.facts(launch).map(|(facts, tuning)| self.flat.specialize_for(&facts, tuning));
+        Ok(specialized.as_ref().unwrap_or(&self.flat.program).to_string())
     }
 }
