@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod case;
+mod compare;
 mod control;
 mod expression;
 mod generator;
@@ -16,5 +17,6 @@ mod tree;
 mod types;
 
 pub use case::{Argument, Case, Input, Launch};
+pub use compare::{Configuration, Difference, GANG_WIDTHS, compare};
 pub use generator::generate;
 pub use reduce::reduce;

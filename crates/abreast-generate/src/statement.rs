@@ -17,7 +17,8 @@ impl Generator {
             self.cost += self.context.repeats;
             list.push(self.statement());
         }
-        for variable in self.variables[outer..].to_vec() {
+        let declared = self.variables[outer..].to_vec();
+        for variable in declared {
             list.extend(self.observe(&variable).map(Statement::new));
         }
         if self.context.depth > 0 {
