@@ -1,0 +1,225 @@
+//! Kernel objects, and their arguments.
+
+use std::ffi::{c_char, c_void};
+use std::sync::{Arc, Mutex, Weak};
+
+use abreast_ir::{ImageAccess, ParameterKind};
+use abreast_runtime::Argument;
+use opencl_sys::*;
+use smallvec::SmallVec;
+
+use crate::commands::launch::Runner;
+use crate::device::Device;
+use crate::ffi::{Class, Handle, In, Info, Maybe, Object, Out, Result, Shared, lock, require};
+use crate::memory::Memory;
+use crate::program::Program;
+use crate::sampler::Sampler;
+
+/// The kernel of one name on each device that the program is built for. There is at least one.
+pub type Runners = Vec<(Shared<Device>, Arc<Runner>)>;
+
+/// An argument that is set does not keep its memory object alive.
+type Stored = Value<Weak<Object<Memory>>>;
+
+pub struct Kernel {
+    pub program: Shared<Program>,
+    runners: Runners,
+    arguments: Mutex<Vec<Option<Stored>>>,
+    /// While any kernel holds this, the program cannot be built again.
+    attachment: Arc<()>,
+}
+
+/// An argument, which refers to a memory object with an `M`.
+#[derive(Clone)]
+pub enum Value<M> {
+    Bytes(SmallVec<[u8; 16]>),
+    Memory(M),
+    Null,
+    Local(usize),
+}
+
+impl Value<Shared<Memory>> {
+    pub fn argument(&self) -> Argument<'_> {
+        match self {
+            Self::Bytes(bytes) => Argument::Value(bytes),
+            Self::Memory(memory) => match &memory.image {
+                Some(image) => Argument::Image(&memory.buffer, &image.description),
+                None => Argument::Buffer(&memory.buffer),
+            },
+            Self::Null => Argument::Null,
+            Self::Local(size) => Argument::Local(*size as u64),
+        }
+    }
+}
+
+impl Class for Kernel {
+    const INVALID: cl_int = CL_INVALID_KERNEL;
+}
+
+impl Kernel {
+    fn new(program: &Handle<Program>, name: &str) -> Result<Shared<Self>> {
+        let (runners, attachment) = program.attach(name)?;
+        let arguments = Mutex::new(vec![None; runners[0].1.kernel.signature().parameters.len()]);
+        Ok(Object::new(Self { program: program.keep(), runners, arguments, attachment }))
+    }
+
+    fn signature(&self) -> &abreast_ir::Kernel {
+        self.runners[0].1.kernel.signature()
+    }
+
+    pub fn runner(&self, device: &Object<Device>) -> Option<&Arc<Runner>> {
+        self.runners.iter().find(|(own, _)| **own == *device).map(|(_, runner)| runner)
+    }
+
+    /// The arguments as they are now, for a launch.
+    pub fn values(&self) -> Result<Vec<Value<Shared<Memory>>>> {
+        let arguments = lock(&self.arguments);
+        let mut values = Vec::with_capacity(arguments.len());
+        for argument in arguments.iter() {
+            values.push(match argument.as_ref().ok_or(CL_INVALID_KERNEL_ARGS)? {
+                Value::Bytes(bytes) => Value::Bytes(SmallVec::from_slice(bytes)),
+                Value::Memory(memory) => Value::Memory(memory.upgrade().ok_or(CL_INVALID_MEM_OBJECT)?),
+                Value::Null => Value::Null,
+                Value::Local(size) => Value::Local(*size),
+            });
+        }
+        Ok(values)
+    }
+}
+
+pub fn create(program: Handle<Program>, name: In<c_char>) -> Result<Shared<Kernel>> {
+    Kernel::new(&program, &name.text().ok_or(CL_INVALID_VALUE)?)
+}
+
+pub fn create_all(program: Handle<Program>, room: cl_uint, list: Out<cl_kernel>, count: Out<cl_uint>) -> Result {
+    let names = program.kernel_names()?;
+    if !list.is_null() {
+        require(room as usize >= names.len(), CL_INVALID_VALUE)?;
+        let kernels: Result<Vec<_>> = names.iter().map(|name| Kernel::new(&program, name)).collect();
+        list.set_all(kernels?.into_iter().map(Object::publish));
+    }
+    count.set(names.len() as cl_uint);
+    Ok(())
+}
+
+pub fn clone(kernel: Handle<Kernel>) -> Result<Shared<Kernel>> {
+    Ok(Object::new(Kernel {
+        program: kernel.program.clone(),
+        runners: kernel.runners.clone(),
+        arguments: Mutex::new(lock(&kernel.arguments).clone()),
+        attachment: kernel.attachment.clone(),
+    }))
+}
+
+pub fn set_argument(kernel: Handle<Kernel>, index: cl_uint, size: usize, value: In<c_void>) -> Result {
+    let parameter = kernel.signature().parameters.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)?;
+    let handle = value.cast::<*mut c_void>();
+    let context = &kernel.program.context;
+    match &parameter.kind {
+        ParameterKind::Local(_) => require(size > 0, CL_INVALID_ARG_SIZE)?,
+        ParameterKind::Value(ty) => require(size == ty.size() as usize, CL_INVALID_ARG_SIZE)?,
+        _ => require(size == size_of::<cl_mem>(), CL_INVALID_ARG_SIZE)?,
+    }
+    let argument = match parameter.kind {
+        ParameterKind::Local(_) if value.is_null() => Value::Local(size),
+        ParameterKind::Global(_) | ParameterKind::Constant(_) if handle.get().is_none_or(|raw| raw.is_null()) => {
+            Value::Null
+        }
+        ParameterKind::Local(_) => return Err(CL_INVALID_ARG_VALUE),
+        _ if value.is_null() => return Err(CL_INVALID_ARG_VALUE),
+        ParameterKind::Value(_) => Value::Bytes(SmallVec::from_slice(value.bytes(0, size))),
+        ParameterKind::Sampler => {
+            let sampler = handle.object::<Sampler>()?;
+            require(sampler.context == *context, CL_INVALID_SAMPLER)?;
+            Value::Bytes(SmallVec::from_slice(&sampler.bits().to_le_bytes()))
+        }
+        ParameterKind::Global(_) | ParameterKind::Constant(_) => {
+            let buffer = handle.object::<Memory>()?;
+            require(buffer.image.is_none() && buffer.context == *context, CL_INVALID_MEM_OBJECT)?;
+            Value::Memory(Arc::downgrade(&buffer.keep()))
+        }
+        ParameterKind::Image(shape, access) => {
+            let memory = handle.object::<Memory>()?;
+            let has_shape = memory.image.is_some_and(|image| image.description.shape == shape);
+            require(has_shape && memory.context == *context, CL_INVALID_MEM_OBJECT)?;
+            let forbidding = match access {
+                ImageAccess::Read => CL_MEM_WRITE_ONLY,
+                ImageAccess::Write => CL_MEM_READ_ONLY,
+                ImageAccess::ReadWrite => CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY,
+            };
+            require(memory.flags & forbidding == 0, CL_INVALID_ARG_VALUE)?;
+            Value::Memory(Arc::downgrade(&memory.keep()))
+        }
+    };
+    lock(&kernel.arguments)[index as usize] = Some(argument);
+    Ok(())
+}
+
+pub fn info(kernel: Handle<Kernel>, name: cl_kernel_info) -> Result<Info> {
+    let signature = kernel.signature();
+    Ok(match name {
+        CL_KERNEL_FUNCTION_NAME => (&signature.name).into(),
+        CL_KERNEL_NUM_ARGS => (signature.parameters.len() as cl_uint).into(),
+        CL_KERNEL_REFERENCE_COUNT => kernel.references().into(),
+        CL_KERNEL_CONTEXT => kernel.program.context.raw().into(),
+        CL_KERNEL_PROGRAM => kernel.program.raw().into(),
+        CL_KERNEL_ATTRIBUTES => (&signature.attributes).into(),
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
+
+pub fn argument_info(kernel: Handle<Kernel>, index: cl_uint, name: cl_kernel_arg_info) -> Result<Info> {
+    let parameter = kernel.signature().parameters.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)?;
+    let (space, access) = match parameter.kind {
+        ParameterKind::Value(_) | ParameterKind::Sampler => (CL_KERNEL_ARG_ADDRESS_PRIVATE, CL_KERNEL_ARG_ACCESS_NONE),
+        ParameterKind::Global(_) => (CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ACCESS_NONE),
+        ParameterKind::Constant(_) => (CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_ACCESS_NONE),
+        ParameterKind::Local(_) => (CL_KERNEL_ARG_ADDRESS_LOCAL, CL_KERNEL_ARG_ACCESS_NONE),
+        ParameterKind::Image(_, ImageAccess::Read) => (CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ACCESS_READ_ONLY),
+        ParameterKind::Image(_, ImageAccess::Write) => (CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ACCESS_WRITE_ONLY),
+        ParameterKind::Image(..) => (CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ACCESS_READ_WRITE),
+    };
+    let qualifiers = [
+        (parameter.qualifiers.constant || space == CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_TYPE_CONST),
+        (parameter.qualifiers.restrict, CL_KERNEL_ARG_TYPE_RESTRICT),
+        (parameter.qualifiers.volatile, CL_KERNEL_ARG_TYPE_VOLATILE),
+    ];
+    Ok(match name {
+        CL_KERNEL_ARG_ADDRESS_QUALIFIER => space.into(),
+        CL_KERNEL_ARG_ACCESS_QUALIFIER => access.into(),
+        CL_KERNEL_ARG_TYPE_QUALIFIER => {
+            qualifiers.iter().filter(|(has, _)| *has).map(|&(_, bit)| u64::from(bit)).sum::<u64>().into()
+        }
+        CL_KERNEL_ARG_TYPE_NAME => (&parameter.type_name).into(),
+        CL_KERNEL_ARG_NAME => (&parameter.name).into(),
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
+
+pub fn group_info(kernel: Handle<Kernel>, device: Maybe<Device>, name: cl_kernel_work_group_info) -> Result<Info> {
+    let runner = match (device.0, &kernel.runners[..]) {
+        (Some(device), _) => kernel.runner(&device).ok_or(CL_INVALID_DEVICE)?,
+        (None, [(_, only)]) => only,
+        (None, _) => return Err(CL_INVALID_DEVICE),
+    };
+    let report = |error| kernel.program.context.report(error);
+    let required = kernel.signature().required_local_size;
+    Ok(match name {
+        CL_KERNEL_WORK_GROUP_SIZE => {
+            let limit = runner.kernel.group_limit().map_err(report)? as usize;
+            let items = |size: [u32; 3]| size.iter().fold(1usize, |items, &side| items.saturating_mul(side as usize));
+            required.map_or(limit, items).min(limit).into()
+        }
+        CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Info::list(&required.unwrap_or_default().map(|size| size as usize)),
+        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => (runner.kernel.device().info().lanes as usize).into(),
+        CL_KERNEL_PRIVATE_MEM_SIZE => u64::from(runner.kernel.local_and_private_bytes().map_err(report)?.1).into(),
+        CL_KERNEL_LOCAL_MEM_SIZE => {
+            let own = u64::from(runner.kernel.local_and_private_bytes().map_err(report)?.0);
+            let add = |sum: u64, value: &_| {
+                if let Value::Local(size) = value { sum.saturating_add(*size as u64) } else { sum }
+            };
+            lock(&kernel.arguments).iter().flatten().fold(own, add).into()
+        }
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
