@@ -148,7 +148,7 @@ impl Place {
                 let (label, at) = builder.begin_loop(&[start], &[], Unroll::Never);
                 run(builder, at[0], RUN, align_at(align, step));
                 let next = builder.binary_with(Binary::Add, at[0], step.into());
-                let finished = builder.compare(Compare::Equal, next, end);
+                let finished = builder.compare(Compare::SignedLessEqual, end, next);
                 builder.break_if(finished, label, &[]);
                 builder.continue_(label, &[next]);
                 builder.end();

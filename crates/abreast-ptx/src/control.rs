@@ -1,0 +1,195 @@
+//! Turns regions into branches.
+//!
+//! Every jump goes to a *landing*: the end of a function, of a construct, or of a loop's turn. A landing may be a
+//! meeting (see `waves.rs`), where all lanes that entered must come, even those that are bound further out.
+
+use abreast_ir::{Instruction, Op, Region, SwitchData, Unroll, Value};
+use rustc_hash::FxHashSet;
+
+use crate::function::{Emitter, result_places};
+use crate::writer::{Class, Label, Operand, emit, long, value, word};
+
+/// A switch tests this many cases one after another.
+const LINEAR_CASES: usize = 4;
+
+pub struct Landing {
+    label: Label,
+    /// The registers that jumps to it set.
+    registers: Vec<Operand>,
+    /// For a meeting, the mask of the lanes that come.
+    lanes: Option<Operand>,
+    /// The landings further out that lanes come by here for.
+    passing: Vec<usize>,
+}
+
+impl Emitter<'_, '_> {
+    pub fn body(&mut self) {
+        let function = self.function;
+        self.start_waves();
+        let results = function.result_types.iter().map(|ty| self.out.register(Class::of(ty.scalar()))).collect();
+        self.open(results, false);
+        self.region(function.body);
+        for (result, place) in self.land().into_iter().zip(result_places(&function.result_types).0) {
+            let number = self.out.numeric(result);
+            emit!(self.out, "st.param.{} [results+{place}], {number}", number.class().name());
+        }
+        emit!(self.out, "ret");
+    }
+
+    fn region(&mut self, region: Region) {
+        let function = self.function;
+        for &instruction in &function.regions[region].instructions {
+            let target = match function.op(instruction) {
+                Op::Break(label) => self.ends[label],
+                Op::Continue(label) => self.ends[label] + 1,
+                Op::Return | Op::Unreachable => 0,
+                op => {
+                    if op.is_construct() { self.construct(instruction) } else { self.instruction(instruction) }
+                    continue;
+                }
+            };
+            let registers = self.landings[target as usize].registers.clone();
+            self.pass(&registers, function.operands(instruction));
+            self.jump(target as usize);
+        }
+    }
+
+    fn define(&mut self, values: &[Value]) -> Vec<Operand> {
+        values.iter().for_each(|&value| self.values[value] = self.out.register(Class::of(self.scalar(value))));
+        values.iter().map(|&value| self.values[value]).collect()
+    }
+
+    /// Sets registers all at once: a source that is also a target is saved first.
+    fn pass(&mut self, registers: &[Operand], values: &[Value]) {
+        let pairs = registers.iter().zip(values).map(|(&to, &from)| (to, self.operand(from)));
+        let mut moves: Vec<(Operand, Operand)> = pairs.filter(|(to, from)| to != from).collect();
+        let targets: FxHashSet<Operand> = moves.iter().map(|&(to, _)| to).collect();
+        moves.iter_mut().filter(|(_, from)| targets.contains(from)).for_each(|(_, from)| *from = self.out.copy(*from));
+        moves.into_iter().for_each(|(to, from)| self.out.assign(to, from));
+    }
+
+    fn open(&mut self, registers: Vec<Operand>, meets: bool) {
+        let lanes = meets.then(|| self.active());
+        self.landings.push(Landing { label: self.out.label(), registers, lanes, passing: Vec::new() });
+    }
+
+    /// The first place on the way to a landing, and whether it is a meeting.
+    fn route(&mut self, target: usize) -> (Label, bool) {
+        let inside = if self.needs.waves { &mut self.landings[target..] } else { &mut [] };
+        let Some(index) = inside.iter().rposition(|landing| landing.lanes.is_some()) else {
+            return (self.landings[target].label, false);
+        };
+        if index > 0 && !inside[index].passing.contains(&target) {
+            inside[index].passing.push(target);
+        }
+        (inside[index].label, true)
+    }
+
+    fn jump(&mut self, target: usize) {
+        let (label, meets) = self.route(target);
+        if meets {
+            emit!(self.out, "mov.b32 %bound, {target}");
+        }
+        emit!(self.out, "bra {label}");
+    }
+
+    /// Places the innermost landing, and returns its registers.
+    fn land(&mut self) -> Vec<Operand> {
+        let landing = self.landings.pop().expect("a landing is open");
+        self.out.place(landing.label);
+        if let Some(lanes) = landing.lanes {
+            let bound = self.out.fetch(Class::Word, "mov", format_args!("%bound"));
+            let stays = value!(self.out, Predicate, "setp.eq.b32", bound, word(self.landings.len() as u32));
+            emit!(self.out, "vote.sync.ballot.b32 %active, {stays}, {lanes}");
+            for target in landing.passing {
+                let (goes, (label, _)) = (value!(self.out, Predicate, "setp.eq.b32", bound, word(target as u32)), self.route(target));
+                emit!(self.out, "@{goes} bra {label}");
+            }
+        }
+        landing.registers
+    }
+
+    fn construct(&mut self, construct: Instruction) {
+        let function = self.function;
+        let (operands, meeting) = (function.operands(construct), self.convergence.at(construct));
+        let results = self.define(function.results(construct));
+        self.ends[construct] = self.landings.len() as u32;
+        self.open(results, meeting.at_end);
+        match function.op(construct) {
+            Op::If(then, otherwise) => {
+                let (condition, label) = (self.operand(operands[0]), self.out.label());
+                if meeting.inside {
+                    self.divide_lanes(condition);
+                }
+                emit!(self.out, "@!{condition} bra {label}");
+                self.region(then);
+                self.out.place(label);
+                self.region(otherwise);
+            }
+            Op::Switch(switch) => {
+                let switch = &function.switches[switch];
+                let labels = self.switch(self.operand(operands[0]), switch, meeting.inside);
+                for (&arm, label) in switch.arms.iter().zip(labels) {
+                    self.out.place(label);
+                    self.region(arm);
+                }
+            }
+            Op::Loop(region, unroll) => {
+                let (parameters, head) = (self.define(&function.regions[region].parameters), self.out.label());
+                self.pass(&parameters, operands);
+                self.out.place(head);
+                if unroll == Unroll::Never {
+                    emit!(self.out, ".pragma \"nounroll\"");
+                }
+                self.open(parameters, meeting.inside);
+                self.region(region);
+                self.land();
+                emit!(self.out, "bra {head}");
+            }
+            _ => function.children(construct).for_each(|region| self.region(region)),
+        }
+        self.land();
+    }
+
+    /// Branches to the arms of a switch, and returns their labels.
+    #[inline(never)]
+    fn switch(&mut self, selector: Operand, switch: &SwitchData, divides_lanes: bool) -> Vec<Label> {
+        let labels: Vec<Label> = switch.arms.iter().map(|_| self.out.label()).collect();
+        let mut cases: Vec<_> = switch.cases.iter().map(|&(value, arm)| (value, labels[arm as usize])).collect();
+        cases.sort_unstable_by_key(|case| case.0);
+        self.search(selector, &cases, labels[switch.default as usize]);
+        if !divides_lanes {
+            return labels;
+        }
+        // Lanes are active together if they take the same arm, so they compare arms before they go there.
+        let (arm, compare) = (self.out.register(Class::Word), self.out.label());
+        for (index, &label) in labels.iter().enumerate() {
+            self.out.place(label);
+            self.out.assign(arm, word(index as u32));
+            emit!(self.out, "bra {compare}");
+        }
+        self.out.place(compare);
+        emit!(self.out, "match.any.sync.b32 %active, {arm}, %active");
+        let cases: Vec<(u64, Label)> = (0..labels.len() as u64).map(|index| (index, self.out.label())).collect();
+        self.search(arm, &cases[1..], cases[0].1);
+        cases.into_iter().map(|case| case.1).collect()
+    }
+
+    fn search(&mut self, selector: Operand, cases: &[(u64, Label)], default: Label) {
+        let width = if selector.class() == Class::Long { 64 } else { 32 };
+        let branch = |this: &mut Self, test: &str, case: u64, label: Label| {
+            let taken = value!(this.out, Predicate, "setp.{test}.u{width}", selector, long(case));
+            emit!(this.out, "@{taken} bra {label}");
+        };
+        if cases.len() <= LINEAR_CASES {
+            cases.iter().for_each(|&(case, label)| branch(self, "eq", case, label));
+            return emit!(self.out, "bra {default}");
+        }
+        let (lower, upper) = cases.split_at(cases.len() / 2);
+        let label = self.out.label();
+        branch(self, "ge", upper[0].0, label);
+        self.search(selector, lower, default);
+        self.out.place(label);
+        self.search(selector, upper, default);
+    }
+}

@@ -1,0 +1,263 @@
+//! One function: its head, its values, its calls, and what it knows of the launch.
+
+use std::fmt::Write;
+
+use abreast_ir::{
+    Definition, Function, FunctionId, Id, IdVec, Instruction, Op, Origin, Scalar, Type, Unary, Value, WorkItem,
+};
+use rustc_hash::FxHashMap;
+
+use crate::Unit;
+use crate::address::{Residue, address_parts};
+use crate::control::Landing;
+use crate::parameters::Slot;
+use crate::waves::Convergence;
+use crate::writer::{Class, Operand, Writer, emit, value, word};
+
+/// What a function takes beside its parameters.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    /// The generic address of the kernel's parameter block, `%launch`.
+    pub launch: bool,
+    /// The address of the work-item's frame, `%frame`.
+    pub frame: bool,
+    /// The mask of the active lanes, `%active`.
+    pub waves: bool,
+}
+
+impl Needs {
+    /// The name and the type of each.
+    fn list(self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let all = [(self.launch, ("launch", "b64")), (self.frame, ("frame", "b32")), (self.waves, ("active", "b32"))];
+        all.into_iter().filter_map(|(needed, register)| needed.then_some(register))
+    }
+}
+
+pub struct Emitter<'a, 'u> {
+    pub unit: &'a mut Unit<'u>,
+    pub function: &'u Function,
+    pub is_entry: bool,
+    pub out: Writer,
+    pub needs: Needs,
+    pub values: IdVec<Value, Operand>,
+    /// Which values are parts of addresses, and for those that have been defined, their residues.
+    pub in_address: IdVec<Value, bool>,
+    pub residues: FxHashMap<Value, Residue>,
+    pub landings: Vec<Landing>,
+    /// For each open construct, the index of its end among the landings. A loop's turn is the next.
+    pub ends: IdVec<Instruction, u32>,
+    pub convergence: Convergence,
+    /// Outside the entry, each slot is loaded once, by an instruction in `prologue`.
+    loaded: FxHashMap<(Slot, Class), Operand>,
+    prologue: String,
+}
+
+/// The class in which a value is passed.
+fn passed(ty: Type) -> Class {
+    if ty.scalar().bits() == 64 { Class::Long } else { Class::Word }
+}
+
+/// The place of each result in the block that returns them, and the block's size.
+pub fn result_places(types: &[Type]) -> (Vec<u32>, u32) {
+    let mut size = 0u32;
+    let place = |ty: &Type| {
+        let bytes = ty.size().max(4);
+        size = size.next_multiple_of(bytes) + bytes;
+        size - bytes
+    };
+    (types.iter().map(place).collect(), size.next_multiple_of(8))
+}
+
+pub fn write(unit: &mut Unit, id: FunctionId, entry: &str, text: &mut String) {
+    let function = &unit.program.module.functions[id];
+    let convergence = Convergence::of(function, &unit.needs);
+    let mut emitter = Emitter {
+        is_entry: id == unit.program.entry,
+        unit,
+        function,
+        out: Writer::new(),
+        needs: Needs { waves: convergence.has_waves(), ..Needs::default() },
+        values: IdVec::filled(word(0), function.value_count()),
+        in_address: address_parts(function),
+        residues: FxHashMap::default(),
+        landings: Vec::new(),
+        ends: IdVec::filled(0, function.instructions.len()),
+        convergence,
+        loaded: FxHashMap::default(),
+        prologue: String::new(),
+    };
+    for (index, &parameter) in function.parameters().iter().enumerate() {
+        let ty = function.ty(parameter);
+        let number = emitter.out.fetch(passed(ty), "ld.param", format_args!("[parameter{index}]"));
+        emitter.values[parameter] = emitter.out.restore(number, ty.scalar());
+    }
+    emitter.body();
+    let (head, setup) = if emitter.is_entry { emitter.entry_head(entry) } else { emitter.function_head(id) };
+    let registers = emitter.needs.list().map(|(name, ty)| format!("\t.reg .{ty} %{name};\n")).collect::<String>();
+    let (declarations, Emitter { prologue, out, needs, .. }) = (emitter.out.declarations(), emitter);
+    _ = write!(text, "\n{head}\n{{\n{registers}{declarations}{setup}{prologue}{}}}\n", out.text);
+    unit.needs.push(needs);
+}
+
+impl Emitter<'_, '_> {
+    /// The entry's head, and the instructions that set what it needs.
+    fn entry_head(&self, name: &str) -> (String, String) {
+        let mut head = format!(".visible .entry {name}(.param .align 8 .b8 launch[{}])", self.unit.slots.size());
+        self.unit.plan.large_group.inspect(|items| _ = write!(head, "\n.maxntid {items}"));
+        let mut setup = String::new();
+        if self.needs.launch {
+            setup += "\tcvta.param.u64 %launch, launch;\n";
+        }
+        if self.needs.frame {
+            let size = self.unit.program.private_size.max(4);
+            _ = write!(setup, "\t.local .align 16 .b8 frame[{size}];\n\tmov.u32 %frame, frame;\n");
+        }
+        (head, setup)
+    }
+
+    fn function_head(&self, id: FunctionId) -> (String, String) {
+        let function = self.function;
+        let declare = |(index, &value)| format!(".param .{} parameter{index}", passed(function.ty(value)).name());
+        let own = function.parameters().iter().enumerate().map(declare);
+        let parameters: Vec<String> = own.chain(self.needs.list().map(|(name, ty)| format!(".param .{ty} {name}"))).collect();
+        let results = match result_places(&function.result_types).1 {
+            0 => String::new(),
+            size => format!("(.param .align 8 .b8 results[{size}]) "),
+        };
+        let name = function.name.escape_default();
+        let head = format!("// {name}\n.func {results}function{}({})", id.0, parameters.join(", "));
+        (head, self.needs.list().map(|(name, ty)| format!("\tld.param.{ty} %{name}, [{name}];\n")).collect())
+    }
+
+    pub fn scalar(&self, value: Value) -> Scalar {
+        self.function.ty(value).scalar()
+    }
+
+    pub fn operand(&self, value: Value) -> Operand {
+        match self.function.definition(value) {
+            Definition::Constant(bits) => Operand::Constant(self.scalar(value), bits),
+            Definition::Undefined => Operand::Constant(self.scalar(value), 0),
+            _ => self.values[value],
+        }
+    }
+
+    /// An operand of float arithmetic, where a NaN's bits do not matter and `neg` and `abs` are free.
+    fn float_operand(&mut self, value: Value, depth: u32) -> Operand {
+        let (name, inner) = match self.function.as_result(value).filter(|_| depth > 0) {
+            Some((Op::Unary(Unary::FloatNegate), &[inner])) => ("neg", inner),
+            Some((Op::Unary(Unary::FloatAbs), &[inner])) => ("abs", inner),
+            _ => return self.operand(value),
+        };
+        let (inner, bits) = (self.float_operand(inner, depth - 1), self.scalar(value).bits());
+        value!(self.out, inner.class(), "{name}.f{bits}", inner)
+    }
+
+    /// A number from the parameter block.
+    pub fn slot(&mut self, slot: Slot, class: Class) -> Operand {
+        let place = self.unit.slots.place(slot);
+        if self.is_entry {
+            return self.out.fetch(class, "ld.param", format_args!("[launch+{place}]"));
+        }
+        self.needs.launch = true;
+        *self.loaded.entry((slot, class)).or_insert_with(|| {
+            let register = self.out.register(class);
+            _ = writeln!(self.prologue, "\tld.{} {register}, [%launch+{place}];", class.name());
+            register
+        })
+    }
+
+    /// A field of the [`Origin`] with an index that is not a constant.
+    pub fn origin_field(&mut self, origin: Operand, offset: u32, class: Class) -> Operand {
+        let place = self.unit.slots.place(Slot::Table(self.unit.program.origin_count)) + offset;
+        self.needs.launch |= !self.is_entry;
+        let (block, load) = if self.is_entry { ("launch", "ld.param") } else { ("%launch", "ld") };
+        let block = self.out.fetch(Class::Long, "mov", format_args!("{block}"));
+        let entry = value!(self.out, Long, "mad.wide.u32", origin, word(size_of::<Origin>() as u32), block);
+        self.out.fetch(class, load, format_args!("[{entry}+{place}]"))
+    }
+
+    /// An instruction that is neither a construct nor a terminator.
+    #[inline(never)]
+    pub fn instruction(&mut self, instruction: Instruction) {
+        let function = self.function;
+        let (op, operands) = (function.op(instruction), function.operands(instruction));
+        match op {
+            Op::Read(..) | Op::Write(..) | Op::Atomic(..) => return self.access(instruction),
+            Op::Call(callee) => return self.call(callee, operands, function.results(instruction)),
+            Op::Barrier(_) => return emit!(self.out, "bar.sync 0"),
+            Op::Fence(fence) => return emit!(self.out, "fence.acq_rel.{}", if fence.global { "gpu" } else { "cta" }),
+            _ => {}
+        }
+        let result = function.result(instruction);
+        let (ty, class) = (self.scalar(result), Class::of(self.scalar(result)));
+        self.values[result] = match op {
+            Op::Argument(place) => self.slot(Slot::Argument(place, ty.size()), class),
+            Op::Describe(property) => match self.operand(operands[0]) {
+                Operand::Constant(_, origin) => self.slot(Slot::Property(origin as u32, property), class),
+                origin => self.origin_field(origin, Origin::offset_of(property), class),
+            },
+            Op::WorkItem(question, axis) => self.work_item(question, axis, class),
+            Op::Wave(op) => self.wave(op, operands, ty),
+            _ => {
+                let modifiers = if matches!(op, Op::Binary(_) | Op::Ternary(_) | Op::Compare(_)) { 2 } else { 0 };
+                let mut sources = [word(0); 3];
+                sources.iter_mut().zip(operands).for_each(|(to, &from)| *to = self.float_operand(from, modifiers));
+                self.out.operation(op, self.scalar(operands[0]), ty, &sources[..operands.len()])
+            }
+        };
+        self.note_residue(instruction);
+    }
+
+    fn work_item(&mut self, question: WorkItem, axis: u8, class: Class) -> Operand {
+        let letter = ['x', 'y', 'z'][usize::from(axis)];
+        let mut special = |name: &str| self.out.fetch(Class::Word, "mov", format_args!("%{name}.{letter}"));
+        match question {
+            WorkItem::LocalId => special("tid"),
+            WorkItem::LocalSize => special("ntid"),
+            // Only y and z can have more groups than a CUDA grid.
+            WorkItem::GroupId if axis == 0 => special("ctaid"),
+            WorkItem::GroupId => value!(self.out, Word, "add.u32", special("ctaid"), self.slot(Slot::FirstGroup(axis), class)),
+            WorkItem::GlobalId => {
+                let parts = [WorkItem::GroupId, WorkItem::LocalSize, WorkItem::LocalId, WorkItem::GlobalOffset];
+                let [group, size, local, offset] = parts.map(|part| self.work_item(part, axis, class));
+                let index = value!(self.out, Word, "mad.lo.u32", group, size, local);
+                value!(self.out, Word, "add.u32", index, offset)
+            }
+            WorkItem::GlobalSize => value!(self.out, Word, "mul.lo.u32", special("ntid"), self.slot(Slot::GroupCount(axis), class)),
+            WorkItem::GroupCount => self.slot(Slot::GroupCount(axis), class),
+            WorkItem::GlobalOffset => self.slot(Slot::GlobalOffset(axis), class),
+            WorkItem::Dimensions => self.slot(Slot::Dimensions, class),
+        }
+    }
+
+    fn call(&mut self, callee: FunctionId, operands: &[Value], results: &[Value]) {
+        let needs = self.unit.needs[callee.index()];
+        self.needs.launch |= needs.launch;
+        self.needs.frame |= needs.frame;
+        let mut arguments = Vec::new();
+        for &operand in operands {
+            let number = self.out.numeric(self.operand(operand));
+            arguments.push((number.to_string(), number.class().name()));
+        }
+        arguments.extend(needs.list().map(|(name, ty)| (format!("%{name}"), ty)));
+
+        self.out.text += "\t{\n";
+        for (index, (argument, ty)) in arguments.iter().enumerate() {
+            emit!(self.out, ".param .{ty} argument{index}");
+            emit!(self.out, "st.param.{ty} [argument{index}], {argument}");
+        }
+        let names = (0..arguments.len()).map(|index| format!("argument{index}")).collect::<Vec<_>>().join(", ");
+        let (places, size) = result_places(&self.unit.program.module.functions[callee].result_types);
+        if size > 0 {
+            emit!(self.out, ".param .align 8 .b8 returned[{size}]");
+        }
+        emit!(self.out, "call {}function{}, ({names})", if size > 0 { "(returned), " } else { "" }, callee.0);
+        for (&result, place) in results.iter().zip(places) {
+            self.values[result] = self.out.fetch(passed(self.function.ty(result)), "ld.param", format_args!("[returned+{place}]"));
+        }
+        self.out.text += "\t}\n";
+        for &result in results {
+            self.values[result] = self.out.restore(self.values[result], self.scalar(result));
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Turns a specialised [`Program`] into PTX, whose results have the same bits as the interpreter's.
+//!
+//! Memory checks are mostly made on the host. [`Bounds`] finds the offsets that each access can have in a launch, and a
+//! [`Plan`] lists the checks that remain. Code that is compiled for a plan serves every launch whose plan it covers.
+//!
+//! A kernel has one parameter, a block of bytes that [`Ptx::parameters`] fills. Its local block is dynamic shared memory.
+
+#![forbid(unsafe_code)]
+
+mod address;
+mod arithmetic;
+mod bits;
+mod bounds;
+mod control;
+mod function;
+mod interval;
+mod memory;
+mod parameters;
+mod plan;
+mod waves;
+mod writer;
+
+use std::fmt::Write;
+
+use abreast_ir::{Origin, Program, Space, Span};
+use abreast_opt::lower::Summary;
+
+pub use plan::{Bounds, Plan};
+
+/// The oldest compute capability that the code runs on.
+pub const OLDEST_ARCHITECTURE: u32 = 70;
+/// The most work-items in a group.
+pub const GROUP_LIMIT: u32 = 1024;
+/// The most bytes in a work-item's frame: CUDA's 512 KiB, less some room for spills and calls.
+pub const FRAME_LIMIT: u32 = 500 << 10;
+/// The lanes of a warp, and so the most in a wave.
+pub const WARP_SIZE: u32 = 32;
+
+/// The sizes of a parameter block that PTX 7.7 and PTX 8.1 allow.
+const PARAMETER_LIMITS: [(u32, &str); 2] = [(4096, "7.7"), (32764, "8.1")];
+
+/// A launch, as far as code and parameters depend on it.
+#[derive(Clone, Copy, Debug)]
+pub struct Launch<'a> {
+    /// The table of origins.
+    pub origins: &'a [Origin],
+    /// The argument block.
+    pub arguments: &'a [u8],
+    /// The length of a group's local block, local arguments included.
+    pub local_bytes: u32,
+    /// The number of dimensions.
+    pub dimensions: u32,
+    /// The first global id.
+    pub global_offset: [u64; 3],
+    /// The work-items in a group.
+    pub local_size: [u32; 3],
+    /// The number of groups.
+    pub group_count: [u32; 3],
+}
+
+/// What is fixed for a program, whatever its plan.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Whether the program was specialised for wide launches.
+    pub wide: bool,
+    /// Whether every access out of range is a fault, reads and HLSL's writes too.
+    pub report_all: bool,
+}
+
+/// An access that may fault. If it does, it stores its index plus one in the launch's fault word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// The access in the source.
+    pub span: Span,
+    /// Whether it is a read.
+    pub is_read: bool,
+    /// Its address space.
+    pub space: Space,
+    /// Its origin, if that is a constant.
+    pub origin: Option<u32>,
+}
+
+/// A compiled kernel.
+#[derive(Clone, Debug)]
+pub struct Ptx {
+    /// The module.
+    pub text: String,
+    /// The name of its entry.
+    pub entry: String,
+    /// The accesses that may fault.
+    pub sites: Vec<Site>,
+    slots: parameters::Slots,
+}
+
+impl Ptx {
+    /// The kernel's parameter. `fault` is the device address of a zeroed `u32`. A grid that is too large for CUDA is
+    /// run in parts, each of which starts at its `first_group`.
+    pub fn parameters(&self, launch: &Launch<'_>, fault: u64, first_group: [u32; 3]) -> Vec<u64> {
+        self.slots.fill(launch, fault, first_group)
+    }
+}
+
+/// What the functions of one module share.
+struct Unit<'a> {
+    program: &'a Program,
+    options: Options,
+    plan: &'a Plan,
+    summary: Summary,
+    /// The number of accesses so far, which indexes the plan's checks.
+    accesses: usize,
+    slots: parameters::Slots,
+    sites: Vec<Site>,
+    /// What each function so far needs from its caller.
+    needs: Vec<function::Needs>,
+}
+
+/// Compiles a program, or says which of the hardware's limits it is past.
+pub fn compile(program: &Program, options: Options, plan: &Plan) -> Result<Ptx, String> {
+    let kernel = &program.module.kernels[0];
+    let (name, frame) = (&kernel.name, program.private_size);
+    let summary = Summary::of(program);
+    if frame > FRAME_LIMIT {
+        return Err(format!("`{name}` needs {frame} bytes of private memory, and CUDA allows {FRAME_LIMIT}"));
+    }
+    if let Some(lanes) = kernel.wave_size.filter(|&lanes| lanes > WARP_SIZE && summary.waves) {
+        return Err(format!("`{name}` needs waves of {lanes} lanes, and CUDA's have {WARP_SIZE}"));
+    }
+    // The prefix keeps it apart from PTX's own words and from the other functions.
+    let letters = name.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' });
+    let entry: String = "kernel_".chars().chain(letters.take(200)).collect();
+
+    let (slots, sites, needs) = Default::default();
+    let mut unit = Unit { program, options, plan, summary, accesses: 0, slots, sites, needs };
+    let mut functions = String::new();
+    for id in program.module.functions.ids() {
+        function::write(&mut unit, id, &entry, &mut functions);
+    }
+    let size = unit.slots.size();
+    let Some((_, version)) = PARAMETER_LIMITS.iter().find(|limit| size <= limit.0) else {
+        return Err(format!("`{name}` needs {size} bytes of parameters, and CUDA allows {}", PARAMETER_LIMITS[1].0));
+    };
+    let mut text = format!(".version {version}\n.target sm_{OLDEST_ARCHITECTURE}\n.address_size 64\n\n");
+    _ = write!(text, ".extern .shared .align 128 .b8 local_block[];\n{functions}");
+    Ok(Ptx { text, entry, sites: unit.sites, slots: unit.slots })
+}

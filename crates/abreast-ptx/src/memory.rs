@@ -1,0 +1,179 @@
+//! Reads, writes and atomic operations. One that must be checked is predicated, and never branches.
+
+use std::fmt;
+
+use abreast_ir::{Access, Atomic, Instruction, Op, Origin, Scalar, Space};
+
+use crate::Site;
+use crate::function::Emitter;
+use crate::parameters::Slot;
+use crate::plan::{Check, WIDEST};
+use crate::writer::{Class, Operand, emit, value, word};
+
+/// One instruction's share of an access.
+#[derive(Clone, Copy)]
+struct Piece {
+    guard: Guard,
+    base: Operand,
+    displacement: i64,
+}
+
+/// The predicate that an instruction runs under, if any.
+#[derive(Clone, Copy)]
+struct Guard(Option<Operand>);
+
+impl fmt::Display for Guard {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.map_or(Ok(()), |predicate| write!(f, "@{predicate} "))
+    }
+}
+
+fn state_space(space: Space) -> &'static str {
+    match space {
+        Space::Private => "local",
+        Space::Local => "shared",
+        Space::Global | Space::Constant => "global",
+    }
+}
+
+/// The type of an access to these scalars, and its data operand.
+fn data(scalars: &[Operand], bits: u32) -> (String, String) {
+    match scalars {
+        [only] => (format!("u{bits}"), only.to_string()),
+        _ => {
+            let names: Vec<String> = scalars.iter().map(Operand::to_string).collect();
+            (format!("v{}.u{bits}", scalars.len()), format!("{{{}}}", names.join(", ")))
+        }
+    }
+}
+
+impl Emitter<'_, '_> {
+    pub fn access(&mut self, instruction: Instruction) {
+        let function = self.function;
+        let (op, operands, results) = (function.op(instruction), function.operands(instruction), function.results(instruction));
+        let (space, access, values) = match op {
+            Op::Read(space, access) => (space, access, results),
+            Op::Write(space, access) => (space, access, &operands[2..]),
+            Op::Atomic(_, space) => (space, Access::aligned(8), results),
+            _ => unreachable!("it is an access"),
+        };
+        let (origin, offset, ty) = (operands[0], operands[1], self.scalar(values[0]));
+        let check = self.unit.plan.checks[self.unit.accesses];
+        self.unit.accesses += 1;
+        let known = function.as_constant(origin).map(|origin| origin as u32);
+        let site = Site { span: function.instructions[instruction].span, is_read: matches!(op, Op::Read(..)), space, origin: known };
+        let never_written = known.is_some_and(|origin| !self.unit.summary.written[origin as usize]) && !self.unit.plan.aliased;
+        let qualified = match (space, state_space(space)) {
+            (Space::Private, name) => name.into(),
+            (_, name) if access.volatile => format!("volatile.{name}"),
+            (Space::Constant, _) => "global.nc".into(),
+            (Space::Global, _) if never_written => "global.nc".into(),
+            (_, name) => name.into(),
+        };
+
+        let (base, displacement) = self.address(space, origin, offset);
+        let mut rest = values;
+        while !rest.is_empty() {
+            let start = (values.len() - rest.len()) as u32 * ty.size();
+            let align = 1 << (u32::from(access.align) | WIDEST | start).trailing_zeros();
+            let most = if check == Check::Scalars { 1 } else { (align / ty.size()).clamp(1, 4) };
+            let count = most.min(1 << rest.len().ilog2());
+            let guard = Guard((check != Check::None).then(|| self.in_range(space, origin, offset, start, count * ty.size())));
+            let piece = Piece { guard, base, displacement: displacement + i64::from(start) };
+            let (run, unit) = (rest.split_off(..count as usize).expect("there are so many"), align.min(ty.size()));
+            match op {
+                Op::Read(..) => {
+                    let scalars = self.read(piece, &qualified, ty, count, unit);
+                    run.iter().zip(scalars).for_each(|(&result, scalar)| self.values[result] = scalar);
+                }
+                Op::Atomic(op, _) => {
+                    let operands = operands[2..].iter().map(|&operand| self.operand(operand)).collect();
+                    self.values[run[0]] = self.atomic(piece, state_space(space), op, ty, operands);
+                }
+                _ => self.write(piece, &qualified, ty, run.iter().map(|&value| self.operand(value)).collect(), unit),
+            }
+            self.report(guard, site);
+        }
+    }
+
+    /// A register for the result of a read, which stays zero if the read is out of range.
+    fn destination(&mut self, guard: Guard, class: Class) -> Operand {
+        let register = self.out.register(class);
+        if guard.0.is_some() {
+            self.out.assign(register, word(0));
+        }
+        register
+    }
+
+    /// Reads a vector, or else one scalar in parts of `unit` bytes.
+    fn read(&mut self, piece: Piece, space: &str, ty: Scalar, count: u32, unit: u32) -> Vec<Operand> {
+        let (Piece { guard, base, displacement }, class) = (piece, Class::of(ty));
+        let mut load = |count: u32, at: u32| {
+            let scalars: Vec<Operand> = (0..count).map(|_| self.destination(guard, class)).collect();
+            let (ty, data) = data(&scalars, 8 * unit);
+            emit!(self.out, "{guard}ld.{space}.{ty} {data}, [{base}+{}]", displacement + i64::from(at));
+            scalars
+        };
+        if unit == ty.size() {
+            return load(count, 0);
+        }
+        let parts: Vec<Operand> = (0..ty.size()).step_by(unit as usize).map(|at| load(1, at)[0]).collect();
+        let bits = class.name();
+        let whole = parts.into_iter().rev().reduce(|high, low| {
+            let raised = value!(self.out, class, "shl.{bits}", high, word(8 * unit));
+            value!(self.out, class, "or.{bits}", raised, low)
+        });
+        whole.into_iter().collect()
+    }
+
+    /// Writes a vector, or else one scalar in parts of `unit` bytes.
+    fn write(&mut self, piece: Piece, space: &str, ty: Scalar, mut scalars: Vec<Operand>, unit: u32) {
+        let (Piece { guard, base, displacement }, class) = (piece, Class::of(ty));
+        scalars.iter_mut().for_each(|scalar| *scalar = self.out.in_register(*scalar));
+        for at in (0..ty.size()).step_by(unit as usize) {
+            if at > 0 {
+                let bits = class.name();
+                scalars[0] = value!(self.out, class, "shr.{bits}", scalars[0], word(8 * unit));
+            }
+            let (ty, data) = data(&scalars, 8 * unit);
+            emit!(self.out, "{guard}st.{space}.{ty} [{base}+{}], {data}", displacement + i64::from(at));
+        }
+    }
+
+    fn atomic(&mut self, piece: Piece, space: &str, op: Atomic, ty: Scalar, mut operands: Vec<Operand>) -> Operand {
+        let (Piece { guard, base, displacement }, class, bits) = (piece, Class::of(ty), ty.bits());
+        let name = match op {
+            Atomic::Add => "add.u",
+            Atomic::Subtract => {
+                operands[0] = value!(self.out, class, "neg.s{bits}", operands[0]);
+                "add.u"
+            }
+            Atomic::SignedMin => "min.s",
+            Atomic::SignedMax => "max.s",
+            Atomic::UnsignedMin => "min.u",
+            Atomic::UnsignedMax => "max.u",
+            Atomic::And => "and.b",
+            Atomic::Or => "or.b",
+            Atomic::Xor => "xor.b",
+            Atomic::Exchange => "exch.b",
+            Atomic::CompareExchange => "cas.b",
+        };
+        let old = self.destination(guard, class);
+        let operands: String = operands.iter().map(|operand| format!(", {operand}")).collect();
+        emit!(self.out, "{guard}atom.{space}.{name}{bits} {old}, [{base}+{displacement}]{operands}");
+        old
+    }
+
+    /// Stores the site's number in the fault word, if the guard fails and that is a fault.
+    fn report(&mut self, guard: Guard, site: Site) {
+        let faults = !site.is_read && self.unit.program.module.kernels[0].faults_on_dropped_write;
+        // A full print buffer only cuts the output short.
+        let wanted = (faults || self.unit.options.report_all) && site.origin != Some(Origin::PRINT);
+        let Some(in_range) = guard.0.filter(|_| wanted) else { return };
+        if self.unit.sites.last() != Some(&site) {
+            self.unit.sites.push(site);
+        }
+        let fault = self.slot(Slot::Fault, Class::Long);
+        emit!(self.out, "@!{in_range} st.global.u32 [{fault}], {}", self.unit.sites.len());
+    }
+}

@@ -1,0 +1,126 @@
+//! Decides which accesses the device must check in a launch.
+
+use abreast_ir::{Function, Instruction, Op, Origin, Program, Space};
+use abreast_opt::lower::Summary;
+
+use crate::interval::Interval;
+use crate::{Launch, bounds};
+
+/// The widest access, in bytes.
+pub const WIDEST: u32 = 16;
+/// A group of this size fits whatever registers its kernel takes.
+const ALWAYS_FITS: u32 = 256;
+
+/// How the device checks an access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Check {
+    /// It is always in range.
+    None,
+    /// An aligned vector lies wholly inside or wholly outside, since the size is a multiple of its width.
+    Vectors,
+    /// One scalar at a time.
+    Scalars,
+}
+
+/// What code may take for granted about its launches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    /// For each access, in the order of the program.
+    pub(crate) checks: Vec<Check>,
+    /// Whether a buffer that the kernel writes overlaps one that it only reads.
+    pub(crate) aliased: bool,
+    /// The size of group that registers must be limited for.
+    pub(crate) large_group: Option<u32>,
+}
+
+impl Plan {
+    /// The plan that serves the launches of both.
+    pub fn join(&self, other: &Self) -> Self {
+        Self {
+            checks: self.checks.iter().zip(&other.checks).map(|(a, b)| *a.max(b)).collect(),
+            aliased: self.aliased || other.aliased,
+            large_group: self.large_group.max(other.large_group),
+        }
+    }
+
+    /// The number of accesses that the device checks.
+    pub fn checked_accesses(&self) -> usize {
+        self.checks.iter().filter(|&&check| check != Check::None).count()
+    }
+}
+
+struct Access {
+    space: Space,
+    origin: Option<u64>,
+    offsets: Interval,
+    bytes: u32,
+    /// The width of its widest vector, if it has several scalars.
+    vector: u32,
+}
+
+impl Access {
+    fn of(function: &Function, instruction: Instruction, offsets: Interval) -> Option<Self> {
+        let operands = function.operands(instruction);
+        let (space, values, align) = match function.op(instruction) {
+            Op::Read(space, access) => (space, function.results(instruction), access.align),
+            Op::Write(space, access) => (space, &operands[2..], access.align),
+            Op::Atomic(_, space) => (space, function.results(instruction), 1),
+            _ => return None,
+        };
+        let bytes = function.ty(values[0]).size() * values.len() as u32;
+        let vector = if values.len() > 1 { WIDEST.min(align.into()).min(1 << bytes.ilog2()) } else { 1 };
+        Some(Self { space, origin: function.as_constant(operands[0]), offsets, bytes, vector })
+    }
+
+    fn check(&self, size: u64) -> Check {
+        match self.offsets.low >= 0 && self.offsets.high as u64 + u64::from(self.bytes) <= size {
+            true => Check::None,
+            false if size.is_multiple_of(self.vector.into()) => Check::Vectors,
+            false => Check::Scalars,
+        }
+    }
+}
+
+/// The offsets that each of a program's accesses can have.
+pub struct Bounds {
+    accesses: Vec<Access>,
+    private_size: u32,
+    summary: Summary,
+}
+
+impl Bounds {
+    /// The bounds in one launch, or in any. It takes a few walks over the program.
+    pub fn of(program: &Program, launch: Option<&Launch<'_>>) -> Self {
+        let offsets = bounds::offsets(program, launch);
+        let mut accesses = Vec::new();
+        for (id, function) in program.module.functions.iter() {
+            function.walk(function.body, &mut |instruction| {
+                accesses.extend(Access::of(function, instruction, offsets[id][instruction]));
+            });
+        }
+        Self { accesses, private_size: program.private_size, summary: Summary::of(program) }
+    }
+
+    /// The plan for a launch for which these bounds hold.
+    pub fn plan(&self, launch: &Launch<'_>) -> Plan {
+        // An origin that is not a constant may be null, which has no bytes, so only the sizes' alignment counts.
+        let all_sizes = launch.origins.iter().fold(0, |bits, origin| bits | origin.size);
+        let checks = self.accesses.iter().map(|access| match (access.space, access.origin) {
+            (Space::Private, _) => access.check(self.private_size.into()),
+            (Space::Local, _) => access.check(launch.local_bytes.into()),
+            (_, Some(origin)) => access.check(launch.origins[origin as usize].size),
+            (_, None) => access.check(all_sizes).max(Check::Vectors),
+        });
+        let origins = |written: bool| {
+            let flagged = launch.origins.iter().zip(&self.summary.written);
+            flagged.filter(move |(origin, flag)| **flag == written && origin.size > 0).map(|(origin, _)| origin)
+        };
+        let overlap = |a: &Origin, b: &Origin| a.base < b.base + b.size && b.base < a.base + a.size;
+        let group: u32 = launch.local_size.iter().product();
+        Plan {
+            checks: checks.collect(),
+            aliased: origins(true).any(|written| origins(false).any(|other| overlap(written, other))),
+            large_group: (group > ALWAYS_FITS).then(|| group.next_power_of_two()),
+        }
+    }
+}
