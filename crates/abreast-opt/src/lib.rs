@@ -11,6 +11,7 @@
 //! | `dead` | Removes what no effect depends on |
 //! | `signatures` | Folds in arguments that all callers agree on; drops unused parameters and results |
 //! | `hoist` | Moves invariant operations and reads out of loops |
+//! | `carry` | Keeps a place that a loop updates in a register, and writes it once |
 //! | `accesses` | Merges neighbouring reads and writes; drops overwritten writes |
 //! | `logic` | Makes three-input logic, for targets that have it |
 //!
@@ -21,6 +22,7 @@
 
 mod accesses;
 mod calls;
+mod carry;
 mod dead;
 mod edit;
 mod expand;

@@ -8,7 +8,7 @@ use crate::calls::{self, Summaries};
 use crate::memory::Aliasing;
 use crate::signatures::{self, Demand};
 use crate::simplify::{self, Budget, Context, Form, Policy};
-use crate::{Options, Target, TooLarge, accesses, dead, expand, hoist, logic, promote};
+use crate::{Options, Target, TooLarge, accesses, carry, dead, expand, hoist, logic, promote};
 
 /// The most times that a function is simplified in a row. Each round can only open up so much for the next.
 const ROUND_LIMIT: usize = 6;
@@ -59,6 +59,12 @@ pub fn optimize_flat(program: &mut Program, options: &Options) {
     for id in passes.module.functions.ids() {
         passes
             .run("hoist", id, |function, passes| hoist::hoist_invariants(function, passes.aliasing, passes.summaries));
+        let writes_succeed = passes.writes_succeed();
+        if passes.run("carry", id, |function, passes| carry::carry_in_loops(function, passes.aliasing, writes_succeed))
+        {
+            passes.promote(id);
+            passes.settle(id, &[]);
+        }
         let merged = passes.run("accesses", id, |function, passes| accesses::combine(function, passes.aliasing));
         let joined = options.three_input_logic && passes.run("logic", id, |function, _| logic::join(function));
         if merged || joined {
@@ -172,8 +178,7 @@ impl<'a> Passes<'a> {
             globals: &module.globals,
             constants: self.constants,
             aliasing: &self.aliasing,
-            writes_succeed: self.form != Form::Shader
-                && module.kernels.first().is_some_and(|it| it.faults_on_dropped_write),
+            writes_succeed: self.writes_succeed(),
         };
         let source = &module.functions[id];
         let outcome =
@@ -182,6 +187,11 @@ impl<'a> Passes<'a> {
         self.summaries[id].height = self.summaries[id].height.max(outcome.height);
         self.verify("simplify", id);
         outcome.is_unsettled
+    }
+
+    /// Whether a write that is dropped fails the launch.
+    fn writes_succeed(&self) -> bool {
+        self.form != Form::Shader && self.module.kernels.first().is_some_and(|kernel| kernel.faults_on_dropped_write)
     }
 
     fn share_tables(&mut self, id: FunctionId) -> bool {

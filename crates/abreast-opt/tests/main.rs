@@ -3,6 +3,7 @@
 //! A test's kernel has one parameter: a buffer that starts out full of awkward numbers.
 
 mod random;
+mod shaders;
 
 use abreast_interp::{Interpreter, Launch};
 use abreast_ir::{Module, ORIGIN_SHIFT, Origin, Program, Specialization};

@@ -14,8 +14,12 @@ const ARRAY_LIMIT: u32 = 6144;
 const SMALL_LIMIT: u32 = 192;
 /// The most turns of a loop that is unrolled only because it is small.
 const SMALL_TURNS: u32 = 16;
+/// The most turns of any loop that is unrolled, with the one that only leaves it.
+const TURN_LIMIT: u32 = 1025;
 /// The largest private array, in bytes, that is worth keeping in SSA values.
 const ARRAY_BYTES: u32 = 1024;
+/// The most exit tests, and continues, of a loop that is run.
+const JUMP_LIMIT: usize = 16;
 /// The most operations that are evaluated for one value.
 const FUEL: u32 = 64;
 
@@ -49,24 +53,23 @@ impl Simplifier<'_> {
         if unroll == Unroll::Never || depth > 4 {
             return None;
         }
-        let mut run = Run { simplifier: self, frame, region, state: Vec::new(), fuel: 0 };
-        run.state = source.operands(construct).iter().map(|&value| run.evaluate(value)).collect();
-        let turns = run.count_turns(construct)?;
+        let mut run = Run::new(self, frame, construct, region)?;
+        let early_end = run.count_turns(SMALL_TURNS + 1)?;
 
         let counters = source.regions[region].parameters.iter().zip(&run.state).filter(|(_, state)| state.is_some());
         let mut body = Body { derived: counters.map(|(&parameter, _)| parameter).collect(), ..Body::default() };
         self.measure(frame, region, depth, &mut body);
-        let size = body.size.saturating_sub(body.folded).max(1).saturating_mul((turns - 1).max(1));
-        let limit = match unroll {
-            Unroll::Fully => ASKED_LIMIT,
-            Unroll::Times(times) if turns <= u32::from(times) + 1 => ASKED_LIMIT,
+        let size = body.size.saturating_sub(body.folded).max(1);
+        let most_turns = 1 + match unroll {
+            Unroll::Fully => ASKED_LIMIT / size,
             // A driver unrolls as it sees fit, so doing it for a shader would only make the file larger.
             _ if self.context.form == Form::Shader => 0,
-            _ if body.indexes_array => ARRAY_LIMIT,
-            _ if turns <= SMALL_TURNS + 1 => SMALL_LIMIT,
-            _ => 0,
+            _ if body.indexes_array => ARRAY_LIMIT / size,
+            Unroll::Times(times) => (ASKED_LIMIT / size).min(times.into()),
+            _ => (SMALL_LIMIT / size).min(SMALL_TURNS),
         };
-        (size <= limit || turns <= 2).then_some((turns, size))
+        let turns = early_end.or_else(|| run.count_turns(most_turns.min(TURN_LIMIT))?)?;
+        (turns <= most_turns.max(2)).then_some((turns, size.saturating_mul((turns - 1).max(1))))
     }
 
     fn measure(&self, frame: &Frame, region: Region, depth: u32, body: &mut Body) {
@@ -139,22 +142,20 @@ struct Run<'a> {
     simplifier: &'a Simplifier<'a>,
     frame: &'a Frame<'a>,
     region: Region,
+    /// The conditions of the guards in its own region, each with the value that leaves it.
+    tests: Vec<(Value, u64)>,
+    continues: Vec<Instruction>,
     state: Vec<Option<u64>>,
+    turns: u32,
     fuel: u32,
 }
 
-impl Run<'_> {
-    /// The most turns that are counted.
-    const TURN_LIMIT: u32 = 1025;
-
-    /// The number of turns that start before a test in the loop's own region is certain to leave it.
-    fn count_turns(&mut self, construct: Instruction) -> Option<u32> {
-        let source = self.frame.source;
+impl<'a> Run<'a> {
+    fn new(simplifier: &'a Simplifier, frame: &'a Frame, construct: Instruction, region: Region) -> Option<Self> {
+        let source = frame.source;
         let (mut tests, mut continues) = (Vec::new(), Vec::new());
-        source.walk(self.region, &mut |jump| {
-            continues.extend((source.op(jump) == Op::Continue(construct)).then_some(jump))
-        });
-        for &test in &source.regions[self.region].instructions {
+        source.walk(region, &mut |jump| continues.extend((source.op(jump) == Op::Continue(construct)).then_some(jump)));
+        for &test in &source.regions[region].instructions {
             let Op::If(then, otherwise) = source.op(test) else { continue };
             for (arm, truth) in [(then, 1), (otherwise, 0)] {
                 match source.regions[arm].instructions.last().map(|&last| source.op(last)) {
@@ -164,32 +165,42 @@ impl Run<'_> {
                 }
             }
         }
-        if tests.len() > 16 || continues.len() > 16 {
+        if tests.len().max(continues.len()) > JUMP_LIMIT {
             return None;
         }
-        for turn in 1..=Self::TURN_LIMIT {
+        let mut run = Self { simplifier, frame, region, tests, continues, state: Vec::new(), turns: 0, fuel: 0 };
+        run.state = source.operands(construct).iter().map(|&value| run.evaluate(value)).collect();
+        Some(run)
+    }
+
+    /// Runs on until a test is certain to leave the loop, and gives the number of turns that have then started; or
+    /// `Some(None)` if that is more than `limit`, or `None` if it cannot be known.
+    fn count_turns(&mut self, limit: u32) -> Option<Option<u32>> {
+        let source = self.frame.source;
+        let mut next = self.state.clone();
+        while self.turns < limit {
+            self.turns += 1;
             let mut is_blind = true;
-            for &(condition, truth) in &tests {
+            for index in 0..self.tests.len() {
+                let (condition, truth) = self.tests[index];
                 match self.evaluate(condition) {
-                    Some(bits) if bits == truth => return Some(turn),
+                    Some(bits) if bits == truth => return Some(Some(self.turns)),
                     // One side of an `and` or an `or` may still decide it in a later turn.
                     None if !matches!(source.as_result(condition), Some((Op::Binary(_) | Op::Unary(_), _))) => {}
                     _ => is_blind = false,
                 }
             }
-            let mut next = vec![None; self.state.len()];
-            for (index, next) in next.iter_mut().enumerate() {
-                if self.state[index].is_some() {
-                    let mut values = continues.iter().map(|&jump| self.evaluate(source.operands(jump)[index]));
-                    *next = values.next().flatten().filter(|&first| values.all(|other| other == Some(first)));
-                }
+            for (index, next) in next.iter_mut().enumerate().filter(|(_, next)| next.is_some()) {
+                let mut values =
+                    (0..self.continues.len()).map(|jump| self.evaluate(source.operands(self.continues[jump])[index]));
+                *next = values.next().flatten().filter(|&first| values.all(|other| other == Some(first)));
             }
             if is_blind || next == self.state {
                 return None;
             }
-            self.state = next;
+            self.state.clone_from(&next);
         }
-        None
+        Some(None)
     }
 
     fn evaluate(&mut self, value: Value) -> Option<u64> {

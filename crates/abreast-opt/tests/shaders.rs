@@ -1,0 +1,68 @@
+//! What optimising for SPIR-V has to do, and has to leave alone.
+
+use abreast_ir::Module;
+use abreast_opt::{Options, Target, optimize, prepare};
+
+const SHADER: Options =
+    Options { target: Target::Shader, three_input_logic: false, distinct_buffers: false, verify: true, timings: None };
+
+fn optimized(text: &str) -> String {
+    let module: Module = format!("{text}\nkernel @main").parse().unwrap();
+    crate::check("shader", &module, SHADER).0.to_string()
+}
+
+#[test]
+fn vectors_and_statics_become_whole_values() {
+    let code = optimized(
+        "global @color {space: private, size: 16, align: 16}
+        function @set(%x: i32) {
+          %at: *private = element(4) @color, 2:i32
+          store(4) %at, %x
+          return
+        }
+        function @main(%p: *global) {
+          %v: i32x4 = load(16) %p
+          store(16) @color, %v
+          call @set 7:i32
+          %w: i32x4 = load(16) @color
+          store(16) %p, %w
+          return
+        }",
+    );
+    assert!(!code.contains("private =") && !code.contains("call"), "{code}");
+    assert_eq!((code.matches("construct").count(), code.matches("store").count()), (1, 1), "{code}");
+}
+
+#[test]
+fn nothing_is_made_that_spirv_lacks() {
+    let code = optimized(
+        "function @main(%p: *global) {
+          %x: i32 = load(4) %p
+          %high: i32 = shift_left %x, 3:i32
+          %low: i32 = unsigned_shift_right %x, 29:i32
+          %both: i32 = or %high, %low
+          %third: i32 = unsigned_divide %both, 3:i32
+          %odd: bool = equal %x, 1:i32
+          %at: *global = if %odd {
+            %next: *global = element(4) %p, 1:i32
+            break %next
+          } else {
+            break %p
+          }
+          store(4) %at, %third
+          return
+        }",
+    );
+    assert!(!["rotate", "multiply_high", "select"].iter().any(|op| code.contains(op)), "{code}");
+}
+
+#[test]
+fn a_shader_that_would_explode_is_refused() {
+    let mut text = String::from("function @f0() { return }\n");
+    for level in 1..100 {
+        text += &format!("function @f{level}() {{ call @f{0}; call @f{0}; return }}\n", level - 1);
+    }
+    let module: Module = (text + "kernel @f99").parse().unwrap();
+    assert_eq!(optimize(&mut module.clone(), &SHADER).unwrap_err().function, "f99");
+    assert_eq!(prepare(&mut module.clone(), &Options::default()), Ok(()));
+}
