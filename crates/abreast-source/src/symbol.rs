@@ -8,6 +8,11 @@ use std::hash::Hasher;
 pub struct Symbol(u32);
 
 impl Symbol {
+    /// The symbol whose [`index`](Self::index) this is.
+    pub fn from_index(index: usize) -> Symbol {
+        Symbol(index as u32)
+    }
+
     /// The symbol's number, below [`Sources::symbol_count`](crate::Sources::symbol_count).
     #[inline]
     pub fn index(self) -> usize {

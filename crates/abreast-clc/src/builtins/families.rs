@@ -1,0 +1,158 @@
+//! The built-in functions whose names are made of parts: conversions, vector loads and stores, and images.
+
+use super::Element::{Is, Same};
+use super::Pattern::{Fixed, Image, Numbers, Pointer};
+use super::table::{ANY_SPACE, FLOATS, INT, NUMBERS, PLAIN, SIZE, T, VOID, WRITABLE};
+use super::{Builtin, Pattern, Signature};
+use crate::types::{Base, COUNTS, IMAGE_NAMES, Qualifiers, Ty, parse_count};
+use abreast_ir::{ImageAccess, ImageOp, ImageShape, Property, Rounding, Texel};
+
+const ROUNDINGS: [(&str, Rounding); 4] =
+    [("_rte", Rounding::Nearest), ("_rtz", Rounding::TowardZero), ("_rtp", Rounding::Up), ("_rtn", Rounding::Down)];
+
+const TEXELS: [(&str, Texel, Base); 3] =
+    [("f", Texel::Float, Base::Float), ("i", Texel::Signed, Base::Int), ("ui", Texel::Unsigned, Base::UInt)];
+
+const IMAGE_QUERIES: [&str; 7] =
+    ["width", "height", "depth", "array_size", "dim", "channel_data_type", "channel_order"];
+
+/// `count` as a list of one.
+fn only(count: u8) -> &'static [u8] {
+    COUNTS.chunks(1).find(|chunk| chunk[0] == count).unwrap_or(&[])
+}
+
+fn split_rounding(name: &str) -> (&str, Option<Rounding>) {
+    let found = ROUNDINGS.iter().find_map(|&(suffix, rounding)| Some((name.strip_suffix(suffix)?, Some(rounding))));
+    found.unwrap_or((name, None))
+}
+
+pub(super) fn signatures(name: &str) -> Option<Vec<Signature>> {
+    if let Some(rest) = name.strip_prefix("convert_") {
+        conversion(rest).map(|signature| vec![signature])
+    } else if let Some(rest) = name.strip_prefix("as_") {
+        reinterpretation(rest)
+    } else if let Some(rest) = name.strip_prefix("vload") {
+        vector_access(rest, false).map(|signature| vec![signature])
+    } else if let Some(rest) = name.strip_prefix("vstore") {
+        vector_access(rest, true).map(|signature| vec![signature])
+    } else {
+        let signatures = IMAGE_NAMES.iter().flat_map(|&(_, shape)| image(name, shape).unwrap_or_default());
+        Some(
+            signatures
+                .map(|(result, parameters, op)| Signature { bases: &[Base::Int], counts: &[1], result, parameters, op })
+                .collect(),
+        )
+    }
+}
+
+// conversion = "convert_" type [ "_sat" ] [ rounding ]
+fn conversion(name: &str) -> Option<Signature> {
+    let (name, rounding) = split_rounding(name);
+    let (name, saturate) = name.strip_suffix("_sat").map_or((name, false), |name| (name, true));
+    let to = Ty::named(name).filter(|to| to.base() != Base::Half && !(saturate && to.base().is_float()))?;
+    let op = Builtin::Convert { saturate, rounding };
+    Some(Signature { bases: NUMBERS, counts: only(to.count()), result: Fixed(to), parameters: vec![T], op })
+}
+
+fn reinterpretation(name: &str) -> Option<Vec<Signature>> {
+    let to = match name {
+        "size_t" | "uintptr_t" => Ty::ULONG,
+        "ptrdiff_t" | "intptr_t" => Ty::LONG,
+        _ => Ty::named(name).filter(|to| to.base() != Base::Half)?,
+    };
+    let size = |base: Base, count: u8| base.size() * u32::from(count.next_power_of_two());
+    let pairs = NUMBERS.chunks(1).flat_map(|bases| COUNTS.chunks(1).map(move |counts| (bases, counts)));
+    let as_large = pairs.filter(|(bases, counts)| size(bases[0], counts[0]) == size(to.base(), to.count()));
+    Some(
+        as_large
+            .map(|(bases, counts)| Signature {
+                bases,
+                counts,
+                result: Fixed(to),
+                parameters: vec![T],
+                op: Builtin::Reinterpret,
+            })
+            .collect(),
+    )
+}
+
+// access = ( "vload" | "vstore" ) [ [ "a" ] "_half" ] [ count ] [ rounding ]
+fn vector_access(name: &str, is_store: bool) -> Option<Signature> {
+    let half = name.strip_prefix("_half").or(name.strip_prefix("a_half"));
+    let (digits, rounding) =
+        if is_store && half.is_some() { split_rounding(half?) } else { (half.unwrap_or(name), None) };
+    let counts = only(parse_count(digits).filter(|&count| count > 1 || half.is_some())?);
+    let (aligned, element) = (name.starts_with('a'), if half.is_some() { Is(Base::Half) } else { Same });
+    Some(if is_store {
+        let (parameters, op) = (
+            vec![T, SIZE, Pointer(WRITABLE, PLAIN, element, 1)],
+            Builtin::Store(aligned, rounding.unwrap_or(Rounding::Nearest)),
+        );
+        Signature { bases: if half.is_some() { FLOATS } else { NUMBERS }, counts, result: VOID, parameters, op }
+    } else {
+        let parameters = vec![SIZE, Pointer(ANY_SPACE, Qualifiers::CONST, element, 1)];
+        Signature {
+            bases: if half.is_some() { &FLOATS[..1] } else { NUMBERS },
+            counts,
+            result: T,
+            parameters,
+            op: Builtin::Load(aligned),
+        }
+    })
+}
+
+/// The result, parameters and operation of each overload for one shape of image.
+fn image(name: &str, shape: ImageShape) -> Option<Vec<(Pattern, Vec<Pattern>, Builtin)>> {
+    use ImageShape::*;
+    let (readable, writable) = (Image(shape, ImageAccess::Read), Image(shape, ImageAccess::Write));
+    if let Some(query) = name.strip_prefix("get_image_") {
+        let (result, op) = match (query, shape) {
+            ("width", _) => (INT, Builtin::Describe(Property::Width)),
+            ("height", D2 | D2Array | D3) => (INT, Builtin::Describe(Property::Height)),
+            ("depth", D3) => (INT, Builtin::Describe(Property::Depth)),
+            ("array_size", D1Array | D2Array) => (SIZE, Builtin::Describe(Property::Layers)),
+            ("channel_data_type", _) => (INT, Builtin::Describe(Property::ChannelType)),
+            ("channel_order", _) => (INT, Builtin::Describe(Property::ChannelOrder)),
+            ("dim", D2 | D2Array | D3) => (Numbers(Same, if shape == D3 { 4 } else { 2 }), Builtin::ImageDimensions),
+            _ => return None,
+        };
+        return Some(vec![(result, vec![readable], op), (result, vec![writable], op)]);
+    }
+    let (verb, suffix) = name.split_once("_image")?;
+    let &(_, texel, base) = TEXELS.iter().find(|(known, ..)| *known == suffix)?;
+    let count = match shape {
+        D1 | Buffer => 1,
+        D1Array | D2 => 2,
+        D2Array | D3 => 4,
+    };
+    let (color, integers, floats) =
+        (Numbers(Is(base), 4), Numbers(Is(Base::Int), count), Numbers(Is(Base::Float), count));
+    let read = |parameters| (color, parameters, Builtin::Image(ImageOp::Read(shape, texel)));
+    let sampled = |coordinates| read(vec![readable, Fixed(Ty::SAMPLER), coordinates]);
+    match verb {
+        "write" => Some(vec![(VOID, vec![writable, integers, color], Builtin::Image(ImageOp::Write(shape, texel)))]),
+        "read" if shape == Buffer => Some(vec![read(vec![readable, integers])]),
+        "read" => Some(vec![read(vec![readable, integers]), sampled(integers), sampled(floats)]),
+        _ => None,
+    }
+}
+
+/// Every name of these families, among some that name nothing.
+pub(super) fn names() -> Vec<String> {
+    let mut names: Vec<String> = IMAGE_QUERIES.iter().map(|query| format!("get_image_{query}")).collect();
+    names
+        .extend(TEXELS.iter().flat_map(|(suffix, ..)| [format!("read_image{suffix}"), format!("write_image{suffix}")]));
+    names.extend(super::table::explicit_names());
+    for digits in ["", "2", "3", "4", "8", "16"] {
+        names.extend(NUMBERS.iter().map(|base| format!("as_{}{digits}", base.name())));
+        for rounding in ROUNDINGS.iter().map(|&(suffix, _)| suffix).chain([""]) {
+            for saturate in ["", "_sat"] {
+                names.extend(NUMBERS.iter().map(|base| format!("convert_{}{digits}{saturate}{rounding}", base.name())));
+            }
+            for half in ["", "_half", "a_half"] {
+                names.extend(["vload", "vstore"].map(|verb| format!("{verb}{half}{digits}{rounding}")));
+            }
+        }
+    }
+    names
+}

@@ -1,0 +1,231 @@
+//! Conversions: arithmetic, as if by assignment, and by cast; and vector literals.
+
+use super::{Checked, Checker};
+use crate::ast::{Expr, ExprId, ExprKind};
+use crate::types::{Base, Kind, Qualifiers, Ty, space_name};
+use abreast_ir::{Compare, Conversion, Space, evaluate};
+use abreast_source::Span;
+
+impl Base {
+    /// The operation that turns it into `to`, which is not `bool`; `None` if the bits stay.
+    pub(crate) fn conversion_to(self, to: Base) -> Option<Conversion> {
+        Some(match (self.is_float(), to.is_float()) {
+            _ if self.scalar() == to.scalar() => return None,
+            (true, true) => Conversion::FloatToFloat,
+            (true, false) if to.is_signed() => Conversion::FloatToSigned,
+            (true, false) => Conversion::FloatToUnsigned,
+            (false, true) if self.is_signed() => Conversion::SignedToFloat,
+            (false, true) => Conversion::UnsignedToFloat,
+            (false, false) if to < self => Conversion::Truncate,
+            (false, false) if self.is_signed() => Conversion::SignExtend,
+            (false, false) => Conversion::ZeroExtend,
+        })
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn constant(&mut self, bits: u64, ty: Ty, span: Span) -> ExprId {
+        self.node(ExprKind::Constant(bits & ty.base().scalar().mask()), ty, span)
+    }
+
+    /// Zero, in every component; or a null pointer.
+    pub(super) fn zero(&mut self, ty: Ty, span: Span) -> ExprId {
+        let zero = self.constant(0, if ty.count() > 1 { Ty::of(ty.base(), 1) } else { ty }, span);
+        self.convert(zero, ty)
+    }
+
+    /// Converts the value of a scalar to any scalar or vector type. A value of that type stays as it is.
+    pub(super) fn convert(&mut self, expr: ExprId, to: Ty) -> ExprId {
+        let Expr { kind, ty, span } = self.unit.exprs[expr];
+        let (from, target) = (ty.base(), to.base());
+        if ty.plain() == to {
+            return expr;
+        } else if to.count() > 1 {
+            let scalar = self.convert(expr, Ty::of(target, 1));
+            return self.node(ExprKind::Splat(scalar), to, span);
+        } else if target == Base::Bool {
+            return self.is_nonzero(expr);
+        } else if from == Base::Bool && target.is_float() {
+            let integer = self.convert(expr, Ty::INT);
+            return self.convert(integer, to);
+        }
+        match (kind, from.conversion_to(target)) {
+            // Each node has one parent, so a constant is converted where it stands.
+            (ExprKind::Constant(bits), conversion) => {
+                let bits = conversion.map_or(bits, |op| evaluate::convert(op, from.scalar(), target.scalar(), bits));
+                self.unit.exprs[expr] = Expr { kind: ExprKind::Constant(bits), ty: to, span };
+                expr
+            }
+            (_, Some(conversion)) => self.node(ExprKind::Convert(conversion, expr), to, span),
+            (_, None) => self.node(ExprKind::Retype(expr), to, span),
+        }
+    }
+
+    /// The `bool`s that say which components of a number, vector or pointer are not zero.
+    pub(super) fn is_nonzero(&mut self, expr: ExprId) -> ExprId {
+        let Expr { kind, ty, span } = self.unit.exprs[expr];
+        match kind {
+            _ if ty.base() == Base::Bool => expr,
+            ExprKind::Convert(_, inner) if self.ty(inner).base() == Base::Bool => inner,
+            _ => {
+                let zero = self.zero(ty.plain(), span);
+                self.compare(
+                    if ty.base().is_float() { Compare::FloatNotEqual } else { Compare::NotEqual },
+                    false,
+                    expr,
+                    zero,
+                    span,
+                )
+            }
+        }
+    }
+
+    /// What C makes of `bool`s: an `int` 0 or 1, or for a vector of `operand`s as wide integers that are 0 or -1.
+    pub(super) fn relational_result(&mut self, truth: ExprId, operand: Ty) -> ExprId {
+        if operand.count() == 1 {
+            return self.convert(truth, Ty::INT);
+        }
+        let ty = Ty::of(Base::integer(operand.base().size(), true), operand.count());
+        self.node(ExprKind::Convert(Conversion::SignExtend, truth), ty, self.span(truth))
+    }
+
+    /// An expression as a condition.
+    pub(super) fn truth(&mut self, expr: ExprId) -> Checked<ExprId> {
+        let expr = self.value(expr)?;
+        let (ty, span) = (self.ty(expr), self.span(expr));
+        match self.unit.types.kind(ty) {
+            Kind::Numbers(_, 1) | Kind::Pointer(_) => Ok(self.is_nonzero(expr)),
+            Kind::Numbers(..) => self.fail_with_help(
+                span,
+                format!("a condition must be a scalar, not {}", self.show(ty)),
+                "use `any` or `all`",
+            ),
+            _ => self.fail(span, format!("a condition must be a scalar, not {}", self.show(ty))),
+        }
+    }
+
+    /// Whether it is `0` or `(void *)0`.
+    pub(super) fn is_null(&self, expr: ExprId) -> bool {
+        let to_void = |pointee: Ty| pointee.plain() == Ty::VOID && pointee.space() == Space::Private;
+        let ty = self.ty(expr);
+        self.unit.constant(expr) == Some(0) && (ty.is_integer() || self.unit.types.pointee(ty).is_some_and(to_void))
+    }
+
+    /// Converts as assignment, initialisation, passing and returning do.
+    pub(super) fn assign_to(&mut self, expr: ExprId, to: Ty) -> Checked<ExprId> {
+        let (expr, to) = (self.value(expr)?, to.plain());
+        let (from, span) = (self.ty(expr), self.span(expr));
+        if from == to {
+            return Ok(expr);
+        }
+        let warning = match (self.unit.types.kind(from), self.unit.types.kind(to)) {
+            (Kind::Numbers(_, 1), Kind::Numbers(..)) => {
+                return self.refuse_half(to, span).map(|()| self.convert(expr, to));
+            }
+            (Kind::Pointer(_), Kind::Numbers(Base::Bool, 1)) => None,
+            (_, Kind::Pointer(_)) if self.is_null(expr) => None,
+            (Kind::Pointer(a), Kind::Pointer(b)) if a.space() == b.space() => {
+                let drops = |qualifier| a.has(qualifier) && !b.has(qualifier) && b.space() != Space::Constant;
+                if a.plain() != b.plain() && a.plain() != Ty::VOID && b.plain() != Ty::VOID {
+                    Some("changes what is pointed to")
+                } else {
+                    (drops(Qualifiers::CONST) || drops(Qualifiers::VOLATILE)).then_some("drops a qualifier")
+                }
+            }
+            (Kind::Pointer(_), _) | (_, Kind::Pointer(_)) if from.is_integer() || to.is_integer() => {
+                Some("needs a cast")
+            }
+            _ => None,
+        };
+        let converted = self.explicit_conversion(expr, to, span)?;
+        if let Some(warning) = warning {
+            self.diagnostics.warning(span, format!("converting {} to {} {warning}", self.show(from), self.show(to)));
+        }
+        Ok(converted)
+    }
+
+    pub(super) fn cast_to(&mut self, expr: ExprId, to: Ty, span: Span) -> Checked<ExprId> {
+        let expr = self.value(expr)?;
+        self.refuse_half(to, span)?;
+        let converted = if self.ty(expr) == to { expr } else { self.explicit_conversion(expr, to, span)? };
+        Ok(if converted == expr { self.as_temporary(expr, span) } else { converted })
+    }
+
+    /// The same value, but never an object.
+    pub(super) fn as_temporary(&mut self, expr: ExprId, span: Span) -> ExprId {
+        use ExprKind::*;
+        match self.unit.exprs[expr].kind {
+            Local(_) | Global(_) | Literal(..) | Dereference(_) | Member(..) | Index(..) | Swizzle(..) | Binary(..) => {
+                self.node(Retype(expr), self.ty(expr), span)
+            }
+            _ => expr,
+        }
+    }
+
+    /// Converts a value to another type, as far as a cast can.
+    fn explicit_conversion(&mut self, expr: ExprId, to: Ty, span: Span) -> Checked<ExprId> {
+        let from = self.ty(expr);
+        let refusal = |checker: &Self| format!("cannot convert {} to {}", checker.show(from), checker.show(to));
+        Ok(match (self.unit.types.kind(from), self.unit.types.kind(to)) {
+            (_, Kind::Void) => self.node(ExprKind::Retype(expr), to, span),
+            (Kind::Numbers(Base::Bool, 1), Kind::Numbers(base, 2..)) if !base.is_float() => {
+                let mask = self.node(ExprKind::Convert(Conversion::SignExtend, expr), Ty::of(base, 1), span);
+                self.convert(mask, to)
+            }
+            (Kind::Numbers(_, 1), Kind::Numbers(..)) => self.convert(expr, to),
+            (Kind::Numbers(_, m), Kind::Numbers(_, n)) if m == n => {
+                let name = self.unit.types.name(to, self.sources);
+                return self.fail_with_help(
+                    span,
+                    refusal(self),
+                    format!("use `convert_{name}`, or `as_{name}` to keep the bits"),
+                );
+            }
+            (_, Kind::Pointer(_)) if self.is_null(expr) => self.constant(0, to, span),
+            (Kind::Pointer(a), Kind::Pointer(b)) if a.space() == b.space() => {
+                self.node(ExprKind::Retype(expr), to, span)
+            }
+            (Kind::Pointer(a), Kind::Pointer(b)) => {
+                let help = format!(
+                    "a pointer into `{}` memory cannot point into `{}` memory",
+                    space_name(b.space()),
+                    space_name(a.space())
+                );
+                return self.fail_with_help(span, refusal(self), help);
+            }
+            (Kind::Pointer(_), Kind::Numbers(Base::Bool, 1)) => self.is_nonzero(expr),
+            (Kind::Pointer(_), _) if to.is_integer() => {
+                // This is how `offsetof` is spelled.
+                let integer = match self.unit.pointer(expr, 0) {
+                    Some((None, address)) => self.constant(address as u64, Ty::ULONG, span),
+                    _ => self.node(ExprKind::Reinterpret(expr), Ty::ULONG, span),
+                };
+                self.convert(integer, to)
+            }
+            (_, Kind::Pointer(_)) if from.is_integer() => {
+                let integer = self.convert(expr, Ty::LONG);
+                self.node(ExprKind::Reinterpret(integer), to, span)
+            }
+            (_, Kind::Event) if self.is_null(expr) => self.constant(0, to, span),
+            (_, Kind::Sampler) if from.is_integer() => {
+                let bits = self.convert(expr, Ty::UINT);
+                self.node(self.unit.constant(bits).map_or(ExprKind::Retype(bits), ExprKind::Constant), to, span)
+            }
+            _ => return self.fail(span, refusal(self)),
+        })
+    }
+
+    /// A vector of type `ty` made of scalars and shorter vectors.
+    pub(super) fn vector(&mut self, ty: Ty, mut parts: Vec<ExprId>, span: Span) -> Checked<ExprId> {
+        self.refuse_half(ty, span)?;
+        let count: usize = parts.iter().map(|&part| usize::from(self.ty(part).count())).sum();
+        if count != ty.count().into() {
+            return self.fail(span, format!("{} has {} components, but {count} are given", self.show(ty), ty.count()));
+        }
+        for part in &mut parts {
+            *part = self.assign_to(*part, Ty::of(ty.base(), self.ty(*part).count()))?;
+        }
+        let list = self.list(&parts);
+        Ok(self.node(ExprKind::Vector(list), ty, span))
+    }
+}

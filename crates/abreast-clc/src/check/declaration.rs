@@ -1,0 +1,252 @@
+//! Declarations of typedefs and variables, at program scope and in blocks.
+
+use super::declarator::Declarator;
+use super::names::{Entity, Keyword, Storage};
+use super::specifier::Specifiers;
+use super::{Checked, Checker};
+use crate::ast::{Data, Global, GlobalId, Local, LocalId, Parts, StatementId, StatementKind};
+use crate::types::{Base, Kind, Qualifiers, Ty};
+use abreast_ir::Space;
+use abreast_source::{Diagnostic, Span, Symbol, TokenKind, decode};
+
+impl Checker<'_> {
+    pub(super) fn external_declaration(&mut self) -> Checked<()> {
+        if self.eat(TokenKind::Semicolon) { Ok(()) } else { self.declaration(&mut Vec::new()) }
+    }
+
+    // declaration = specifiers [ declarator [ "=" initializer ] { "," declarator [ "=" initializer ] } ] ";"
+    //             | specifiers declarator block
+    /// Appends to `statements` what initialises private variables.
+    pub(super) fn declaration(&mut self, statements: &mut Vec<StatementId>) -> Checked<()> {
+        if self.static_assertion()? {
+            return Ok(());
+        }
+        let specifiers = self.specifiers()?;
+        while !self.eat(TokenKind::Semicolon) {
+            let declarator = self.declarator(&specifiers)?;
+            if declarator.name == Symbol::default() {
+                return self.expected("a name");
+            }
+            if declarator.parameters.is_some() {
+                if self.function_declaration(&specifiers, declarator)? {
+                    return Ok(());
+                }
+            } else if specifiers.is_kernel || specifiers.is_inline {
+                return self.fail(declarator.span, "only a function can be `kernel` or `inline`");
+            } else if specifiers.storage == Some(Storage::Typedef) {
+                self.typedef(&declarator)?;
+            } else {
+                self.variable(&specifiers, &declarator, statements)?;
+            }
+            if self.peek() != TokenKind::Semicolon
+                && (!self.eat(TokenKind::Comma) || self.peek() == TokenKind::Semicolon)
+            {
+                return self.expected(if self.peek() == TokenKind::Semicolon { "a name" } else { "`;`" });
+            }
+        }
+        Ok(())
+    }
+
+    // static-assertion = "_Static_assert" "(" constant [ "," string ] ")" ";"
+    /// Returns whether there was one.
+    pub(super) fn static_assertion(&mut self) -> Checked<bool> {
+        let span = self.token().span;
+        if !self.eat_keyword(Keyword::StaticAssert) {
+            return Ok(false);
+        }
+        let (value, text) = self.parenthesised(|checker| {
+            Ok((
+                checker.integer_constant()?,
+                if checker.eat(TokenKind::Comma) { checker.string_bytes()? } else { Vec::new() },
+            ))
+        })?;
+        if value == 0 {
+            return self.fail(span, format!("a static assertion failed: {}", decode(&text)));
+        }
+        self.expect(TokenKind::Semicolon).map(|_| true)
+    }
+
+    fn typedef(&mut self, declarator: &Declarator) -> Checked<()> {
+        let &Declarator { name, ty, span, type_align, .. } = declarator;
+        let types = &mut self.unit.types;
+        if let Some(record) = types.record(ty).filter(|&record| types.records[record].name == Symbol::default()) {
+            types.records[record].name = name;
+        }
+        let inherited = if type_align == types.align(ty) { 0 } else { type_align };
+        let align = if declarator.attributes.align > 0 { declarator.attributes.align } else { inherited };
+        self.declare(name, Entity::Typedef(ty, align), span)
+    }
+
+    fn variable(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        statements: &mut Vec<StatementId>,
+    ) -> Checked<()> {
+        let &Declarator { name, mut ty, span, .. } = declarator;
+        let align = declarator.type_align.max(declarator.attributes.align);
+        let is_lasting =
+            self.function.is_none() || matches!(specifiers.storage, Some(Storage::Static | Storage::Extern));
+        if is_lasting && ty.plain() == Ty::SAMPLER {
+            ty = ty.with(Qualifiers::in_space(Space::Constant));
+        }
+        if matches!(self.unit.types.kind(ty), Kind::Image(..)) {
+            return self.fail(span, "an image can only be a parameter");
+        }
+        self.refuse_half(
+            std::iter::successors(Some(ty), |&ty| self.unit.types.element(ty)).last().unwrap_or(ty),
+            span,
+        )?;
+        match ty.space() {
+            Space::Constant => self.constant_variable(specifiers.storage, name, ty, align, span),
+            _ if is_lasting => {
+                let message = "a variable that is `static`, `extern` or outside functions must be in the `constant` address space";
+                self.fail_with_help(span, message, "declare it `constant`, or pass a buffer to the kernel")
+            }
+            Space::Global => {
+                let help = "to point into global memory, declare a pointer";
+                self.fail_with_help(span, "a function's variable cannot be in the `global` address space", help)
+            }
+            Space::Local => {
+                if !self.function.as_ref().is_some_and(|context| self.unit.functions[context.id].is_kernel) {
+                    let help = "declare it in the kernel, and pass a `local` pointer";
+                    return self.fail_with_help(span, "only a kernel can declare a `local` variable", help);
+                }
+                let global = self.unit.globals.push(Global { name, ty, align, span, is_external: false, data: None });
+                self.declare(name, Entity::Global(global), span)?;
+                if self.peek() == TokenKind::Equal {
+                    return self.fail_with_help(
+                        span,
+                        "a `local` variable cannot have an initializer",
+                        "assign to it instead",
+                    );
+                }
+                self.complete_size(ty, span).map(drop)
+            }
+            Space::Private => {
+                let local = self.new_local(name, ty, align, span);
+                self.declare(name, Entity::Local(local), span)?;
+                if !self.eat(TokenKind::Equal) {
+                    self.unit.locals[local].needs_memory = true;
+                    return self.complete_size(ty, span).map(drop);
+                }
+                statements.push(self.initialize_local(local)?);
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn new_local(&mut self, name: Symbol, ty: Ty, align: u32, span: Span) -> LocalId {
+        let switch = self.function.as_ref().and_then(|context| context.switches.last());
+        let needs_memory = switch.is_some_and(|switch| switch.level == self.scopes.level());
+        self.unit.locals.push(Local { name, ty, align, span, needs_memory, constant: None })
+    }
+
+    /// Reads a private variable's initializer.
+    pub(super) fn initialize_local(&mut self, local: LocalId) -> Checked<StatementId> {
+        let Local { ty, span, .. } = self.unit.locals[local];
+        let (ty, parts) = self.initializer(ty)?;
+        self.unit.locals[local].ty = ty;
+        if let [(_, value)] = parts[..]
+            && ty.has(Qualifiers::CONST)
+            && !ty.has(Qualifiers::VOLATILE)
+            && self.ty(value) == ty.plain()
+        {
+            self.unit.locals[local].constant = self.unit.constant(value);
+        }
+        Ok(self.add_statement(StatementKind::Initialize(local, parts), span))
+    }
+
+    fn constant_variable(
+        &mut self,
+        storage: Option<Storage>,
+        name: Symbol,
+        ty: Ty,
+        align: u32,
+        span: Span,
+    ) -> Checked<()> {
+        let has_linkage = self.function.is_none() || storage == Some(Storage::Extern);
+        let global = match self.externals.get(&name).copied().filter(|_| has_linkage) {
+            Some(global) => {
+                let (old, types) = (self.unit.globals[global].ty, &self.unit.types);
+                let agree = match (types.kind(old), types.kind(ty)) {
+                    (Kind::Array(a, m), Kind::Array(b, n)) => a == b && (m == n || m.is_none() || n.is_none()),
+                    _ => old.plain() == ty.plain(),
+                };
+                if !agree {
+                    let error =
+                        Diagnostic::error(span, format!("{} was declared as {}", self.quote(name), self.show(old)));
+                    return self.report(error.with_note(self.unit.globals[global].span, "it was declared here"));
+                }
+                if types.size(old).is_none() {
+                    self.unit.globals[global].ty = ty;
+                }
+                global
+            }
+            None => {
+                let is_external = has_linkage && storage != Some(Storage::Static);
+                self.unit.globals.push(Global { name, ty, align, span, is_external, data: None })
+            }
+        };
+        if has_linkage {
+            self.externals.insert(name, global);
+        }
+        self.declare(name, Entity::Global(global), span)?;
+        if !self.eat(TokenKind::Equal) {
+            let is_declaration = storage == Some(Storage::Extern);
+            return if is_declaration { Ok(()) } else { self.fail(span, "a `constant` variable needs an initializer") };
+        }
+        if self.unit.globals[global].data.is_some() {
+            return self.redefinition(name, span, self.unit.globals[global].span);
+        }
+        self.unit.globals[global].align = self.unit.globals[global].align.max(align);
+        self.initialize_global(global)
+    }
+
+    /// Reads a constant object's initializer.
+    pub(super) fn initialize_global(&mut self, global: GlobalId) -> Checked<()> {
+        let exprs = self.unit.exprs.len();
+        let (ty, parts) = self.initializer(self.unit.globals[global].ty)?;
+        let data = self.constant_data(&parts)?;
+        (self.unit.globals[global].ty, self.unit.globals[global].data) = (ty, Some(data));
+        // Only the bytes are kept, which matters for tables of millions.
+        if self.function.is_none() {
+            self.unit.exprs.items.truncate(exprs);
+        }
+        Ok(())
+    }
+
+    fn constant_data(&mut self, parts: &Parts) -> Checked<Data> {
+        let data = match self.unit.evaluate_parts(parts) {
+            Ok(data) => data,
+            Err(part) => return self.fail(self.span(part), "a `constant` variable's initializer must be constant"),
+        };
+        match data.pointers.values().find(|&&(target, _)| self.unit.globals[target].ty.space() != Space::Constant) {
+            Some(_) => self.fail(self.span(parts[0].1), "the address of a `local` variable is not constant"),
+            None => Ok(data),
+        }
+    }
+
+    /// The size of a type that must be complete.
+    pub(super) fn complete_size(&mut self, ty: Ty, span: Span) -> Checked<u32> {
+        match self.unit.types.size(ty) {
+            Some(size) => Ok(size),
+            None => {
+                self.fail(span, format!("the type {} is incomplete here: its size is unknown", self.show(ty.plain())))
+            }
+        }
+    }
+
+    /// Fails for a value of type `half`, which is only a storage format.
+    pub(super) fn refuse_half(&mut self, ty: Ty, span: Span) -> Checked<()> {
+        if ty.base() != Base::Half {
+            return Ok(());
+        }
+        let message = "values of type `half` need the extension `cl_khr_fp16`, which is not supported";
+        self.fail_with_help(
+            span,
+            message,
+            "use `vload_half` and `vstore_half` through a pointer, and compute in `float`",
+        )
+    }
+}

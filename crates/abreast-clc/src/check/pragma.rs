@@ -1,0 +1,117 @@
+//! Takes the pragmas out of the token stream, where they may stand anywhere, and obeys them in their turn.
+
+use super::{Checked, Checker};
+use crate::predefined::EXTENSIONS;
+use abreast_ir::Unroll;
+use abreast_source::{Span, Symbol, Token, TokenKind};
+
+pub(super) struct Pragmas {
+    /// For each pragma, last first: the token that it precedes, and where its own tokens now are.
+    waiting: Vec<(usize, usize)>,
+    /// `FP_CONTRACT`
+    pub(super) contract: bool,
+    contract_by_default: bool,
+    /// The greatest alignment of a struct's members.
+    pub(super) pack: Option<u32>,
+    saved_packs: Vec<Option<u32>>,
+    /// A request to unroll, with the token at which its loop must start.
+    pub(super) unroll: Option<(usize, Unroll)>,
+}
+
+impl Pragmas {
+    /// Moves each pragma's tokens behind the program's `End`, and closes them with one of their own.
+    pub(super) fn extract(tokens: &mut Vec<Token>, contract: bool) -> Pragmas {
+        let end = |span| Token::new(TokenKind::End, Symbol::default(), span);
+        let (mut waiting, mut moved) = (Vec::new(), Vec::new());
+        let (mut kept, mut inside) = (0, false);
+        tokens.retain(|&token| {
+            match token.kind {
+                TokenKind::Pragma => waiting.push((kept, moved.len())),
+                TokenKind::PragmaEnd => moved.push(end(token.span)),
+                _ if inside => moved.push(token),
+                _ => {
+                    kept += 1;
+                    return true;
+                }
+            }
+            inside = token.kind != TokenKind::PragmaEnd;
+            false
+        });
+        tokens.push(end(Span::default()));
+        let waiting = waiting.into_iter().rev().map(|(before, start)| (before, start + tokens.len())).collect();
+        tokens.extend(moved);
+        tokens.push(end(Span::default()));
+        Pragmas { waiting, contract, contract_by_default: contract, pack: None, saved_packs: Vec::new(), unroll: None }
+    }
+}
+
+impl<'a> Checker<'a> {
+    /// Obeys the pragmas before the next token.
+    #[inline]
+    pub(super) fn obey_pragmas(&mut self) {
+        while let Some((before, start)) = self.pragmas.waiting.pop_if(|(before, _)| *before <= self.at) {
+            let (resume, depth) = (std::mem::replace(&mut self.at, start), self.depth);
+            // A faulty pragma has been reported, and leaves nothing to skip.
+            let _ = self.pragma(before);
+            (self.at, self.depth) = (resume, depth);
+        }
+    }
+
+    fn word(&mut self) -> &'a str {
+        self.advance().text(self.sources)
+    }
+
+    fn pragma(&mut self, before: usize) -> Checked<()> {
+        match self.word() {
+            "nounroll" => self.pragmas.unroll = Some((before, Unroll::Never)),
+            "unroll" if self.peek() == TokenKind::End => self.pragmas.unroll = Some((before, Unroll::Fully)),
+            "unroll" => self.pragmas.unroll = Some((before, self.unroll_count()?)),
+            "pack" => self.pack()?,
+            "OPENCL" | "STDC" => match self.word() {
+                "FP_CONTRACT" => {
+                    let span = self.token().span;
+                    self.pragmas.contract = match self.word() {
+                        "ON" | "on" => true,
+                        "OFF" | "off" => false,
+                        "DEFAULT" => self.pragmas.contract_by_default,
+                        _ => return self.fail(span, "expected `ON`, `OFF` or `DEFAULT`"),
+                    }
+                }
+                "EXTENSION" => {
+                    let token = self.advance();
+                    let name = token.text(self.sources);
+                    let enables = self.eat(TokenKind::Colon) && self.word() == "enable";
+                    if enables && name != "all" && !EXTENSIONS.contains(&name) {
+                        self.diagnostics.warning(token.span, format!("the extension `{name}` is not supported"));
+                    }
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn unroll_count(&mut self) -> Checked<Unroll> {
+        Ok(match self.integer_constant()? {
+            ..=1 => Unroll::Never,
+            count => u8::try_from(count).map_or(Unroll::Fully, Unroll::Times),
+        })
+    }
+
+    // pack = "(" [ "push" | "pop" ] [ "," ] [ alignment ] ")"
+    fn pack(&mut self) -> Checked<()> {
+        self.expect(TokenKind::LeftParen)?;
+        match self.eat_name().map(|name| name.text(self.sources)) {
+            Some("push") => self.pragmas.saved_packs.push(self.pragmas.pack),
+            Some("pop") => self.pragmas.pack = self.pragmas.saved_packs.pop().flatten(),
+            Some(_) => return Ok(()),
+            None => self.pragmas.pack = None,
+        }
+        while self.eat(TokenKind::Comma) || self.eat_name().is_some() {}
+        if self.peek() != TokenKind::RightParen && self.token().text(self.sources) != "0" {
+            self.pragmas.pack = Some(self.alignment()?);
+        }
+        Ok(())
+    }
+}

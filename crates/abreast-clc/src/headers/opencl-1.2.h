@@ -1,0 +1,129 @@
+// The macros of OpenCL C 1.2.
+#define __ABREAST__ 1
+#define __STDC__ 1
+#define __STDC_VERSION__ 199901L
+#define __OPENCL_VERSION__ 300
+#define CL_VERSION_1_0 100
+#define CL_VERSION_1_1 110
+#define CL_VERSION_1_2 120
+#define CL_VERSION_2_0 200
+#define CL_VERSION_3_0 300
+#define __ENDIAN_LITTLE__ 1
+#define __IMAGE_SUPPORT__ 1
+#define __kernel_exec(X, type) __kernel __attribute__((work_group_size_hint(X, 1, 1), vec_type_hint(type)))
+#define kernel_exec(X, type) __kernel_exec(X, type)
+#define NULL ((void *)0)
+
+#define CHAR_BIT 8
+#define CHAR_MAX 127
+#define CHAR_MIN (-128)
+#define SCHAR_MAX 127
+#define SCHAR_MIN (-128)
+#define UCHAR_MAX 255
+#define SHRT_MAX 32767
+#define SHRT_MIN (-32768)
+#define USHRT_MAX 65535
+#define INT_MAX 2147483647
+#define INT_MIN (-2147483647 - 1)
+#define UINT_MAX 0xffffffffU
+#define LONG_MAX 0x7fffffffffffffffL
+#define LONG_MIN (-0x7fffffffffffffffL - 1)
+#define ULONG_MAX 0xffffffffffffffffUL
+
+#define FLT_DIG 6
+#define FLT_MANT_DIG 24
+#define FLT_MAX_10_EXP 38
+#define FLT_MAX_EXP 128
+#define FLT_MIN_10_EXP (-37)
+#define FLT_MIN_EXP (-125)
+#define FLT_RADIX 2
+#define FLT_MAX 0x1.fffffep127f
+#define FLT_MIN 0x1p-126f
+#define FLT_EPSILON 0x1p-23f
+#define DBL_DIG 15
+#define DBL_MANT_DIG 53
+#define DBL_MAX_10_EXP 308
+#define DBL_MAX_EXP 1024
+#define DBL_MIN_10_EXP (-307)
+#define DBL_MIN_EXP (-1021)
+#define DBL_RADIX 2
+#define DBL_MAX 0x1.fffffffffffffp1023
+#define DBL_MIN 0x1p-1022
+#define DBL_EPSILON 0x1p-52
+#define MAXFLOAT 0x1.fffffep127f
+#define INFINITY (1.0f / 0.0f)
+#define HUGE_VALF (1.0f / 0.0f)
+#define HUGE_VAL ((double)1.0f / 0.0f)
+#define NAN as_float(0x7fffffff)
+#define FP_ILOGB0 (-2147483647 - 1)
+#define FP_ILOGBNAN 2147483647
+#define FP_FAST_FMA 1
+#define FP_FAST_FMAF 1
+
+#define M_E 2.71828182845904523536
+#define M_E_F 2.71828182845904523536f
+#define M_LOG2E 1.44269504088896340736
+#define M_LOG2E_F 1.44269504088896340736f
+#define M_LOG10E 0.434294481903251827651
+#define M_LOG10E_F 0.434294481903251827651f
+#define M_LN2 0.693147180559945309417
+#define M_LN2_F 0.693147180559945309417f
+#define M_LN10 2.30258509299404568402
+#define M_LN10_F 2.30258509299404568402f
+#define M_PI 3.14159265358979323846
+#define M_PI_F 3.14159265358979323846f
+#define M_PI_2 1.57079632679489661923
+#define M_PI_2_F 1.57079632679489661923f
+#define M_PI_4 0.785398163397448309616
+#define M_PI_4_F 0.785398163397448309616f
+#define M_1_PI 0.318309886183790671538
+#define M_1_PI_F 0.318309886183790671538f
+#define M_2_PI 0.636619772367581343076
+#define M_2_PI_F 0.636619772367581343076f
+#define M_2_SQRTPI 1.12837916709551257390
+#define M_2_SQRTPI_F 1.12837916709551257390f
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT2_F 1.41421356237309504880f
+#define M_SQRT1_2 0.707106781186547524401
+#define M_SQRT1_2_F 0.707106781186547524401f
+
+#define CLK_LOCAL_MEM_FENCE 1
+#define CLK_GLOBAL_MEM_FENCE 2
+#define CLK_NORMALIZED_COORDS_FALSE 0
+#define CLK_NORMALIZED_COORDS_TRUE 1
+#define CLK_ADDRESS_NONE 0
+#define CLK_ADDRESS_CLAMP_TO_EDGE 2
+#define CLK_ADDRESS_CLAMP 4
+#define CLK_ADDRESS_REPEAT 6
+#define CLK_ADDRESS_MIRRORED_REPEAT 8
+#define CLK_FILTER_NEAREST 0x10
+#define CLK_FILTER_LINEAR 0x20
+
+#define CLK_R 0x10B0
+#define CLK_A 0x10B1
+#define CLK_RG 0x10B2
+#define CLK_RA 0x10B3
+#define CLK_RGB 0x10B4
+#define CLK_RGBA 0x10B5
+#define CLK_BGRA 0x10B6
+#define CLK_ARGB 0x10B7
+#define CLK_INTENSITY 0x10B8
+#define CLK_LUMINANCE 0x10B9
+#define CLK_Rx 0x10BA
+#define CLK_RGx 0x10BB
+#define CLK_RGBx 0x10BC
+#define CLK_SNORM_INT8 0x10D0
+#define CLK_SNORM_INT16 0x10D1
+#define CLK_UNORM_INT8 0x10D2
+#define CLK_UNORM_INT16 0x10D3
+#define CLK_UNORM_SHORT_565 0x10D4
+#define CLK_UNORM_SHORT_555 0x10D5
+#define CLK_UNORM_INT_101010 0x10D6
+#define CLK_SIGNED_INT8 0x10D7
+#define CLK_SIGNED_INT16 0x10D8
+#define CLK_SIGNED_INT32 0x10D9
+#define CLK_UNSIGNED_INT8 0x10DA
+#define CLK_UNSIGNED_INT16 0x10DB
+#define CLK_UNSIGNED_INT32 0x10DC
+#define CLK_HALF_FLOAT 0x10DD
+#define CLK_FLOAT 0x10DE
