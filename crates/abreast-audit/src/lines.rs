@@ -1,0 +1,65 @@
+//! Reads a text file line by line, as bytes, in bounded memory.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::Result;
+
+/// A longer line is cut here. No valid word, rule or hash comes near it.
+const LONGEST_LINE: usize = 4096;
+
+/// A file's lines. A byte order mark is dropped, and UTF-16 after one becomes UTF-8; other bytes stay as they are.
+pub struct Lines {
+    reader: BufReader<Box<dyn Read + Send>>,
+    path: PathBuf,
+    line: Vec<u8>,
+    /// The number of the last line read, from 1.
+    pub number: u64,
+}
+
+impl Lines {
+    /// Opens a file, or for `-` standard input.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file: Box<dyn Read + Send> = match path.to_str() {
+            Some("-") => Box::new(io::stdin()),
+            _ => Box::new(File::open(path).map_err(|error| unreadable(path, &error))?),
+        };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+        Ok(Self {
+            reader: BufReader::with_capacity(1 << 16, Box::new(text)),
+            path: path.into(),
+            line: Vec::new(),
+            number: 0,
+        })
+    }
+
+    /// Moves to the next line, if there is one.
+    pub fn advance(&mut self) -> Result<bool> {
+        self.line.clear();
+        let mut read = self.reader.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut self.line);
+        if self.line.len() == LONGEST_LINE && !self.line.ends_with(b"\n") {
+            read = self.reader.skip_until(b'\n');
+        }
+        read.map_err(|error| unreadable(&self.path, &error))?;
+        self.number += 1;
+        Ok(!self.line.is_empty())
+    }
+
+    /// The line, without its end.
+    pub fn line(&self) -> &[u8] {
+        let line = self.line.strip_suffix(b"\n").unwrap_or(&self.line);
+        line.strip_suffix(b"\r").unwrap_or(line)
+    }
+
+    /// Prints a warning that names this line.
+    pub fn warn(&self, message: &str) {
+        eprintln!("{}:{}: warning: {message}", self.path.display(), self.number);
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> String {
+    format!("cannot read `{}`: {error}", path.display())
+}

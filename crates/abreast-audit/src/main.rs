@@ -1,0 +1,105 @@
+//! The `abreast-audit` command: checks a system's own `$6$` password hashes against a wordlist and rules.
+
+#![forbid(unsafe_code)]
+
+mod accounts;
+mod audit;
+mod candidates;
+mod hasher;
+mod lines;
+mod report;
+mod restore;
+mod rules;
+mod words;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use abreast::Device;
+use candidates::Generator;
+use clap::{Args, Parser};
+use rules::Rules;
+use words::Words;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Checks your own system's sha512crypt ($6$) hashes for weak passwords
+#[derive(Parser)]
+#[command(name = "abreast-audit", version)]
+enum Command {
+    /// Print every candidate that the rules make of the words, one a line
+    #[command(mut_arg("rules", |rules| rules.required(true)))]
+    Rules(Guesses),
+    /// Print a `hash:password` line for each hash whose password is among the candidates
+    Check(Check),
+}
+
+/// Where the candidates come from.
+#[derive(Args)]
+struct Guesses {
+    /// One word a line; - is standard input
+    wordlist: PathBuf,
+    /// A file of hashcat rules. With several, each rule of one is followed by each rule of the next
+    #[arg(short, long, value_name = "RULES")]
+    rules: Vec<PathBuf>,
+    /// Leave out the first N words
+    #[arg(short, long, value_name = "N", default_value_t = 0)]
+    skip: u64,
+    /// Use at most N words after those
+    #[arg(short, long, value_name = "N")]
+    limit: Option<u64>,
+    /// cpu, cpu:avx2, cpu:avx512, interp or cuda[:N] [default: $ABREAST_DEVICE, or cpu]
+    #[arg(long)]
+    device: Option<String>,
+}
+
+#[derive(Args)]
+struct Check {
+    /// One $6$ hash a line, bare or as in /etc/shadow
+    hashes: PathBuf,
+    #[command(flatten)]
+    guesses: Guesses,
+    /// Print one JSON report at the end, instead of lines
+    #[arg(long)]
+    json: bool,
+    /// Name the weak accounts, but neither their hashes nor their passwords
+    #[arg(long)]
+    hide_passwords: bool,
+    /// Keep the audit's progress in this file, and resume from it if it is there
+    #[arg(long, value_name = "FILE")]
+    restore: Option<PathBuf>,
+}
+
+impl Guesses {
+    fn open(&self) -> Result<(Device, Generator)> {
+        let device = self.device.as_deref().map_or_else(Device::preferred, Device::named)?;
+        let words = Words::open(&self.wordlist, self.skip, self.limit)?;
+        Ok((device, Generator::new(device, words, Rules::read(&self.rules)?)?))
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Rules(guesses) => print_candidates(&guesses),
+        Command::Check(check) => audit::run(&check),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    eprintln!("{}", error.downcast_ref().map_or_else(|| format!("error: {error}"), abreast::Error::report));
+    ExitCode::FAILURE
+}
+
+fn print_candidates(guesses: &Guesses) -> Result<()> {
+    let (_, mut generator) = guesses.open()?;
+    let mut output = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    while generator.next_batch(1 << 14)? {
+        let written = generator
+            .all()?
+            .try_for_each(|candidate| output.write_all(candidate).and_then(|()| output.write_all(b"\n")));
+        match written.and_then(|()| output.flush()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+            written => written?,
+        }
+    }
+    Ok(())
+}
