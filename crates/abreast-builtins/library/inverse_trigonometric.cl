@@ -42,7 +42,7 @@ real real_atan2(real y, real x) { return copysign(pair_round(angle_of_point(y, x
 
 real real_atan2pi(real y, real x) {
     // A tiny angle is proportional to y. Magnifying it keeps its low part from underflowing.
-    bool tiny = x * POWER_OF_TWO(FRACTION_BITS - BIAS) > fabs(y);
+    bool tiny = x < INFINITE && x * POWER_OF_TWO(FRACTION_BITS - BIAS) > fabs(y);
     real result = over_pi(angle_of_point(tiny ? y * INVERSE_EPSILON : y, x));
     return copysign(tiny ? result * EPSILON : result, y);
 }

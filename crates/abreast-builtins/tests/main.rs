@@ -1,0 +1,114 @@
+//! Every library operation, at every type, expands into valid IR that holds only primitive ones.
+//!
+//! What the expansions compute is checked in `abreast-accuracy` and in `tests/kernels/builtins`.
+
+use abreast_builtins::{Accuracy, expand};
+use abreast_ir::{
+    Builder, Conversion, Function, ImageOp, ImageShape, Math, Module, Op, Rounding, Scalar, Space, Texel, Type,
+};
+
+const FLOATS: [Scalar; 3] = [Scalar::F16, Scalar::F32, Scalar::F64];
+
+/// An operation, with the types of its operands and results.
+type Case = (Op, Vec<Type>, Vec<Type>);
+
+/// Expands a module with one function for each case.
+fn expanded(cases: impl IntoIterator<Item = Case>, accuracy: Accuracy) -> Module {
+    let mut module = Module::default();
+    for (index, (op, operands, results)) in cases.into_iter().enumerate() {
+        let mut function = Function::new(format!("case{index}"), &operands, &results);
+        let (operands, mut builder) = (function.parameters().to_vec(), Builder::new(&mut function));
+        let instruction = builder.instruction(op, &operands, &results);
+        let results = builder.function.results(instruction).to_vec();
+        builder.return_(&results);
+        module.functions.push(function);
+    }
+    expand(&mut module, accuracy);
+    module.verify().unwrap();
+    for function in &module.functions.items {
+        function.walk(function.body, &mut |instruction| {
+            let op = function.op(instruction);
+            assert!(!matches!(op, Op::Math(_) | Op::ConvertRounded(..) | Op::Image(_)), "{op:?} in {}", function.name);
+        });
+    }
+    module
+}
+
+fn math_case(function: Math, ty: Type) -> Case {
+    use Math::*;
+    let (scalar, integer) = (Type::from(ty.scalar()), ty.with_scalar(Scalar::I32));
+    let operands = match function {
+        Atan2 | Atan2pi | Hypot | Pow | Powr | NativePowr | Copysign | Fdim | Fmod | Maxmag | Minmag => vec![ty; 2],
+        Nextafter | Remainder | Remquo | Step | Dot | Cross | Distance | FastDistance | Reflect => vec![ty; 2],
+        Clamp | Mix | Smoothstep | Faceforward => vec![ty; 3],
+        Pown | Rootn | Ldexp => vec![ty, integer],
+        Refract => vec![ty, ty, scalar],
+        Nan => vec![ty.with_scalar(ty.scalar().as_integer())],
+        _ => vec![ty],
+    };
+    let results = match function {
+        Sincos | Fract | Modf => vec![ty; 2],
+        Frexp | LgammaR | Remquo => vec![ty, integer],
+        Dot | Distance | Length | FastDistance | FastLength => vec![scalar],
+        Ilogb => vec![integer],
+        _ => vec![ty],
+    };
+    (Op::Math(function), operands, results)
+}
+
+#[test]
+fn every_math_function() {
+    for accuracy in [Accuracy::Full, Accuracy::Relaxed] {
+        for &function in Math::ALL {
+            let counts = if function == Math::Cross { [3, 4] } else { [1, 3] };
+            let types = FLOATS.into_iter().flat_map(|scalar| counts.map(|count| Type::vector(scalar, count)));
+            expanded(types.map(|ty| math_case(function, ty)), accuracy);
+        }
+    }
+}
+
+#[test]
+fn every_rounded_conversion() {
+    let integers = [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64];
+    let from_integers =
+        [Conversion::SignedToFloat, Conversion::UnsignedToFloat].map(|each| integers.map(|from| (each, from)));
+    let sources = [from_integers.as_flattened(), &FLOATS.map(|from| (Conversion::FloatToFloat, from))].concat();
+    for rounding in [Rounding::Nearest, Rounding::TowardZero, Rounding::Up, Rounding::Down] {
+        let cases = sources.iter().flat_map(|&(conversion, from)| {
+            FLOATS.map(|to| {
+                (Op::ConvertRounded(conversion, rounding), vec![Type::Vector(from, 2)], vec![Type::Vector(to, 2)])
+            })
+        });
+        expanded(cases, Accuracy::Full);
+    }
+}
+
+#[test]
+fn every_image_access() {
+    use ImageShape::*;
+    let (image, mut cases) = (Type::Pointer(Space::Global), Vec::new());
+    for (shape, count) in [(D1, 1), (Buffer, 1), (D1Array, 2), (D2, 2), (D2Array, 4), (D3, 4)] {
+        for (texel, scalar) in
+            [(Texel::Float, Scalar::F32), (Texel::Signed, Scalar::I32), (Texel::Unsigned, Scalar::I32)]
+        {
+            let (read, color) = (Op::Image(ImageOp::Read(shape, texel)), Type::Vector(scalar, 4));
+            let [index, position] = [Scalar::I32, Scalar::F32].map(|scalar| Type::vector(scalar, count));
+            cases.push((read, vec![image, index], vec![color]));
+            cases.push((read, vec![image, Type::I32, index], vec![color]));
+            cases.push((read, vec![image, Type::I32, position], vec![color]));
+            cases.push((Op::Image(ImageOp::Write(shape, texel)), vec![image, index, color], vec![]));
+        }
+    }
+    expanded(cases, Accuracy::Full);
+}
+
+#[test]
+fn only_what_is_called_is_linked() {
+    let module = expanded([math_case(Math::Exp, Type::F32), math_case(Math::Mix, Type::F64)], Accuracy::Full);
+    let mut names: Vec<&str> = module.functions.items[2..].iter().map(|function| function.name.as_str()).collect();
+    names.sort();
+    assert_eq!(
+        names,
+        ["at_least.f32", "at_most.f32", "exp_polynomial.f32", "exp_reduced.f32", "real_exp.f32", "scale.f32"]
+    );
+}
