@@ -1,8 +1,10 @@
 //! Notes which library functions a module calls, then compiles them and links them in.
 
+use abreast_clc::{Options, Roots};
 use abreast_ir::{
     Builder, Definition, Function, FunctionId, GlobalId, Id, Inlining, Linkage, Module, Op, Scalar, Span, Type, Value,
 };
+use abreast_source::{Diagnostics, NoIncludes, Sources};
 
 use crate::index::Index;
 
@@ -128,7 +130,17 @@ fn compile(files: &[&'static str], names: &[&str]) -> Module {
     let mut index = Index::new(files.iter().chain(SHARED).copied());
     let mut text = PRELUDE.to_owned();
     names.iter().for_each(|name| index.take(name, &mut text));
-    unimplemented!("the OpenCL C front end, to compile:\n{text}")
+    let (mut sources, mut diagnostics) = (Sources::new(), Diagnostics::new());
+    let file = sources.add("library.cl", &text);
+    abreast_clc::compile(
+        &mut sources,
+        file,
+        &Options::default(),
+        &mut NoIncludes,
+        Roots::Named(names),
+        &mut diagnostics,
+    )
+    .unwrap_or_else(|| panic!("the built-in library does not compile:\n{}", diagnostics.render(&sources)))
 }
 
 /// Makes a function refer to its new module, where spans into the library's text would mean something else.
