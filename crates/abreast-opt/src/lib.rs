@@ -33,6 +33,7 @@ mod memory;
 mod options;
 mod pipeline;
 mod promote;
+pub mod shader;
 mod signatures;
 mod simplify;
 
