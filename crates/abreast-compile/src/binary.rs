@@ -3,10 +3,8 @@
 //! Little-endian: the magic, a `u32` version, a `u32` CRC-32 of the rest, a kind byte, a `u32` count of units, and for
 //! each unit its name, flags and text, each after its `u32` length.
 
-use abreast_source::NoIncludes;
-
 use crate::object::{Object, Saved};
-use crate::{Error, ErrorKind, Executable, Options, link};
+use crate::{Error, ErrorKind, Executable, Options, link, on_large_stack};
 
 const MAGIC: &[u8; 8] = b"abreast\0";
 const VERSION: u32 = 1;
@@ -76,8 +74,7 @@ impl Binary {
 
     /// Its units, ready for [`link`].
     pub fn object(&self) -> Result<Object, Error> {
-        let units: Result<Vec<_>, _> = self.units.iter().map(|unit| unit.compile(&mut NoIncludes)).collect();
-        Ok(Object::library(&units?.iter().collect::<Vec<_>>()))
+        on_large_stack(|| Object::restore(&self.units))
     }
 
     /// Builds it. Of `options`, only `check` and `unoptimized` still matter.

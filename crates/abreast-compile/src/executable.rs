@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use abreast_ir::{Kernel, Module};
 use abreast_source::{Includes, Sources};
 
-use crate::{BinaryKind, Error, ErrorKind, Flat, Input, Object, Options, compile, on_large_stack};
+use crate::object::{self, Linked, Preprocessed};
+use crate::{Binary, BinaryKind, Error, ErrorKind, Flat, Input, Language, Object, Options, compile, on_large_stack};
 
 /// A program whose every source error has been reported. Clones share it.
 #[derive(Clone)]
@@ -16,25 +17,48 @@ struct Built {
     sources: Arc<Sources>,
     options: Options,
     log: String,
-    object: Option<Object>,
+    units: Vec<Arc<Preprocessed>>,
     flat: Vec<OnceLock<Result<Arc<Flat>, Error>>>,
 }
 
 /// Builds a whole program from one unit.
 pub fn build(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<Executable, Error> {
-    link(&[&compile(input, options, includes)?], options)
+    on_large_stack(|| match options.language {
+        Language::OpenCl => link(&[&compile(input, options, includes)?], options),
+        Language::Hlsl => Err(Error::new(ErrorKind::Source, "this build has no HLSL front end")),
+    })
 }
 
-/// Links objects. Of `options`, only `check` and `unoptimized` still matter.
-pub fn link(_objects: &[&Object], _options: &Options) -> Result<Executable, Error> {
-    Err(Error::new(ErrorKind::Link, "this build has no front end"))
+/// A unit's text after preprocessing.
+pub fn preprocessed_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<String, Error> {
+    on_large_stack(|| match options.language {
+        Language::OpenCl => object::preprocessed_text(input, options, includes),
+        Language::Hlsl => Err(Error::new(ErrorKind::Source, "this build has no HLSL front end")),
+    })
+}
+
+/// A unit's typed syntax tree, for people to read.
+pub fn syntax_tree_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<String, Error> {
+    on_large_stack(|| match options.language {
+        Language::OpenCl => object::syntax_tree_text(input, options, includes),
+        Language::Hlsl => Err(Error::new(ErrorKind::Source, "this build has no HLSL front end")),
+    })
+}
+
+/// Links objects. Of `options`, only `check`, `unoptimized` and `relaxed_math` still matter.
+pub fn link(objects: &[&Object], options: &Options) -> Result<Executable, Error> {
+    on_large_stack(|| Object::library(objects).link(options)).map(Executable::of)
 }
 
 impl Executable {
     /// Wraps a front end's module, which is in pointer form and imports nothing.
     pub fn new(module: Module, sources: Arc<Sources>, options: Options, log: String) -> Self {
+        Self::of(Linked { module, sources, options, log, units: Vec::new() })
+    }
+
+    fn of(Linked { module, sources, options, log, units }: Linked) -> Self {
         let flat = module.kernels.iter().map(|_| OnceLock::new()).collect();
-        Self(Arc::new(Built { module, sources, options, log, object: None, flat }))
+        Self(Arc::new(Built { module, sources, options, log, units, flat }))
     }
 
     /// The module as the front end made it. Its `kernels` are the program's.
@@ -59,7 +83,8 @@ impl Executable {
 
     /// Its program binary. Only OpenCL C has one.
     pub fn binary(&self) -> Option<Vec<u8>> {
-        Some(self.0.object.as_ref()?.binary(BinaryKind::Executable))
+        let saved: Vec<_> = self.0.units.iter().map(|unit| unit.save()).collect();
+        (!saved.is_empty()).then(|| Binary::write(BinaryKind::Executable, &saved))
     }
 
     /// Its kernels, in the order of the source.

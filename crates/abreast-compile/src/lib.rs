@@ -22,9 +22,9 @@ pub use abreast_source::{Includes, NoIncludes, Sources, decode};
 pub use binary::{Binary, BinaryKind};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
-pub use executable::{CompiledKernel, Executable, build, link};
+pub use executable::{CompiledKernel, Executable, build, link, preprocessed_text, syntax_tree_text};
 #[cfg(feature = "jit")]
-pub use object::{Object, compile, preprocessed_text, syntax_tree_text};
+pub use object::{Object, compile};
 pub use options::{Input, Language, Options};
 #[cfg(feature = "jit")]
 pub use recipe::{Flat, Tuning};
