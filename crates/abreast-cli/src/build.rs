@@ -27,7 +27,7 @@ pub fn build(build: &Build) -> Result<()> {
         (Some(Emit::Preprocessed), _) => input.source()?.preprocessed()?,
         (Some(Emit::Ast), _) => input.source()?.syntax_tree()?,
         (Some(Emit::Asm), _) => listings(input, input.device(Device::target)?)?,
-        (Some(Emit::Ptx), _) => refuse!("this build cannot write PTX"),
+        (Some(Emit::Ptx), _) => listings(input, Device::target("cuda:ptx")?)?,
         (None | Some(Emit::Spirv | Emit::Reflect | Emit::Ir), Language::Hlsl) => {
             refuse!("this build cannot write SPIR-V")
         }

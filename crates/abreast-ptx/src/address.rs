@@ -77,7 +77,8 @@ fn indexed(function: &Function, mut offset: Value) -> Option<Indexed> {
             Op::Binary(Binary::ShiftLeft) => scale = scale.checked_mul(1 << (number()? & 63))?,
             Op::Convert(extension @ (Conversion::ZeroExtend | Conversion::SignExtend)) => {
                 let fits = (1..=LARGEST_SCALE).contains(&scale) && i32::try_from(constant).is_ok();
-                let indexed = Indexed { index: operands[0], signed: extension == Conversion::SignExtend, scale, constant };
+                let indexed =
+                    Indexed { index: operands[0], signed: extension == Conversion::SignExtend, scale, constant };
                 return (fits && function.ty(operands[0]).scalar() == Scalar::I32).then_some(indexed);
             }
             _ => return None,
@@ -94,7 +95,9 @@ impl Emitter<'_, '_> {
         let Some(terms) = self.in_address[result].then(|| terms(self.function, result)).flatten() else { return };
         let terms = terms.into_iter().flatten();
         let is_plain = |(term, _): (Value, i32)| {
-            self.scalar(term) == Scalar::I32 && !self.residues.contains_key(&term) && self.operand(term).as_constant().is_none()
+            self.scalar(term) == Scalar::I32
+                && !self.residues.contains_key(&term)
+                && self.operand(term).as_constant().is_none()
         };
         if self.scalar(result) == Scalar::I32 && terms.clone().all(is_plain) {
             return;
@@ -124,8 +127,12 @@ impl Emitter<'_, '_> {
     fn word_and_constant(&mut self, value: Value) -> (Operand, i64) {
         match self.residue(value) {
             Residue { variable: None, constant } => (word(constant), 0),
-            Residue { variable: Some(variable), constant } if u64::from(constant.unsigned_abs()) <= SMALL => (variable, constant.into()),
-            Residue { variable: Some(variable), constant } => (value!(self.out, Word, "add.s32", variable, word(constant)), 0),
+            Residue { variable: Some(variable), constant } if u64::from(constant.unsigned_abs()) <= SMALL => {
+                (variable, constant.into())
+            }
+            Residue { variable: Some(variable), constant } => {
+                (value!(self.out, Word, "add.s32", variable, word(constant)), 0)
+            }
         }
     }
 
@@ -170,11 +177,18 @@ impl Emitter<'_, '_> {
             let constant = constant + i64::from(start);
             let steps = if signed || constant < 0 { constant.div_euclid(scale) } else { 0 };
             let end = (constant - steps * scale) as u64 + u64::from(width);
-            let has_room = block.is_none_or(|block| self.unit.slots.has_room_for(Slot::Limit { block, scale: scale as u64, end }));
+            let has_room =
+                block.is_none_or(|block| self.unit.slots.has_room_for(Slot::Limit { block, scale: scale as u64, end }));
             if steps.unsigned_abs() <= SMALL && has_room {
                 let index = self.operand(index);
                 let index = if steps == 0 { index } else { value!(self.out, Word, "add.s32", index, word(steps)) };
-                return value!(self.out, Predicate, "setp.lt.u32", index, self.limit(block, scale as u64, end, Class::Word));
+                return value!(
+                    self.out,
+                    Predicate,
+                    "setp.lt.u32",
+                    index,
+                    self.limit(block, scale as u64, end, Class::Word)
+                );
             }
         }
         let limit = self.limit(block, 1, width.into(), Class::Long);

@@ -161,7 +161,9 @@ impl Writer {
                 let low = self.low_word(a);
                 self.narrowed(to, low)
             }
-            _ if from == Scalar::Bool => self.select(a, constant(to, if signed { u64::MAX } else { 1 }), constant(to, 0)),
+            _ if from == Scalar::Bool => {
+                self.select(a, constant(to, if signed { u64::MAX } else { 1 }), constant(to, 0))
+            }
             ZeroExtend | SignExtend => match self.extended(from, signed, a) {
                 full if class == Class::Long => value!(self, Long, "cvt.{letter}64.{letter}32", full),
                 full if signed => self.narrowed(to, full),

@@ -20,7 +20,8 @@ const DEPTH: u32 = 6;
 /// For each function, the offsets of its accesses.
 pub fn offsets(program: &Program, launch: Option<&Launch>) -> IdVec<FunctionId, IdVec<Instruction, Interval>> {
     let functions = &program.module.functions;
-    let mut passed: Vec<Vec<Option<Interval>>> = functions.items.iter().map(|f| vec![None; f.parameters().len()]).collect();
+    let mut passed: Vec<Vec<Option<Interval>>> =
+        functions.items.iter().map(|f| vec![None; f.parameters().len()]).collect();
     let mut offsets = Vec::new();
     // Callers first, so that all that is passed to a function is known.
     for (id, function) in functions.iter().rev() {
@@ -113,7 +114,11 @@ impl Walker<'_> {
         let (function, mark) = (self.function, self.undo.len());
         condition.inspect(|&(condition, truth)| self.assume(condition, truth, DEPTH));
         for &instruction in &function.regions[region].instructions {
-            if function.op(instruction).is_construct() { self.construct(instruction) } else { self.instruction(instruction) }
+            if function.op(instruction).is_construct() {
+                self.construct(instruction)
+            } else {
+                self.instruction(instruction)
+            }
         }
         self.rewind(mark);
     }
@@ -159,7 +164,9 @@ impl Walker<'_> {
                 self.breaks[label] += 1;
                 function.results(label)
             }
-            Op::Continue(label) => function.children(label).next().map_or(&[][..], |body| &function.regions[body].parameters),
+            Op::Continue(label) => {
+                function.children(label).next().map_or(&[][..], |body| &function.regions[body].parameters)
+            }
             Op::Read(..) | Op::Write(..) | Op::Atomic(..) if self.last.is_some() => {
                 return self.offsets[instruction] = self.recomputed(operands[1], DEPTH);
             }
@@ -234,7 +241,8 @@ impl Walker<'_> {
     fn recomputed(&self, value: Value, depth: u32) -> Interval {
         let known = self.intervals[value];
         let definition = self.function.as_result(value).filter(|_| depth > 0 && known.low != known.high);
-        let again = |(op, operands)| self.arithmetic(op, operands, self.scalar(value), |of| self.recomputed(of, depth - 1));
+        let again =
+            |(op, operands)| self.arithmetic(op, operands, self.scalar(value), |of| self.recomputed(of, depth - 1));
         let (low, high) = known.bounds();
         definition.and_then(again).and_then(|again| again.clamp(low, high)).unwrap_or(known)
     }
@@ -268,7 +276,8 @@ impl Walker<'_> {
 
     fn assume_equality(&mut self, a: Value, b: Value, equal: bool) {
         for (value, other) in [(a, b), (b, a)] {
-            let ((low, high), (other_low, other_high)) = (self.intervals[value].bounds(), self.intervals[other].bounds());
+            let ((low, high), (other_low, other_high)) =
+                (self.intervals[value].bounds(), self.intervals[other].bounds());
             if equal {
                 self.narrow(value, other_low, other_high, DEPTH);
             } else if other_low == other_high {

@@ -44,7 +44,11 @@ impl Emitter<'_, '_> {
                 Op::Continue(label) => self.ends[label] + 1,
                 Op::Return | Op::Unreachable => 0,
                 op => {
-                    if op.is_construct() { self.construct(instruction) } else { self.instruction(instruction) }
+                    if op.is_construct() {
+                        self.construct(instruction)
+                    } else {
+                        self.instruction(instruction)
+                    }
                     continue;
                 }
             };
@@ -102,7 +106,8 @@ impl Emitter<'_, '_> {
             let stays = value!(self.out, Predicate, "setp.eq.b32", bound, word(self.landings.len() as u32));
             emit!(self.out, "vote.sync.ballot.b32 %active, {stays}, {lanes}");
             for target in landing.passing {
-                let (goes, (label, _)) = (value!(self.out, Predicate, "setp.eq.b32", bound, word(target as u32)), self.route(target));
+                let (goes, (label, _)) =
+                    (value!(self.out, Predicate, "setp.eq.b32", bound, word(target as u32)), self.route(target));
                 emit!(self.out, "@{goes} bra {label}");
             }
         }

@@ -119,7 +119,8 @@ impl Emitter<'_, '_> {
         let function = self.function;
         let declare = |(index, &value)| format!(".param .{} parameter{index}", passed(function.ty(value)).name());
         let own = function.parameters().iter().enumerate().map(declare);
-        let parameters: Vec<String> = own.chain(self.needs.list().map(|(name, ty)| format!(".param .{ty} {name}"))).collect();
+        let parameters: Vec<String> =
+            own.chain(self.needs.list().map(|(name, ty)| format!(".param .{ty} {name}"))).collect();
         let results = match result_places(&function.result_types).1 {
             0 => String::new(),
             size => format!("(.param .align 8 .b8 results[{size}]) "),
@@ -216,14 +217,18 @@ impl Emitter<'_, '_> {
             WorkItem::LocalSize => special("ntid"),
             // Only y and z can have more groups than a CUDA grid.
             WorkItem::GroupId if axis == 0 => special("ctaid"),
-            WorkItem::GroupId => value!(self.out, Word, "add.u32", special("ctaid"), self.slot(Slot::FirstGroup(axis), class)),
+            WorkItem::GroupId => {
+                value!(self.out, Word, "add.u32", special("ctaid"), self.slot(Slot::FirstGroup(axis), class))
+            }
             WorkItem::GlobalId => {
                 let parts = [WorkItem::GroupId, WorkItem::LocalSize, WorkItem::LocalId, WorkItem::GlobalOffset];
                 let [group, size, local, offset] = parts.map(|part| self.work_item(part, axis, class));
                 let index = value!(self.out, Word, "mad.lo.u32", group, size, local);
                 value!(self.out, Word, "add.u32", index, offset)
             }
-            WorkItem::GlobalSize => value!(self.out, Word, "mul.lo.u32", special("ntid"), self.slot(Slot::GroupCount(axis), class)),
+            WorkItem::GlobalSize => {
+                value!(self.out, Word, "mul.lo.u32", special("ntid"), self.slot(Slot::GroupCount(axis), class))
+            }
             WorkItem::GroupCount => self.slot(Slot::GroupCount(axis), class),
             WorkItem::GlobalOffset => self.slot(Slot::GlobalOffset(axis), class),
             WorkItem::Dimensions => self.slot(Slot::Dimensions, class),
@@ -253,7 +258,8 @@ impl Emitter<'_, '_> {
         }
         emit!(self.out, "call {}function{}, ({names})", if size > 0 { "(returned), " } else { "" }, callee.0);
         for (&result, place) in results.iter().zip(places) {
-            self.values[result] = self.out.fetch(passed(self.function.ty(result)), "ld.param", format_args!("[returned+{place}]"));
+            self.values[result] =
+                self.out.fetch(passed(self.function.ty(result)), "ld.param", format_args!("[returned+{place}]"));
         }
         self.out.text += "\t}\n";
         for &result in results {

@@ -71,8 +71,11 @@ impl Interval {
         let ((a_least, a_most), (b_least, b_most)) = (a.unsigned(from), b.unsigned(from));
         let common = a.zeros.min(b.zeros);
         // The least and the greatest count of a shift.
-        let (near, far) = if b_most < to.bits().into() { (b_least as u8, b_most as u8) } else { (0, to.bits() as u8 - 1) };
-        let extremes = |all: [i128; 4], zeros| (all.into_iter().fold(i128::MAX, i128::min), all.into_iter().fold(i128::MIN, i128::max), zeros);
+        let (near, far) =
+            if b_most < to.bits().into() { (b_least as u8, b_most as u8) } else { (0, to.bits() as u8 - 1) };
+        let extremes = |all: [i128; 4], zeros| {
+            (all.into_iter().fold(i128::MAX, i128::min), all.into_iter().fold(i128::MIN, i128::max), zeros)
+        };
         let (low, high, zeros) = match op {
             Op::Binary(op) => match op {
                 Binary::Add => (a_low + b_low, a_high + b_high, common),
@@ -80,7 +83,9 @@ impl Interval {
                 Binary::Multiply => {
                     extremes([a_low * b_low, a_low * b_high, a_high * b_low, a_high * b_high], a.zeros + b.zeros)
                 }
-                Binary::ShiftLeft => extremes([a_low << near, a_low << far, a_high << near, a_high << far], a.zeros + near),
+                Binary::ShiftLeft => {
+                    extremes([a_low << near, a_low << far, a_high << near, a_high << far], a.zeros + near)
+                }
                 Binary::SignedShiftRight => extremes([a_low >> near, a_low >> far, a_high >> near, a_high >> far], 0),
                 Binary::UnsignedShiftRight => (a_least >> far, a_most >> near, 0),
                 Binary::SignedMultiplyHigh => {
@@ -91,7 +96,9 @@ impl Interval {
                     let b_most = if b_low == b_high { b_low & i128::from(to.mask()) } else { b_most };
                     (0, a_most.checked_mul(b_most)? >> to.bits(), 0)
                 }
-                Binary::SignedDivide if b_low > 0 => extremes([a_low / b_low, a_low / b_high, a_high / b_low, a_high / b_high], 0),
+                Binary::SignedDivide if b_low > 0 => {
+                    extremes([a_low / b_low, a_low / b_high, a_high / b_low, a_high / b_high], 0)
+                }
                 Binary::UnsignedDivide if b_low > 0 => (a_least / b_high, a_most / b_low, 0),
                 Binary::SignedRemainder if b_low > 0 => (a_low.clamp(1 - b_high, 0), a_high.clamp(0, b_high - 1), 0),
                 Binary::UnsignedRemainder if b_low > 0 => (0, a_most.min(b_high - 1), 0),
@@ -131,10 +138,22 @@ mod tests {
         let arithmetic = [Add, Subtract, Multiply, SignedMultiplyHigh, UnsignedMultiplyHigh, And, Or, Xor];
         let divisions = [SignedDivide, UnsignedDivide, SignedRemainder, UnsignedRemainder];
         let others = [ShiftLeft, SignedShiftRight, UnsignedShiftRight, SignedMin, SignedMax, UnsignedMin, UnsignedMax];
-        let binary = [&arithmetic[..], &divisions, &others].concat().into_iter().map(|op| (Op::Binary(op), 2, Scalar::I8));
-        let unary = [Unary::Negate, Unary::Not, Unary::Abs, Unary::LeadingZeros].map(|op| (Op::Unary(op), 1, Scalar::I8));
+        let binary =
+            [&arithmetic[..], &divisions, &others].concat().into_iter().map(|op| (Op::Binary(op), 2, Scalar::I8));
+        let unary =
+            [Unary::Negate, Unary::Not, Unary::Abs, Unary::LeadingZeros].map(|op| (Op::Unary(op), 1, Scalar::I8));
         let extensions = [Conversion::SignExtend, Conversion::ZeroExtend].map(|op| (Op::Convert(op), 1, Scalar::I16));
-        let samples = [(-128, -120, 2), (-128, 112, 4), (-9, 5, 0), (-3, -3, 0), (0, 0, 32), (0, 7, 0), (2, 6, 1), (1, 11, 0), (120, 127, 0)];
+        let samples = [
+            (-128, -120, 2),
+            (-128, 112, 4),
+            (-9, 5, 0),
+            (-3, -3, 0),
+            (0, 0, 32),
+            (0, 7, 0),
+            (2, 6, 1),
+            (1, 11, 0),
+            (120, 127, 0),
+        ];
         let samples = samples.map(|(low, high, zeros)| Interval { low, high, zeros });
         let members = |of: Interval| (of.low..=of.high).step_by(1 << of.zeros).map(|member| member as u64 & 0xff);
         for (op, arity, to) in binary.chain(unary).chain(extensions) {

@@ -63,6 +63,8 @@ pub struct Launch<'a> {
 pub struct Options {
     /// Whether the program was specialised for wide launches.
     pub wide: bool,
+    /// Whether no buffer that is written overlaps another, so that the others may be read through the texture cache.
+    pub distinct_buffers: bool,
     /// Whether every access out of range is a fault, reads and HLSL's writes too.
     pub report_all: bool,
 }

@@ -50,7 +50,8 @@ fn data(scalars: &[Operand], bits: u32) -> (String, String) {
 impl Emitter<'_, '_> {
     pub fn access(&mut self, instruction: Instruction) {
         let function = self.function;
-        let (op, operands, results) = (function.op(instruction), function.operands(instruction), function.results(instruction));
+        let (op, operands, results) =
+            (function.op(instruction), function.operands(instruction), function.results(instruction));
         let (space, access, values) = match op {
             Op::Read(space, access) => (space, access, results),
             Op::Write(space, access) => (space, access, &operands[2..]),
@@ -61,8 +62,14 @@ impl Emitter<'_, '_> {
         let check = self.unit.plan.checks[self.unit.accesses];
         self.unit.accesses += 1;
         let known = function.as_constant(origin).map(|origin| origin as u32);
-        let site = Site { span: function.instructions[instruction].span, is_read: matches!(op, Op::Read(..)), space, origin: known };
-        let never_written = known.is_some_and(|origin| !self.unit.summary.written[origin as usize]) && !self.unit.plan.aliased;
+        let site = Site {
+            span: function.instructions[instruction].span,
+            is_read: matches!(op, Op::Read(..)),
+            space,
+            origin: known,
+        };
+        let never_written = known.is_some_and(|origin| !self.unit.summary.written[origin as usize])
+            && self.unit.options.distinct_buffers;
         let qualified = match (space, state_space(space)) {
             (Space::Private, name) => name.into(),
             (_, name) if access.volatile => format!("volatile.{name}"),
@@ -78,7 +85,8 @@ impl Emitter<'_, '_> {
             let align = 1 << (u32::from(access.align) | WIDEST | start).trailing_zeros();
             let most = if check == Check::Scalars { 1 } else { (align / ty.size()).clamp(1, 4) };
             let count = most.min(1 << rest.len().ilog2());
-            let guard = Guard((check != Check::None).then(|| self.in_range(space, origin, offset, start, count * ty.size())));
+            let guard =
+                Guard((check != Check::None).then(|| self.in_range(space, origin, offset, start, count * ty.size())));
             let piece = Piece { guard, base, displacement: displacement + i64::from(start) };
             let (run, unit) = (rest.split_off(..count as usize).expect("there are so many"), align.min(ty.size()));
             match op {

@@ -30,7 +30,11 @@ pub enum Slot {
     Base(u32),
     Property(u32, Property),
     /// See [`limit`].
-    Limit { block: Block, scale: u64, end: u64 },
+    Limit {
+        block: Block,
+        scale: u64,
+        end: u64,
+    },
     GlobalOffset(u8),
     GroupCount(u8),
     FirstGroup(u8),

@@ -1,7 +1,6 @@
 //! Decides which accesses the device must check in a launch.
 
-use abreast_ir::{Function, Instruction, Op, Origin, Program, Space};
-use abreast_opt::lower::Summary;
+use abreast_ir::{Function, Instruction, Op, Program, Space};
 
 use crate::interval::Interval;
 use crate::{Launch, bounds};
@@ -27,8 +26,6 @@ pub enum Check {
 pub struct Plan {
     /// For each access, in the order of the program.
     pub(crate) checks: Vec<Check>,
-    /// Whether a buffer that the kernel writes overlaps one that it only reads.
-    pub(crate) aliased: bool,
     /// The size of group that registers must be limited for.
     pub(crate) large_group: Option<u32>,
 }
@@ -38,7 +35,6 @@ impl Plan {
     pub fn join(&self, other: &Self) -> Self {
         Self {
             checks: self.checks.iter().zip(&other.checks).map(|(a, b)| *a.max(b)).collect(),
-            aliased: self.aliased || other.aliased,
             large_group: self.large_group.max(other.large_group),
         }
     }
@@ -85,7 +81,6 @@ impl Access {
 pub struct Bounds {
     accesses: Vec<Access>,
     private_size: u32,
-    summary: Summary,
 }
 
 impl Bounds {
@@ -98,7 +93,7 @@ impl Bounds {
                 accesses.extend(Access::of(function, instruction, offsets[id][instruction]));
             });
         }
-        Self { accesses, private_size: program.private_size, summary: Summary::of(program) }
+        Self { accesses, private_size: program.private_size }
     }
 
     /// The plan for a launch for which these bounds hold.
@@ -111,16 +106,7 @@ impl Bounds {
             (_, Some(origin)) => access.check(launch.origins[origin as usize].size),
             (_, None) => access.check(all_sizes).max(Check::Vectors),
         });
-        let origins = |written: bool| {
-            let flagged = launch.origins.iter().zip(&self.summary.written);
-            flagged.filter(move |(origin, flag)| **flag == written && origin.size > 0).map(|(origin, _)| origin)
-        };
-        let overlap = |a: &Origin, b: &Origin| a.base < b.base + b.size && b.base < a.base + a.size;
         let group: u32 = launch.local_size.iter().product();
-        Plan {
-            checks: checks.collect(),
-            aliased: origins(true).any(|written| origins(false).any(|other| overlap(written, other))),
-            large_group: (group > ALWAYS_FITS).then(|| group.next_power_of_two()),
-        }
+        Plan { checks: checks.collect(), large_group: (group > ALWAYS_FITS).then(|| group.next_power_of_two()) }
     }
 }

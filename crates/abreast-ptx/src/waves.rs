@@ -56,7 +56,9 @@ impl Convergence {
         let mut any = false;
         for &instruction in &function.regions[region].instructions {
             let children = function.children(instruction);
-            if children.fold(uses_lanes(instruction), |inside, child| self.find_uses(function, child, uses_lanes) | inside) {
+            if children
+                .fold(uses_lanes(instruction), |inside, child| self.find_uses(function, child, uses_lanes) | inside)
+            {
                 self.meetings.insert(instruction, Meeting { inside: true, at_end: false });
                 any = true;
             }
@@ -67,7 +69,7 @@ impl Convergence {
     /// Lanes meet after each construct that a use follows in its region. A use further on has a meeting of its own,
     /// after a construct further out or at the start of a turn.
     fn find_meetings(&mut self, function: &Function, region: Region) {
- let mut use_follows = false;
+        let mut use_follows = false;
         for &instruction in function.regions[region].instructions.iter().rev() {
             let inside = self.at(instruction).inside;
             if function.op(instruction).is_construct() {
@@ -137,7 +139,9 @@ impl Emitter<'_, '_> {
             }
         };
         let (number, active) = (self.out.numeric(self.operand(operands[0])), self.active());
-        let shuffle = |this: &mut Self, from| value!(this.out, Word, "shfl.sync.idx.b32", from, lane, word(WARP_SIZE - 1), active);
+        let shuffle = |this: &mut Self, from| {
+            value!(this.out, Word, "shfl.sync.idx.b32", from, lane, word(WARP_SIZE - 1), active)
+        };
         if number.class() == Class::Long {
             let words = self.out.split(number).map(|half| shuffle(self, half));
             return self.out.join(words);

@@ -119,7 +119,8 @@ impl Writer {
     /// What comes before the instructions.
     pub fn declarations(&self) -> String {
         let used = CLASSES.iter().zip(self.counts).filter(|(_, count)| *count > 0);
-        let registers: String = used.map(|((prefix, ty), count)| format!("\t.reg .{ty} {prefix}<{count}>;\n")).collect();
+        let registers: String =
+            used.map(|((prefix, ty), count)| format!("\t.reg .{ty} {prefix}<{count}>;\n")).collect();
         registers + "\tmov.pred %p0, 0;\n\tmov.pred %p1, 1;\n"
     }
 

@@ -13,7 +13,7 @@ type Probe = fn() -> Vec<Box<dyn Backend>>;
 const FAMILIES: &[(&str, Probe)] = &[
     ("cpu", Vec::new),
     // Replace `Vec::new` with your probe.
-    ("cuda", Vec::new),
+    ("cuda", crate::cuda::probe),
     //
     ("vulkan", Vec::new),
     //

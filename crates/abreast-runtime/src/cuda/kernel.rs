@@ -1,0 +1,152 @@
+//! Chooses the code for a launch.
+//!
+//! A kernel is specialised as for any device. Each specialisation has one current module, compiled without the checks
+//! that its launches so far could not fail. A launch that needs more has it compiled again, with the checks of both.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use abreast_compile::{Flat, Tuning};
+use abreast_ir::{Origin, Program, Specialization};
+use abreast_ptx::{Bounds, Options, Plan, Ptx};
+
+use super::Cuda;
+use super::card::Module;
+use crate::{Error, ErrorKind, Fault, Grid, Launch, Prepared, Result, Variants, largest_local_size};
+
+/// A kernel with more instructions takes the driver seconds, so its code depends on its launches as little as it can.
+const LARGE: usize = 10_000;
+/// After so many modules, a specialisation stops depending on its launches' arguments.
+const MOST_MODULES: u32 = 3;
+
+pub struct Kernel {
+    device: &'static Cuda,
+    flat: Arc<Flat>,
+    is_large: bool,
+    specializations: Variants<(Specialization, bool), Specialized>,
+    /// Spares a launch that repeats an earlier one the analysis.
+    launches: Variants<Shape, Arc<Module>>,
+}
+
+/// All that a launch's code depends on.
+#[derive(Clone, PartialEq)]
+struct Shape {
+    grid: Grid,
+    local_bytes: u32,
+    distinct_buffers: bool,
+    arguments: Vec<u8>,
+    /// Without their bases.
+    origins: Vec<Origin>,
+}
+
+struct Specialized {
+    program: Program,
+    options: Options,
+    /// The bounds that hold in every launch.
+    general: OnceLock<Bounds>,
+    current: Mutex<Option<Compiled>>,
+}
+
+struct Compiled {
+    plan: Plan,
+    module: Arc<Module>,
+    /// How many modules there have been.
+    count: u32,
+}
+
+fn described<'a>(launch: &Launch<'a>) -> abreast_ptx::Launch<'a> {
+    let Launch { origins, arguments, local_bytes, grid, .. } = *launch;
+    let Grid { dimensions, offset: global_offset, local_size, group_count } = grid;
+    abreast_ptx::Launch { origins, arguments, local_bytes, dimensions, global_offset, local_size, group_count }
+}
+
+impl Specialized {
+    fn general_plan(&self, launch: &abreast_ptx::Launch) -> Plan {
+        self.general.get_or_init(|| Bounds::of(&self.program, None)).plan(launch)
+    }
+
+    fn compile(&self, plan: &Plan) -> Result<Ptx> {
+        abreast_ptx::compile(&self.program, self.options, plan).map_err(|why| Error::new(ErrorKind::Resources, why))
+    }
+}
+
+impl Kernel {
+    pub fn new(device: &'static Cuda, flat: Arc<Flat>) -> Self {
+        let size: usize = flat.program.module.functions.items.iter().map(|function| function.instructions.len()).sum();
+        Self {
+            device,
+            flat,
+            is_large: size > LARGE,
+            specializations: Variants::default(),
+            launches: Variants::default(),
+        }
+    }
+
+    fn specialized(&self, launch: &Launch<'_>, distinct_buffers: bool) -> Result<Arc<Specialized>> {
+        let mut facts = launch.specialization(&self.flat);
+        facts.local_size = facts.local_size.filter(|_| !self.is_large);
+        let key = (facts, distinct_buffers);
+        self.specializations.get(&key, || {
+            Ok(Specialized {
+                program: self.flat.specialize_for(&key.0, Tuning { distinct_buffers, three_input_logic: true }),
+                options: Options { wide: launch.wide, distinct_buffers, report_all: self.flat.check },
+                general: OnceLock::new(),
+                current: Mutex::new(None),
+            })
+        })
+    }
+
+    fn module(&self, launch: &Launch<'_>) -> Result<Arc<Arc<Module>>> {
+        let shape = Shape {
+            grid: launch.grid,
+            local_bytes: launch.local_bytes,
+            distinct_buffers: launch.buffers_are_distinct(&self.flat),
+            arguments: launch.arguments.to_vec(),
+            origins: launch.origins.iter().map(|origin| Origin { base: 0, ..*origin }).collect(),
+        };
+        self.launches.get(&shape, || {
+            let (specialized, launch) = (self.specialized(launch, shape.distinct_buffers)?, &described(launch));
+            let mut current = specialized.current.lock().unwrap_or_else(PoisonError::into_inner);
+            let count = current.as_ref().map_or(0, |current| current.count);
+            let mut plan = match self.is_large || self.flat.unoptimized || count >= MOST_MODULES {
+                true => specialized.general_plan(launch),
+                false => Bounds::of(&specialized.program, Some(launch)).plan(launch),
+            };
+            if let Some(current) = &*current {
+                plan = plan.join(&current.plan);
+                if plan == current.plan {
+                    return Ok(current.module.clone());
+                }
+            }
+            let module = Arc::new(self.device.card()?.load(specialized.compile(&plan)?)?);
+            Ok(current.insert(Compiled { plan, module, count: count + 1 }).module.clone())
+        })
+    }
+}
+
+impl Prepared for Kernel {
+    fn generate(&self, launch: &Launch<'_>) -> Result<()> {
+        self.module(launch).map(drop)
+    }
+
+    fn launch(&self, launch: &Launch<'_>) -> Result<Option<Fault>> {
+        Ok(self.module(launch)?.run(&described(launch))?.map(|site| Fault {
+            span: site.span,
+            is_read: site.is_read,
+            space: Some(site.space),
+            origin: site.origin,
+            ..Fault::default()
+        }))
+    }
+
+    /// With the checks that only a launch's own numbers could settle.
+    fn listing(&self, launch: &Launch<'_>) -> Result<String> {
+        let specialized = self.specialized(launch, launch.buffers_are_distinct(&self.flat))?;
+        Ok(specialized.compile(&specialized.general_plan(&described(launch)))?.text)
+    }
+
+    /// Small enough that every multiprocessor gets a few groups.
+    fn choose_local_size(&self, global: [u64; 3], limit: u32) -> [u32; 3] {
+        let share = global.iter().product::<u64>() / (4 * u64::from(self.device.info.compute_units));
+        largest_local_size(global, limit.min(share.clamp(64, 256).next_power_of_two() as u32))
+    }
+}
