@@ -1,0 +1,7 @@
+//! What the vectoriser learns about a program before it emits anything.
+
+pub mod labels;
+pub mod likely;
+pub mod range;
+pub mod shape;
+pub mod waiting;

@@ -1,0 +1,79 @@
+//! The decisions that vector code is compiled for: the CPU, and how work-items form gangs.
+
+/// What the CPU's vector unit offers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    /// The length of a vector register.
+    pub register_bytes: u32,
+    /// The number of vector registers.
+    pub registers: u32,
+    /// Whether it has mask registers, with cheap masked stores of every size, and scatters.
+    pub predication: bool,
+    /// Whether it has vector instructions for unsigned comparisons and conversions, for 64-bit multiplies, minima,
+    /// arithmetic shifts and conversions, and for rotates, leading zeros and three-input logic.
+    pub full_arithmetic: bool,
+}
+
+/// How work-items form gangs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gangs {
+    /// For work-items that do not cooperate: consecutive ones along an axis, whatever groups they are in.
+    /// Tasks count work-items.
+    Rows {
+        /// The dimensions, from the one along the lanes to the outermost.
+        axes: [u8; 3],
+        /// Whether every task's rows are a multiple of the width.
+        full: bool,
+    },
+    /// One or more gangs for each group, which take turns at barriers. Tasks count groups.
+    PartsOfGroup,
+    /// Several groups in each gang, each padded to a power of two. Tasks count groups.
+    WholeGroups,
+}
+
+/// One way to run a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Plan {
+    /// The lanes in a gang: 1, or a power of two from 4 to 64.
+    pub width: u32,
+    /// How work-items form gangs.
+    pub gangs: Gangs,
+    /// The local size; any, if the kernel cannot tell.
+    pub local_size: [u32; 3],
+    /// The length of a group's local block, its arguments included.
+    pub local_bytes: u32,
+    /// Whether the launch is wide, as [`abreast_ir::Specialization`] means it.
+    pub wide: bool,
+}
+
+impl Plan {
+    /// The work-items in a group.
+    pub fn group_size(&self) -> u32 {
+        self.local_size.iter().product()
+    }
+
+    /// The gangs that are in progress together.
+    pub fn gangs_per_group(&self) -> u32 {
+        if self.gangs == Gangs::PartsOfGroup { self.group_size().div_ceil(self.width) } else { 1 }
+    }
+
+    /// The local blocks that one gang uses.
+    pub fn groups_per_gang(&self) -> u32 {
+        if self.gangs == Gangs::WholeGroups { self.width / self.group_size().next_power_of_two() } else { 1 }
+    }
+
+    /// The dimensions that a task's three ranges stand for.
+    pub fn axes(&self) -> [u8; 3] {
+        if let Gangs::Rows { axes, .. } = self.gangs { axes } else { [0, 1, 2] }
+    }
+
+    /// How far one gang, or one group of gangs, advances a task's first range.
+    pub fn step(&self) -> u32 {
+        if matches!(self.gangs, Gangs::Rows { .. }) { self.width } else { self.groups_per_gang() }
+    }
+
+    /// Whether the lanes of a gang that is part of a group differ only in x.
+    pub(crate) fn lanes_follow_x(&self) -> bool {
+        self.local_size[0].is_multiple_of(self.width) || self.local_size[0] == self.group_size()
+    }
+}

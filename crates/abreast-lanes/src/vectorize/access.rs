@@ -1,0 +1,275 @@
+//! Reads and writes: plain vector moves where lanes are consecutive, transposes where they are evenly spaced, and
+//! gathers and scatters for the rest.
+
+use abreast_ir::{self as ir, Binary, Scalar, Space, Unary};
+
+use super::Gang;
+use super::offsets::{Indexed, Offsets, Strided};
+use super::window::{Access, Table};
+use crate::analysis::range::Range;
+use crate::code::{Op, Spread, Type, Value};
+use crate::context::Scratch;
+use crate::emit::{Address, either, held_as};
+
+/// The scalar in which several narrow ones are best moved together.
+pub fn unit_of(scalar: Scalar, count: usize) -> Scalar {
+    match scalar.size() * count as u32 {
+        _ if scalar.size() >= 4 => scalar,
+        bytes if bytes % 4 == 0 => Scalar::I32,
+        bytes if bytes % 2 == 0 => Scalar::I16,
+        _ => Scalar::I8,
+    }
+}
+
+impl Gang<'_> {
+    pub(super) fn access(&mut self, space: Space, operands: &[ir::Value], scalar: Scalar, count: usize, write: bool) -> Access {
+        let (origin, range) = (self.natural(operands[0]), self.range(operands[1]));
+        Access { space, origin, write, size: scalar.size(), count: count as u32, range }
+    }
+
+    fn located(&mut self, access: &Access, offset: ir::Value) -> Offsets {
+        let own_blocks = access.space == Space::Local && self.plan.groups_per_gang() > 1;
+        if own_blocks || !self.emit.ty(access.origin).is_uniform() {
+            return Offsets::Indexed(Indexed { likely: None, ..self.indexed(offset) });
+        }
+        self.offsets(offset, access.bytes())
+    }
+
+    pub(super) fn read(&mut self, space: Space, promise: ir::Access, operands: &[ir::Value], results: &[ir::Value]) {
+        let scalar = self.scalar(results[0]);
+        let access = self.access(space, operands, scalar, results.len(), false);
+        let mut unit = unit_of(scalar, results.len());
+        let units = if space == Space::Private && self.plan.width > 1 {
+            unit = if u32::from(promise.align) >= unit.size() { unit } else { scalar };
+            self.read_private(&access, operands[1], unit)
+        } else {
+            let offsets = self.located(&access, operands[1]);
+            self.read_at(&access, offsets, unit)
+        };
+        let per_unit = (unit.size() / scalar.size()) as usize;
+        for (index, &result) in results.iter().enumerate() {
+            let mut value = units[index / per_unit];
+            if per_unit > 1 {
+                let shift = (index % per_unit) as u32 * scalar.bits();
+                value = self.emit.binary_with(Binary::UnsignedShiftRight, value, shift.into());
+                if shift + scalar.bits() < unit.bits() {
+                    value = self.emit.binary_with(Binary::And, value, scalar.mask() as i64);
+                }
+            }
+            self.define(result, value);
+        }
+    }
+
+    /// The values of an access, in scalars of type `unit`. They are uniform if the offsets are the same.
+    pub(super) fn read_at(&mut self, access: &Access, offsets: Offsets, unit: Scalar) -> Vec<Value> {
+        let count = access.bytes() / unit.size();
+        match offsets {
+            Offsets::Same(offset) => {
+                let address = self.same_window(access, offset);
+                let addresses: Vec<Address> =
+                    (0..count).map(|index| self.emit.displaced(address, (index * unit.size()).into())).collect();
+                addresses.into_iter().map(|address| self.emit.load(address, unit)).collect()
+            }
+            Offsets::Strided(offsets) if count == 1 && offsets.stride == unit.size().into() => {
+                let (address, _) = self.strided_window(access, offsets, access.bytes());
+                vec![self.emit.load_vector(address, unit)]
+            }
+            Offsets::Strided(offsets) => {
+                // Every other word is cheapest to read with the words between.
+                let loaded = if count == 1 && unit.size() == 4 && offsets.stride == 8 { 2 } else { count };
+                let (address, _) = self.strided_window(access, offsets, loaded * unit.size());
+                let mut values = self.load_lanes(address, unit, Spread::Stride(offsets.stride as i32), loaded);
+                values.truncate(count as usize);
+                values
+            }
+            Offsets::Indexed(offsets) => {
+                let Some((holds, guessed)) = self.guess(offsets, access.bytes()) else {
+                    return self.gather(access, offsets, unit);
+                };
+                let as_guessed = |gang: &mut Self| {
+                    let values = gang.read_at(&Self::as_guessed(access, guessed), guessed, unit);
+                    values.into_iter().map(|value| gang.emit.splat(value)).collect()
+                };
+                either(self, holds, false, as_guessed, |gang| gang.gather(access, offsets, unit))
+            }
+        }
+    }
+
+    /// A guessed stride says nothing of the lanes that are off.
+    fn as_guessed(access: &Access, offsets: Offsets) -> Access {
+        if let Offsets::Same(_) = offsets { *access } else { Access { range: Range::full(Scalar::I64), ..*access } }
+    }
+
+    fn load_lanes(&mut self, address: Address, unit: Scalar, spread: Spread, count: u32) -> Vec<Value> {
+        let (op, ty) = (Op::LoadLanes(address.place, unit, spread), Type::Vector(held_as(unit)));
+        let first = self.emit.fixed(op, &[address.base, address.index], ty, count);
+        (0..count).map(|index| Value(first.0 + index)).collect()
+    }
+
+    fn in_scratch(&mut self, table: Table) -> Spread {
+        table.entries.into_iter().for_each(|entries| self.emit.spill(Scratch::Table, entries));
+        Spread::Table { wide: table.wide }
+    }
+
+    fn entries(&mut self, table: Table) -> Value {
+        table.entries.unwrap_or_else(|| {
+            let address = self.emit.scratch(Scratch::Table);
+            self.emit.load_vector(address, Scalar::I32)
+        })
+    }
+
+    pub(super) fn gather(&mut self, access: &Access, offsets: Indexed, unit: Scalar) -> Vec<Value> {
+        let count = access.bytes() / unit.size();
+        let in_one = count == 1 && unit.size() >= 4 && !self.plan.wide && self.emit.target.predication;
+        let table = self.table(access, offsets, !in_one);
+        if !in_one {
+            let spread = self.in_scratch(table);
+            return self.load_lanes(table.address, unit, spread, count);
+        }
+        let (entries, mask) = (self.entries(table), self.emit.mask_for(self.mask, unit));
+        vec![self.emit.fixed(Op::Gather(table.address.place), &[table.address.base, entries, mask], Type::Vector(unit), 1)]
+    }
+
+    pub(super) fn write(&mut self, space: Space, promise: ir::Access, operands: &[ir::Value]) {
+        let (scalar, count) = (self.scalar(operands[2]), operands.len() - 2);
+        let access = self.access(space, operands, scalar, count, true);
+        let values: Vec<Value> = operands[2..].iter().map(|&value| self.natural(value)).collect();
+        if space == Space::Private && self.plan.width > 1 {
+            let unit = Some(unit_of(scalar, count)).filter(|unit| u32::from(promise.align) >= unit.size());
+            let units = self.packed(&values, scalar, unit.unwrap_or(scalar));
+            return self.write_private(&access, operands[1], unit.unwrap_or(scalar), &units);
+        }
+        let offsets = self.located(&access, operands[1]);
+        self.write_at(&access, offsets, scalar, &values);
+    }
+
+    /// Vectors of `unit` that hold the values.
+    fn packed(&mut self, values: &[Value], scalar: Scalar, unit: Scalar) -> Vec<Value> {
+        let mut units = Vec::new();
+        for group in values.chunks((unit.size() / scalar.size()) as usize) {
+            let mut word = self.emit.splat(group[0]);
+            for (index, &value) in group.iter().enumerate().skip(1) {
+                let value = self.emit.splat(value);
+                let raised = self.emit.binary_with(Binary::ShiftLeft, value, (index as u32 * scalar.bits()).into());
+                word = self.emit.binary(Binary::Or, word, raised);
+            }
+            units.push(word);
+        }
+        units
+    }
+
+    fn write_at(&mut self, access: &Access, offsets: Offsets, scalar: Scalar, values: &[Value]) {
+        let unit = unit_of(scalar, values.len());
+        match offsets {
+            Offsets::Same(offset) => self.write_once(access, offset, scalar, values),
+            Offsets::Strided(offsets) => {
+                let units = self.packed(values, scalar, unit);
+                self.write_strided(access, offsets, unit, &units);
+            }
+            Offsets::Indexed(offsets) => {
+                let scatter = |gang: &mut Self| {
+                    let units = gang.packed(values, scalar, unit);
+                    gang.scatter(access, offsets, unit, &units);
+                    Vec::new()
+                };
+                let Some((holds, guessed)) = self.guess(offsets, access.bytes()) else {
+                    scatter(self);
+                    return;
+                };
+                let as_guessed = |gang: &mut Self| {
+                    gang.write_at(&Self::as_guessed(access, guessed), guessed, scalar, values);
+                    Vec::new()
+                };
+                either(self, holds, false, as_guessed, scatter);
+            }
+        }
+    }
+
+    /// All active lanes write the same place, so the last one's values stay.
+    fn write_once(&mut self, access: &Access, offset: Value, scalar: Scalar, values: &[Value]) {
+        for (index, &value) in (0..).zip(values) {
+            let bits = self.emit.mask_bits(self.mask);
+            let above = self.emit.unary(Unary::LeadingZeros, bits);
+            let last = self.emit.binary_with(Binary::Xor, above, 63);
+            let value = self.emit.extract(value, last);
+            let offset = self.emit.binary_with(Binary::Add, offset, (index * access.size).into());
+            let address = self.same_window(&access.part(index * access.size, access.size), offset);
+            self.emit.store_as(address, scalar, value);
+        }
+    }
+
+    fn flush(&mut self, window: Option<Value>) {
+        window.into_iter().for_each(|window| self.emit.effect(Op::Flush, &[window]));
+    }
+
+    fn write_strided(&mut self, access: &Access, offsets: Strided, unit: Scalar, units: &[Value]) {
+        let (address, window) = self.strided_window(access, offsets, access.bytes());
+        let (mask, dense) = (self.mask, units.len() == 1 && offsets.stride == unit.size().into());
+        if dense && self.emit.target.predication {
+            self.emit.store_masked(address, unit, units[0], mask);
+            return self.flush(window);
+        }
+        let every_lane = |gang: &mut Self| {
+            if dense {
+                gang.emit.store_as(address, unit, units[0]);
+            } else {
+                gang.store_lanes(address, unit, Spread::Stride(offsets.stride as i32), units);
+            }
+            Vec::new()
+        };
+        let some_lanes = |gang: &mut Self| {
+            if dense && unit.size() >= 4 {
+                gang.emit.store_masked(address, unit, units[0], mask);
+            } else {
+                let start = gang.emit.without_index(address);
+                gang.store_each(unit, units, |gang, lane| gang.emit.indexed(start, lane, offsets.stride));
+            }
+            Vec::new()
+        };
+        let all = self.emit.all(mask);
+        either(self, all, true, every_lane, some_lanes);
+        self.flush(window);
+    }
+
+    fn store_lanes(&mut self, address: Address, unit: Scalar, spread: Spread, units: &[Value]) {
+        let mut operands = vec![address.base, address.index];
+        operands.extend(units.iter().map(|&value| self.emit.low_bits(value, unit)));
+        self.emit.effect(Op::StoreLanes(address.place, unit, spread), &operands);
+    }
+
+    /// Stores the active lanes one by one.
+    fn store_each(&mut self, unit: Scalar, units: &[Value], locate: impl FnOnce(&mut Self, Value) -> Address) {
+        (0..).zip(units).for_each(|(index, &value)| self.emit.spill(Scratch::Value(index), value));
+        let bits = self.emit.mask_bits(self.mask);
+        crate::emit::for_each_lane(self, bits, &[], |gang, lane, _| {
+            let start = locate(gang, lane);
+            for (index, &value) in (0..).zip(units) {
+                let value = gang.emit.lane_of(Scratch::Value(index), value, lane);
+                let address = gang.emit.displaced(start, (u32::from(index) * unit.size()).into());
+                gang.emit.store_as(address, unit, value);
+            }
+            Vec::new()
+        });
+    }
+
+    pub(super) fn scatter(&mut self, access: &Access, offsets: Indexed, unit: Scalar, units: &[Value]) {
+        let table = self.table(access, offsets, false);
+        if units.len() == 1 && unit.size() >= 4 && !table.wide && self.emit.target.predication {
+            let (entries, mask) = (self.entries(table), self.emit.mask_for(self.mask, unit));
+            self.emit.effect(Op::Scatter(table.address.place), &[table.address.base, entries, mask, units[0]]);
+            return self.flush(table.window);
+        }
+        let spread = self.in_scratch(table);
+        if self.emit.is_all_lanes(self.mask) {
+            self.store_lanes(table.address, unit, spread, units);
+        } else {
+            self.store_each(unit, units, |gang, lane| {
+                let scalar = if table.wide { Scalar::I64 } else { Scalar::I32 };
+                let entry = gang.emit.lane_address(Scratch::Table, scalar, lane);
+                let entry = gang.emit.load(entry, scalar);
+                Address { index: gang.emit.resize(entry, false, Scalar::I64), ..table.address }
+            });
+        }
+        self.flush(table.window);
+    }
+}

@@ -1,0 +1,146 @@
+//! Atomic operations. Lanes take their turns in order; where they all name one place, the gang touches it once.
+
+use abreast_ir::{self as ir, Atomic, Binary, Compare, Scalar, Space, Unary};
+
+use super::Gang;
+use super::window::Access;
+use crate::analysis::shape::Shape;
+use crate::check::Index;
+use crate::code::{Op, Type, Value};
+use crate::context::Scratch;
+use crate::emit::{Address, for_each_lane};
+
+/// Where the lanes' old values are collected.
+const OLD: Scratch = Scratch::Value(2);
+
+impl Gang<'_> {
+    pub(super) fn atomic(&mut self, op: Atomic, space: Space, operands: &[ir::Value]) -> Value {
+        let scalar = self.scalar(operands[2]);
+        let access = self.access(space, operands, scalar, 1, true);
+        let mut inputs: Vec<Value> = operands[2..].iter().map(|&value| self.natural(value)).collect();
+        let op = if op == Atomic::Subtract {
+            inputs[0] = self.emit.unary(Unary::Negate, inputs[0]);
+            Atomic::Add
+        } else {
+            op
+        };
+        let own_blocks = space == Space::Local && self.plan.groups_per_gang() > 1;
+        let one_place = self.shape(operands[1]) == Shape::Uniform && self.emit.ty(access.origin).is_uniform() && !own_blocks;
+        if one_place && (self.plan.width == 1 || op.as_binary().is_some()) {
+            let offset = self.held(operands[1]);
+            let address = self.same_window(&access, offset);
+            return match op.as_binary().filter(|_| self.plan.width > 1) {
+                Some(binary) => self.combined(op, binary, space, address, inputs[0]),
+                None => self.update(op, space, address, &inputs),
+            };
+        }
+
+        let offsets = self.indexed(operands[1]);
+        self.emit.spill(Scratch::Index, offsets.index);
+        self.emit.spill(Scratch::Origin, access.origin);
+        (0..).zip(&inputs).for_each(|(index, &value)| self.emit.spill(Scratch::Value(index), value));
+        let bits = self.emit.mask_bits(self.mask);
+        for_each_lane(self, bits, &[], |gang, lane, _| {
+            let emit = &mut gang.emit;
+            let index = emit.lane_of(Scratch::Index, offsets.index, lane);
+            let index = emit.resize(index, offsets.kind == Index::Signed, Scalar::I64);
+            let offset = emit.binary_with(Binary::Multiply, index, offsets.scale);
+            let offset = emit.binary(Binary::Add, offset, offsets.shared);
+            let mut origin = emit.lane_of(Scratch::Origin, access.origin, lane);
+            if own_blocks {
+                let lanes_per_group = gang.plan.width / gang.plan.groups_per_gang();
+                let block = emit.binary_with(Binary::UnsignedDivide, lane, lanes_per_group.into());
+                origin = emit.resize(block, false, Scalar::I32);
+            }
+            let inputs: Vec<Value> =
+                (0..).zip(&inputs).map(|(index, &value)| emit.lane_of(Scratch::Value(index), value, lane)).collect();
+            let address = gang.same_window(&Access { origin, ..access }, offset);
+            let old = gang.update(op, space, address, &inputs);
+            let place = gang.emit.lane_address(OLD, scalar, lane);
+            gang.emit.store(place, old);
+            Vec::new()
+        });
+        let address = self.emit.scratch(OLD);
+        self.emit.load_vector(address, scalar)
+    }
+
+    /// Combines the lanes' operands, updates memory once, and gives each lane what it would have seen.
+    fn combined(&mut self, op: Atomic, binary: Binary, space: Space, address: Address, input: Value) -> Value {
+        let (scalar, bits) = (self.emit.ty(input).scalar(), self.emit.mask_bits(self.mask));
+        let (total, before) = if op == Atomic::Add && self.emit.ty(input).is_uniform() {
+            let count = self.emit.unary(Unary::PopulationCount, bits);
+            let count = self.emit.resize(count, false, scalar);
+            let (rank, step) = (self.rank(scalar), self.emit.splat(input));
+            (self.emit.binary(Binary::Multiply, count, input), self.emit.binary(Binary::Multiply, rank, step))
+        } else {
+            let identity = match op {
+                Atomic::And | Atomic::UnsignedMin => u64::MAX,
+                Atomic::SignedMin => scalar.sign_bit() - 1,
+                Atomic::SignedMax => scalar.sign_bit(),
+                _ => 0,
+            };
+            let identity = self.emit.constant(Type::Uniform(scalar), identity);
+            self.emit.spill(Scratch::Value(0), input);
+            let total = for_each_lane(&mut self.emit, bits, &[identity], |emit, lane, total| {
+                let (value, place) = (emit.lane_of(Scratch::Value(0), input, lane), emit.lane_address(OLD, scalar, lane));
+                emit.store(place, total[0]);
+                vec![emit.binary(binary, total[0], value)]
+            });
+            let place = self.emit.scratch(OLD);
+            (total[0], self.emit.load_vector(place, scalar))
+        };
+        let old = self.update(op, space, address, &[total]);
+        let old = self.emit.splat(old);
+        self.emit.binary(binary, old, before)
+    }
+
+    /// For each lane, the number of active lanes before it.
+    fn rank(&mut self, scalar: Scalar) -> Value {
+        if self.emit.is_all_lanes(self.mask) {
+            return self.emit.lanes(scalar, |lane| lane);
+        }
+        let holder = if self.plan.width > 32 { Scalar::I64 } else { Scalar::I32 };
+        let bits = self.emit.mask_bits(self.mask);
+        let bits = self.emit.resize(bits, false, holder);
+        let (bits, earlier) = (self.emit.splat(bits), self.emit.lanes(holder, |lane| (1i64 << lane).wrapping_sub(1)));
+        let earlier = self.emit.binary(Binary::And, bits, earlier);
+        let rank = self.emit.unary(Unary::PopulationCount, earlier);
+        self.emit.resize(rank, false, scalar)
+    }
+
+    /// Updates one place with uniform operands, and returns its old value.
+    fn update(&mut self, op: Atomic, space: Space, address: Address, inputs: &[Value]) -> Value {
+        let (emit, last) = (&mut self.emit, inputs[inputs.len() - 1]);
+        let ty = emit.ty(last);
+        if space == Space::Global && matches!(op, Atomic::Add | Atomic::Exchange | Atomic::CompareExchange) {
+            return emit.fixed(Op::Atomic(address.place, op), &[&[address.base, address.index], inputs].concat(), ty, 1);
+        }
+        let old = emit.load(address, ty.scalar());
+        if space == Space::Global {
+            let turns = emit.begin_loop(vec![old]);
+            let expected = turns.parameters[0];
+            let new = op.as_binary().map_or(last, |binary| emit.binary(binary, expected, last));
+            // Most minima and maxima change nothing, and then need not take the cache line from other cores.
+            let changes = emit.compare(Compare::NotEqual, new, expected);
+            let swap = |emit: &mut crate::emit::Emitter| {
+                let op = Op::Atomic(address.place, Atomic::CompareExchange);
+                vec![emit.fixed(op, &[address.base, address.index, expected, new], ty, 1)]
+            };
+            let found = crate::emit::either(emit, changes, false, swap, |_| vec![expected])[0];
+            let lost = emit.compare(Compare::NotEqual, found, expected);
+            emit.end_loop_while(turns, lost, &[found]);
+            return found;
+        }
+        // Only this thread sees the group's memory.
+        let new = match op.as_binary() {
+            Some(binary) => emit.binary(binary, old, last),
+            None if op == Atomic::Exchange => last,
+            None => {
+                let expected = emit.compare(Compare::Equal, old, inputs[0]);
+                emit.select(expected, last, old)
+            }
+        };
+        emit.store(address, new);
+        old
+    }
+}

@@ -1,0 +1,138 @@
+//! Sorts an access by how its lanes' offsets lie, which decides the instructions that it gets.
+
+use abreast_ir::{self as ir, Binary, Compare, Scalar};
+
+use super::Gang;
+use crate::analysis::likely::likely_stride;
+use crate::analysis::range::Range;
+use crate::analysis::shape::Shape;
+use crate::check::{Index, Wrap};
+use crate::code::Value;
+use crate::context::LONGEST_WINDOW;
+
+/// The byte offsets of a gang's lanes. All scalars are `I64`.
+#[derive(Clone, Copy)]
+pub enum Offsets {
+    Same(Value),
+    Strided(Strided),
+    Indexed(Indexed),
+}
+
+/// `first + lane * stride`, unless the index that it comes from wraps.
+#[derive(Clone, Copy)]
+pub struct Strided {
+    pub first: Value,
+    pub stride: i64,
+    pub source: Option<Source>,
+}
+
+/// A 32-bit index that may wrap within the gang.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub wrap: Wrap,
+    /// Its value in lane 0.
+    pub first: Value,
+    /// What is added to it after scaling.
+    pub shared: Value,
+}
+
+/// `shared + index * scale`
+#[derive(Clone, Copy)]
+pub struct Indexed {
+    pub shared: Value,
+    pub index: Value,
+    pub kind: Index,
+    pub scale: i64,
+    /// The range of the index, once extended.
+    pub range: Range,
+    /// The step from lane to lane that the index probably has.
+    pub likely: Option<i64>,
+}
+
+impl Gang<'_> {
+    /// Whether a gang's accesses of `bytes` at this stride fit in one window.
+    fn is_compact(&self, stride: i64, bytes: u32) -> bool {
+        let reach = stride.saturating_abs().saturating_mul(i64::from(self.plan.width) - 1);
+        stride != 0 && reach <= i64::from(LONGEST_WINDOW - bytes) - 8
+    }
+
+    pub(super) fn offsets(&mut self, offset: ir::Value, bytes: u32) -> Offsets {
+        match self.shape(offset) {
+            Shape::Uniform => Offsets::Same(self.held(offset)),
+            Shape::Affine(stride) if self.is_compact(stride, bytes) => {
+                Offsets::Strided(Strided { first: self.held(offset), stride, source: None })
+            }
+            Shape::Indexed { index, signed, scale } => match self.shape(index) {
+                Shape::Affine(step) if self.is_compact(step.saturating_mul(scale), bytes) => {
+                    let (shared, first) = (self.held(offset), self.held(index));
+                    self.strided(shared, first, Wrap { signed, step: step as i32 }, scale)
+                }
+                _ => Offsets::Indexed(self.indexed(offset)),
+            },
+            _ => Offsets::Indexed(self.indexed(offset)),
+        }
+    }
+
+    fn strided(&mut self, shared: Value, first: Value, wrap: Wrap, scale: i64) -> Offsets {
+        let extended = self.emit.resize(first, wrap.signed, Scalar::I64);
+        let bytes = self.emit.binary_with(Binary::Multiply, extended, scale);
+        let offset = self.emit.binary(Binary::Add, bytes, shared);
+        let source = Some(Source { wrap, first, shared });
+        match i64::from(wrap.step) * scale {
+            0 => Offsets::Same(offset),
+            stride => Offsets::Strided(Strided { first: offset, stride, source }),
+        }
+    }
+
+    /// Any offsets, in the general form.
+    pub(super) fn indexed(&mut self, offset: ir::Value) -> Indexed {
+        let zero = self.emit.long(0);
+        let (shared, source, signed, scale) = match self.shape(offset) {
+            Shape::Indexed { index, signed, scale } => (self.held(offset), index, signed, scale),
+            Shape::Affine(scale) if scale > 0 => {
+                let (shared, index) = (self.held(offset), self.emit.lanes(Scalar::I32, |lane| lane));
+                let range = Range { min: 0, max: i64::from(self.plan.width) - 1 };
+                return Indexed { shared, index, kind: Index::Signed, scale, range, likely: None };
+            }
+            _ => (zero, offset, true, 1),
+        };
+        let (scalar, mut range) = (self.scalar(source), self.range(source));
+        if !signed && range.min < 0 {
+            range = Range { min: 0, max: scalar.mask() as i64 };
+        }
+        let (index, kind) = match scalar {
+            Scalar::I64 if range.within(i32::MIN.into(), i32::MAX.into()) => {
+                (self.vector_of(source, Scalar::I32), Index::Signed)
+            }
+            Scalar::I64 => (self.whole(source), Index::Long),
+            _ => (self.index(source, signed), if signed { Index::Signed } else { Index::Unsigned }),
+        };
+        let likely = likely_stride(self.function, &self.instance.shapes, source);
+        Indexed { shared, index, kind, scale, range, likely }
+    }
+
+    /// Tests whether the active lanes have the likely stride. Returns the truth of that, and their offsets if so.
+    pub(super) fn guess(&mut self, offsets: Indexed, bytes: u32) -> Option<(Value, Offsets)> {
+        let step = offsets.likely.filter(|&step| step == 0 || self.is_compact(step.saturating_mul(offsets.scale), bytes))?;
+        let scalar = self.emit.ty(offsets.index).scalar();
+        // Lanes that are off mostly follow a stride too, but they need not share a value.
+        let lane = if step == 0 { self.first_active_lane() } else { self.emit.long(0) };
+        let first = self.emit.extract(offsets.index, lane);
+        let (start, steps) = (self.emit.splat(first), self.emit.lanes(scalar, |lane| lane * step));
+        let expected = self.emit.binary(Binary::Add, start, steps);
+        let matching = self.emit.compare(Compare::Equal, offsets.index, expected);
+        let holds = if self.emit.is_all_lanes(self.mask) {
+            self.emit.all(matching)
+        } else {
+            let others = self.emit.mask_without(self.mask, matching);
+            let fails = self.emit.any(others);
+            self.emit.binary_with(Binary::Xor, fails, 1)
+        };
+        let wrap = Wrap { signed: offsets.kind != Index::Unsigned, step: step as i32 };
+        let mut guessed = self.strided(offsets.shared, first, wrap, offsets.scale);
+        if let (Offsets::Strided(strided), Index::Long) = (&mut guessed, offsets.kind) {
+            strided.source = None;
+        }
+        Some((holds, guessed))
+    }
+}

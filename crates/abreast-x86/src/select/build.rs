@@ -1,0 +1,202 @@
+//! The common patterns of operands. Every source must be in hand before an instruction's first operand is added.
+
+use regalloc2::{Operand, RegClass, VReg};
+
+use super::Selector;
+use crate::encode::{Form, Immediate, NONE, Rm};
+use crate::machine::{CONTEXT_OPERAND, FRAME_OPERAND, GENERAL, Instruction, Kind, VECTOR};
+use crate::opcode::{self, Opcode};
+
+#[derive(Clone, Copy)]
+pub enum Base {
+    Register(VReg),
+    Context,
+    Frame,
+}
+
+#[derive(Clone, Copy)]
+pub struct Memory {
+    pub base: Base,
+    pub index: Option<VReg>,
+    pub scale: u8,
+    pub displacement: i32,
+}
+
+impl Memory {
+    pub fn plus(self, bytes: usize) -> Self {
+        Self { displacement: self.displacement + bytes as i32, ..self }
+    }
+}
+
+/// An operand that the instruction may take from memory.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Register(VReg),
+    /// In a register, or in its spill slot.
+    Anywhere(VReg),
+    Memory(Memory),
+    Pool(u32),
+}
+
+/// An instruction that defines one register.
+#[derive(Clone, Copy)]
+pub struct Pattern {
+    pub opcode: Opcode,
+    pub length: u8,
+    pub class: RegClass,
+    pub vvvv: Option<VReg>,
+    pub rm: Source,
+    pub mask: Option<VReg>,
+    pub immediate: Immediate,
+    pub full: bool,
+}
+
+impl Pattern {
+    pub fn new(opcode: Opcode, length: u8, class: RegClass, rm: Source) -> Self {
+        Self { opcode, length, class, vvvv: None, rm, mask: None, immediate: Immediate::None, full: false }
+    }
+
+    /// On two whole vectors.
+    pub fn binary(opcode: Opcode, length: u8, a: VReg, b: Source) -> Self {
+        Self { vvvv: Some(a), full: true, ..Self::new(opcode, length, VECTOR, b) }
+    }
+
+    pub fn with(self, byte: u8) -> Self {
+        Self { immediate: Immediate::Byte(byte), ..self }
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn new_register(&mut self, class: RegClass) -> VReg {
+        self.machine.register_count += 1;
+        // Past the allocator's limit the function is refused, so the number no longer matters.
+        VReg::new((self.machine.register_count - 1).min(VReg::MAX - 1), class)
+    }
+
+    /// Adds an operand to the instruction being built, and returns its number.
+    pub(super) fn operand(&mut self, operand: Operand) -> u8 {
+        self.machine.operands.push(operand);
+        (self.machine.operands.len() as u32 - 1 - self.open.0) as u8
+    }
+
+    pub(super) fn input(&mut self, register: Option<VReg>) -> u8 {
+        register.map_or(NONE, |register| self.operand(Operand::reg_use(register)))
+    }
+
+    pub(super) fn rm(&mut self, source: Source) -> Rm {
+        match source {
+            Source::Register(register) => Rm::Register(self.operand(Operand::reg_use(register))),
+            Source::Anywhere(register) => Rm::Register(self.operand(Operand::any_use(register))),
+            Source::Pool(offset) => Rm::Pool(offset),
+            Source::Memory(Memory { base, index, scale, displacement }) => {
+                let base = match base {
+                    Base::Register(register) => self.input(Some(register)),
+                    Base::Context => CONTEXT_OPERAND,
+                    Base::Frame => FRAME_OPERAND,
+                };
+                Rm::Memory { base, index: self.input(index), scale, displacement }
+            }
+        }
+    }
+
+    pub(super) fn form(&mut self, form: Form) {
+        self.machine.vector_bytes = self.machine.vector_bytes.max(form.length);
+        self.machine.forms.push(form);
+    }
+
+    pub(super) fn finish(&mut self, kind: Kind) {
+        let end = (self.machine.operands.len() as u32, self.machine.forms.len() as u32);
+        self.machine.instructions.push(Instruction { kind, operands: self.open.0..end.0, forms: self.open.1..end.1 });
+        self.open = end;
+    }
+
+    pub(super) fn single(&mut self, form: Form) {
+        self.form(form);
+        self.finish(Kind::Forms);
+    }
+
+    fn complete(&mut self, pattern: Pattern, reg: u8) -> Form {
+        let Pattern { opcode, length, immediate, full, .. } = pattern;
+        let (vvvv, rm, mask) = (self.input(pattern.vvvv), self.rm(pattern.rm), self.input(pattern.mask));
+        Form { opcode, length, reg, vvvv, rm, mask, immediate, full, lock: false }
+    }
+
+    /// The result is in the register field.
+    pub(super) fn emit(&mut self, pattern: Pattern) -> VReg {
+        let result = self.new_register(pattern.class);
+        let reg = self.operand(Operand::reg_def(result));
+        let form = self.complete(pattern, reg);
+        self.single(form);
+        result
+    }
+
+    /// The result is in the `vvvv` field.
+    pub(super) fn emit_shift(&mut self, pattern: Pattern) -> VReg {
+        let result = self.new_register(pattern.class);
+        let vvvv = self.operand(Operand::reg_def(result));
+        let form = self.complete(pattern, NONE);
+        self.single(Form { vvvv, ..form });
+        result
+    }
+
+    /// Adds a first operand, and a result that takes its register.
+    pub(super) fn reuse(&mut self, input: VReg) -> VReg {
+        let result = self.new_register(input.class());
+        self.operand(Operand::reg_use(input));
+        self.operand(Operand::reg_reuse_def(result, 0));
+        result
+    }
+
+    /// The result replaces an input in the register field.
+    pub(super) fn emit_over(&mut self, input: VReg, pattern: Pattern) -> VReg {
+        let result = self.reuse(input);
+        let form = self.complete(pattern, 0);
+        self.single(form);
+        result
+    }
+
+    /// The register field is an input, and there is no result but in memory or the flags.
+    pub(super) fn emit_from(&mut self, input: VReg, pattern: Pattern) {
+        let reg = self.input(Some(input));
+        let form = self.complete(pattern, reg);
+        self.single(form);
+    }
+
+    /// The register field is the input, and the other field the result.
+    pub(super) fn emit_backward(&mut self, opcode: Opcode, length: u8, class: RegClass, input: VReg, byte: Option<u8>) -> VReg {
+        let result = self.new_register(class);
+        let (rm, reg) = (Rm::Register(self.operand(Operand::reg_def(result))), self.input(Some(input)));
+        let immediate = byte.map_or(Immediate::None, Immediate::Byte);
+        self.single(Form { length, immediate, ..Form::new(opcode, reg, rm) });
+        result
+    }
+
+    pub(super) fn general(&mut self, opcode: Opcode, source: Source) -> VReg {
+        self.emit(Pattern::new(opcode, 16, GENERAL, source))
+    }
+
+    /// On one whole vector.
+    pub(super) fn unary(&mut self, opcode: Opcode, length: u8, source: Source) -> VReg {
+        self.emit(Pattern { full: true, ..Pattern::new(opcode, length, VECTOR, source) })
+    }
+
+    pub(super) fn binary(&mut self, opcode: Opcode, length: u8, a: VReg, b: VReg) -> VReg {
+        self.emit(Pattern::binary(opcode, length, a, Source::Anywhere(b)))
+    }
+
+    pub(super) fn shuffle(&mut self, opcode: Opcode, length: u8, a: VReg, byte: u8) -> VReg {
+        self.emit(Pattern { full: true, ..Pattern::new(opcode, length, VECTOR, Source::Anywhere(a)) }.with(byte))
+    }
+
+    /// The upper half of a vector of `length` bytes.
+    pub(super) fn upper_half(&mut self, length: u8, vector: VReg) -> VReg {
+        let opcode = if length == 64 { opcode::VEXTRACTI64X4 } else { opcode::VEXTRACTI128 };
+        self.emit_backward(opcode, length, VECTOR, vector, Some(1))
+    }
+
+    /// A vector of `length` bytes from its halves.
+    pub(super) fn join_halves(&mut self, length: u8, low: VReg, high: VReg) -> VReg {
+        let opcode = if length == 64 { opcode::VINSERTI64X4 } else { opcode::VINSERTI128 };
+        self.emit(Pattern { full: false, ..Pattern::binary(opcode, length, low, Source::Anywhere(high)) }.with(1))
+    }
+}
