@@ -1,10 +1,10 @@
 //! Combines the accesses of straight code in flat form: a write that is overwritten goes, and the reads or writes of
 //! a struct's fields become one, which a back end can turn into wide moves instead of a gather for each field.
 
-use abreast_ir::{Access, Binary, Builder, Effect, Function, Instruction, Op, Space, Type, Value};
+use abreast_ir::{Access, Binary, Builder, Effect, Function, Instruction, Op, Space, Value};
 
 use crate::edit::regions_under;
-use crate::memory::{Aliasing, Place};
+use crate::memory::{Aliasing, Place, scalars};
 
 /// The most groups that are open at once, and the most accesses that each looks at.
 const GROUP_LIMIT: usize = 8;
@@ -12,11 +12,11 @@ const MEMBER_LIMIT: usize = 64;
 /// The most scalars in one access.
 const WIDTH_LIMIT: u32 = 16;
 
-/// Accesses of one kind and type at constant distances from each other, which could all be done at one point: reads
+/// Accesses of one kind and size of scalar at constant distances from each other, which could all be done at one point: reads
 /// where the first is, writes where the last is.
 struct Group {
     is_write: bool,
-    ty: Type,
+    size: u32,
     /// Each with its position in the region.
     members: Vec<(Place, usize)>,
     /// For reads: the writes since the first.
@@ -66,14 +66,23 @@ impl Group {
             if first.offset == 0 { first.base } else { builder.binary_with(Binary::Add, first.base, first.offset) };
         let mut operands = vec![first.object, offset];
         let members = self.members.iter().map(|member| old[member.1]);
+        let values: Vec<Value> = members.flat_map(|member| scalars(builder.function, member)).copied().collect();
+        let ty = builder.ty(values[0]);
         if self.is_write {
-            operands.extend(members.flat_map(|write| &builder.function.operands(write)[2..]));
-            builder.effect(Op::Write(first.space, access), &operands);
-        } else {
-            let results: Vec<Value> = members.flat_map(|read| builder.function.results(read)).copied().collect();
-            let read = builder.instruction(Op::Read(first.space, access), &operands, &[]);
-            builder.function.set_results(read, &results);
+            operands.extend(values.iter().map(|&value| builder.bitcast(value, ty)));
+            return builder.effect(Op::Write(first.space, access), &operands);
         }
+        let read = builder.instruction(Op::Read(first.space, access), &operands, &vec![ty; values.len()]);
+        let mut results = builder.function.results(read).to_vec();
+        for (result, value) in results.iter_mut().zip(values) {
+            if builder.ty(value) == ty {
+                *result = value;
+            } else {
+                let cast = builder.instruction(Op::Bitcast, &[*result], &[]);
+                builder.function.set_results(cast, &[value]);
+            }
+        }
+        builder.function.set_results(read, &results);
     }
 
     fn alignment(&self, function: &Function, old: &[Instruction]) -> u32 {
@@ -103,12 +112,12 @@ impl Finder<'_> {
             Op::Write(_, access) if !access.volatile => (true, function.operands(instruction)[2]),
             _ => return self.close(|_| true),
         };
-        let (place, ty) = (Place::of(function, instruction).expect("it is an access"), function.ty(value));
+        let (place, size) = (Place::of(function, instruction).expect("it is an access"), function.ty(value).size());
         let overlaps = |other: &Place| aliasing.may_overlap(function, other, &place);
         let is_own = |group: &Group| {
             let first = group.members[0].0;
-            (group.is_write, group.ty, first.space, first.object, first.base)
-                == (is_write, ty, place.space, place.object, place.base)
+            (group.is_write, group.size, first.space, first.object, first.base)
+                == (is_write, size, place.space, place.object, place.base)
         };
         if let Some(group) = self.open.iter_mut().find(|group| is_write && is_own(group))
             && let Some(member) = group.members.iter_mut().find(|member| member.0 == place)
@@ -132,7 +141,7 @@ impl Finder<'_> {
                 let oldest = self.open.remove(0);
                 self.find_runs(oldest);
             }
-            self.open.push(Group { is_write, ty, members: vec![(place, position)], passed: Vec::new() });
+            self.open.push(Group { is_write, size, members: vec![(place, position)], passed: Vec::new() });
         }
     }
 
@@ -144,12 +153,12 @@ impl Finder<'_> {
     }
 
     fn find_runs(&mut self, mut group: Group) {
-        let (first, size) = (group.members[0].0, group.ty.size());
+        let (first, size) = (group.members[0].0, group.size);
         // Private memory is interleaved by lane, and neighbouring work-items already share the lines of a plain array.
         if group.members.len() < 2 || first.space == Space::Private || first.base == first.object {
             return;
         }
-        let stride = least_stride(self.function, first.base, 4);
+        let stride = least_stride(self.function, first.base, 6);
         group.members.sort_by_key(|member| member.0.offset);
         let mut rest = &group.members[..];
         while let [(start, _), ..] = rest {
@@ -168,12 +177,23 @@ impl Finder<'_> {
     }
 }
 
+/// The factor that an index is a multiple of .
+fn scale(function: &Function, index: Value, depth: u32) -> u64 {
+    match function.as_result(index).filter(|_| depth > 0) {
+        Some((Op::Convert(_), &[narrow])) => scale(function, narrow, depth - 1),
+        Some((Op::Binary(Binary::Multiply | Binary::ShiftLeft), &[_, k])) if function.as_constant(k).is_some() => {
+            least_stride(function, index, depth)
+        }
+        _ => 1,
+    }
+}
+
 /// The smallest factor that an offset is seen to scale any of its terms by.
 fn least_stride(function: &Function, offset: Value, depth: u32) -> u64 {
     let Some((Op::Binary(op), &[a, b])) = function.as_result(offset).filter(|_| depth > 0) else { return u64::MAX };
     match (op, function.as_constant(b)) {
-        (Binary::Multiply, Some(factor)) => factor,
-        (Binary::ShiftLeft, Some(count)) => 1 << (count % 64),
+        (Binary::Multiply, Some(factor)) => factor.saturating_mul(scale(function, a, depth - 1)),
+        (Binary::ShiftLeft, Some(count)) => scale(function, a, depth - 1).saturating_mul(1 << (count % 64)),
         (Binary::Add, _) => least_stride(function, a, depth - 1).min(least_stride(function, b, depth - 1)),
         _ => u64::MAX,
     }

@@ -9,7 +9,7 @@ use abreast_ir::{
 use rustc_hash::FxHashSet;
 
 use crate::edit::{child, regions_under};
-use crate::memory::{Aliasing, Place, Spaces, changed_spaces};
+use crate::memory::{Aliasing, Place, Spaces, changed_spaces, scalars};
 
 /// The most scalars that one loop carries, since each takes a register.
 const SCALAR_LIMIT: usize = 8;
@@ -116,11 +116,6 @@ impl Carrier<'_> {
         }
         chosen
     }
-}
-
-/// What an access reads or writes.
-fn scalars(function: &Function, access: Instruction) -> &[Value] {
-    if let Op::Read(..) = function.op(access) { function.results(access) } else { &function.operands(access)[2..] }
 }
 
 impl Carried {

@@ -2,7 +2,8 @@
 //!
 //! Needs flat form, where a read is total and so may be done even if the loop would not have got to it.
 
-use abreast_ir::{Effect, Function, Id, Instruction, Op, Region};
+use abreast_ir::{Effect, Function, Id, Instruction, Op, Region, Type, Value};
+use rustc_hash::FxHashMap;
 
 use crate::calls::Summaries;
 use crate::edit::child;
@@ -14,11 +15,13 @@ const BRANCH_LIMIT: u32 = 2;
 const WRITE_LIMIT: usize = 32;
 
 pub(crate) fn hoist_invariants(function: &mut Function, aliasing: &Aliasing, summaries: &Summaries) {
-    let mut hoister = Hoister { aliasing, summaries, levels: vec![0; function.value_count()], loops: Vec::new() };
+    let (levels, twins) = (vec![0; function.value_count()], (0..function.value_count()).map(Value::new).collect());
+    let mut hoister = Hoister { aliasing, summaries, levels, twins, loops: Vec::new() };
     hoister.region(function, function.body, 0);
 }
 
 /// A loop that is open.
+#[derive(Default)]
 struct Level {
     /// The number of branches around it.
     branches: u32,
@@ -26,6 +29,8 @@ struct Level {
     changes: Spaces,
     writes: Vec<Place>,
     hoisted: Vec<Instruction>,
+    /// The results of the hoisted operations on up to two values, since several arms may have had the same one.
+    numbers: FxHashMap<(Op, Type, [Option<Value>; 2]), Value>,
 }
 
 struct Hoister<'a> {
@@ -33,6 +38,8 @@ struct Hoister<'a> {
     summaries: &'a Summaries,
     /// For each value, the number of loops around its definition.
     levels: Vec<u32>,
+    /// For each value, the one that stands for it: itself, or an equal one that was hoisted first.
+    twins: Vec<Value>,
     loops: Vec<Level>,
 }
 
@@ -42,6 +49,7 @@ impl Hoister<'_> {
         let mut new = Vec::with_capacity(old.len());
         for instruction in old {
             let mut level = self.loops.len();
+            function.operands_mut(instruction).iter_mut().for_each(|operand| *operand = self.twins[operand.index()]);
             match function.op(instruction) {
                 Op::Loop(body, _) => {
                     self.loops.push(self.survey(function, body, branches));
@@ -65,13 +73,27 @@ impl Hoister<'_> {
                 _ => {}
             }
             function.results(instruction).iter().for_each(|result| self.levels[result.index()] = level as u32);
-            self.loops.get_mut(level).map_or(&mut new, |left| &mut left.hoisted).push(instruction);
+            let Some(left) = self.loops.get_mut(level) else {
+                new.push(instruction);
+                continue;
+            };
+            if let (operands @ ([] | [_] | [_, _]), &[result]) =
+                (function.operands(instruction), function.results(instruction))
+            {
+                let key =
+                    (function.op(instruction), function.ty(result), [0, 1].map(|index| operands.get(index).copied()));
+                self.twins[result.index()] = *left.numbers.entry(key).or_insert(result);
+                if self.twins[result.index()] != result {
+                    continue;
+                }
+            }
+            left.hoisted.push(instruction);
         }
         function.regions[region].instructions = new;
     }
 
     fn survey(&self, function: &Function, body: Region, branches: u32) -> Level {
-        let mut level = Level { branches, changes: Spaces::NONE, writes: Vec::new(), hoisted: Vec::new() };
+        let mut level = Level { branches, ..Level::default() };
         function.walk(body, &mut |instruction| match function.op(instruction) {
             Op::Write(..) if level.writes.len() < WRITE_LIMIT => level.writes.extend(Place::of(function, instruction)),
             Op::Call(callee) => level.changes = level.changes.or(self.summaries[callee].changes),

@@ -8,6 +8,7 @@
 //! | `expand` | Inlines what must be: all of a shader, and whatever reaches a barrier or a wave operation |
 //! | `promote` | Cuts private variables by byte range and turns them into SSA values; shares constant tables |
 //! | `simplify` | In one walk: folding, algebra, known bits, value numbering, load forwarding, control flow, selects, bit idioms, unrolling, inlining by cost |
+//! | `thread` | Moves a branch on `a && b` or `a || b` into the arm that computes `b` |
 //! | `dead` | Removes what no effect depends on |
 //! | `signatures` | Folds in arguments that all callers agree on; drops unused parameters and results |
 //! | `hoist` | Moves invariant operations and reads out of loops |
@@ -36,6 +37,7 @@ mod promote;
 pub mod shader;
 mod signatures;
 mod simplify;
+mod thread;
 
 pub use expand::TooLarge;
 pub use options::{Options, Target, Timings};

@@ -24,6 +24,11 @@ impl Spaces {
     }
 }
 
+/// What a read or a write in flat form moves.
+pub(crate) fn scalars(function: &Function, access: Instruction) -> &[Value] {
+    if let Op::Read(..) = function.op(access) { function.results(access) } else { &function.operands(access)[2..] }
+}
+
 /// The space that a pointer points into.
 pub(crate) fn space_of(function: &Function, pointer: Value) -> Space {
     if let Type::Pointer(space) = function.ty(pointer) { space } else { Space::Global }

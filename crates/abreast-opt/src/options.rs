@@ -24,6 +24,9 @@ pub struct Options<'a> {
     pub three_input_logic: bool,
     /// In flat form: whether no buffer that is written overlaps another, as if all were `restrict`.
     pub distinct_buffers: bool,
+    /// In flat form: whether it was specialised for launches that are not
+    /// [wide](abreast_ir::Specialization::wide), so that no index near 2^31 is in range.
+    pub narrow: bool,
     /// Whether to verify the IR after each pass, and panic if a pass has broken it.
     pub verify: bool,
     /// Where to add up the time that each pass takes.

@@ -8,7 +8,7 @@ use crate::calls::{self, Summaries};
 use crate::memory::Aliasing;
 use crate::signatures::{self, Demand};
 use crate::simplify::{self, Budget, Context, Form, Policy};
-use crate::{Options, Target, TooLarge, accesses, carry, dead, expand, hoist, logic, promote};
+use crate::{Options, Target, TooLarge, accesses, carry, dead, expand, hoist, logic, promote, thread};
 
 /// The most times that a function is simplified in a row. Each round can only open up so much for the next.
 const ROUND_LIMIT: usize = 6;
@@ -147,8 +147,12 @@ impl<'a> Passes<'a> {
             let policy = Policy { inlines, unrolls: true, is_root: self.is_root[id] && round == 0 };
             let is_unsettled = self.simplify(id, std::mem::take(&mut arguments), policy);
             self.remove_dead_code(id);
-            let is_last = round + 1 == ROUND_LIMIT;
-            if is_last || !(self.promote(id) || is_unsettled || self.share_tables(id)) {
+            if round + 1 == ROUND_LIMIT {
+                break;
+            }
+            let is_promoted = self.promote(id);
+            let is_threaded = round < 2 && self.run("thread", id, |function, _| thread::thread_branches(function));
+            if !(is_unsettled || is_promoted || is_threaded || self.share_tables(id)) {
                 break;
             }
         }
@@ -179,6 +183,7 @@ impl<'a> Passes<'a> {
             constants: self.constants,
             aliasing: &self.aliasing,
             writes_succeed: self.writes_succeed(),
+            narrow: self.options.narrow,
         };
         let source = &module.functions[id];
         let outcome =

@@ -2,6 +2,7 @@
 //!
 //! A test's kernel has one parameter: a buffer that starts out full of awkward numbers.
 
+mod files;
 mod random;
 mod shaders;
 
@@ -82,7 +83,7 @@ fn run(program: &Program) -> Vec<u64> {
 
 /// The module after [`optimize`], and the program after [`optimize_flat`], which must do what the module did.
 fn check(name: &str, original: &Module, options: Options) -> (Module, Program) {
-    let options = &Options { verify: true, ..options };
+    let options = &Options { verify: true, narrow: true, ..options };
     original.verify().unwrap();
     let mut module = original.clone();
     prepare(&mut module, options).unwrap();

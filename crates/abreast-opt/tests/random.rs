@@ -145,10 +145,11 @@ impl Generator<'_> {
         let object = self.random.pick(&self.objects);
         let align = if self.random.below(8) == 0 { 1 } else { 1 << size.trailing_zeros().min(3) };
         // The last slot stays in memory, and so may the others.
-        if size <= SLOT / 2 && (self.random.below(40) == 0 || Some(&object) == self.objects.last()) {
+        if size <= SLOT / 4 && (self.random.below(40) == 0 || Some(&object) == self.objects.last()) {
             let index = self.value(Type::I32);
             let bytes = self.builder.binary_with(Binary::And, index, (SLOT / 2 - align).into());
-            let bytes = self.builder.resize(bytes, true, Scalar::I64);
+            let bytes = self.builder.binary_with(Binary::Add, bytes, i64::from(align) * self.random.below(2) as i64);
+            let bytes = self.builder.resize(bytes, self.random.below(2) == 0, Scalar::I64);
             return (self.builder.offset(object, bytes), align);
         }
         let bytes = self.random.below(((SLOT - size) / align + 1) as usize) as u32 * align;
@@ -251,6 +252,17 @@ impl Generator<'_> {
                 let selector = self.builder.binary_with(Binary::And, value, self.random.pick(&[1, 3, 6]));
                 let cases = (0..self.random.below(5) as u64).map(|case| (case, self.random.below(3) as u32)).collect();
                 (self.builder.begin_switch(selector, 3, cases, 2, &types), 3)
+            }
+            4 => {
+                let (first, shortcut) = (self.value(Type::BOOL), self.constant(Type::BOOL));
+                let both = self.builder.begin_if(first, &[Type::BOOL]);
+                let (loaded, limit) = (self.load(Type::I32), self.constant(Type::I32));
+                let second = self.builder.compare(Compare::SignedLess, loaded, limit);
+                self.builder.break_(both, &[second]);
+                self.builder.begin_else();
+                self.builder.break_(both, &[shortcut]);
+                let condition = self.builder.end()[0];
+                (self.builder.begin_if(condition, &types), 2)
             }
             _ => {
                 let condition = self.value(Type::BOOL);

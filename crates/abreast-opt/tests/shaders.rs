@@ -3,8 +3,14 @@
 use abreast_ir::Module;
 use abreast_opt::{Options, Target, optimize, prepare};
 
-const SHADER: Options =
-    Options { target: Target::Shader, three_input_logic: false, distinct_buffers: false, verify: true, timings: None };
+const SHADER: Options = Options {
+    target: Target::Shader,
+    three_input_logic: false,
+    distinct_buffers: false,
+    narrow: false,
+    verify: true,
+    timings: None,
+};
 
 fn optimized(text: &str) -> String {
     let module: Module = format!("{text}\nkernel @main").parse().unwrap();

@@ -98,6 +98,12 @@ impl Simplifier<'_> {
             (Equal | NotEqual, Node::Binary(Binary::Subtract | Binary::Xor, x, y), Node::Constant(0)) => {
                 return Some(self.compare(op, x, y));
             }
+            (Equal | NotEqual, Node::Convert(extension, x), Node::Convert(other, y))
+                if extension == other && self.scalar(x) == Scalar::Bool && self.scalar(y) == Scalar::Bool =>
+            {
+                let differ = self.binary(Binary::Xor, x, y);
+                return Some(if op == Equal { self.unary(Unary::Not, differ) } else { differ });
+            }
             (UnsignedLess, Node::Constant(0), _) => return Some(self.compare(NotEqual, b, a)),
             (UnsignedLessEqual, _, Node::Constant(0)) => return Some(self.compare(Equal, a, b)),
             _ => {}
@@ -142,6 +148,10 @@ impl Simplifier<'_> {
             _ if a == b || self.is_undefined(b) => a,
             _ if self.is_undefined(a) => b,
             (Node::Unary(Unary::Not, opposite), ..) => self.select(opposite, b, a),
+            (Node::Compare(NotEqual, x, y), Node::Select(..), _) => {
+                let opposite = self.compare(Equal, x, y);
+                self.select(opposite, b, a)
+            }
             (_, Node::Select(inner, x, _), _) if inner == condition => self.select(condition, x, b),
             (_, _, Node::Select(inner, _, y)) if inner == condition => self.select(condition, a, y),
             (_, then, _) if is_logic && (then == Node::Constant(1) || a == condition) => {

@@ -7,6 +7,7 @@
 //! holds exactly what is visible; a table entry is valid while its instruction is still at its place there; and a
 //! construct that turns out to be needless is dissolved by leaving its contents where they are.
 
+mod address;
 mod algebra;
 mod bits;
 mod compare;
@@ -56,6 +57,8 @@ pub(crate) struct Context<'a> {
     pub aliasing: &'a Aliasing,
     /// Whether a dropped write fails the launch. If not, reading a buffer need not give what was just written there.
     pub writes_succeed: bool,
+    /// As in [`Options`](crate::Options).
+    pub narrow: bool,
 }
 
 /// A simplified function.
@@ -229,6 +232,9 @@ impl Simplifier<'_> {
         operands.clear();
         for &operand in source.operands(instruction) {
             operands.push(self.operand(frame, operand));
+        }
+        if self.context.narrow && matches!(op, Op::Read(..) | Op::Write(..)) {
+            operands[1] = self.separate_constant(operands[1]);
         }
         match (op, results) {
             (_, &[result]) if op.effect() == Effect::Pure => {

@@ -18,6 +18,8 @@ const SMALL_TURNS: u32 = 16;
 const TURN_LIMIT: u32 = 1025;
 /// The largest private array, in bytes, that is worth keeping in SSA values.
 const ARRAY_BYTES: u32 = 1024;
+/// The most arrays of one loop that are told apart.
+const ARRAY_COUNT: usize = 32;
 /// The most exit tests, and continues, of a loop that is run.
 const JUMP_LIMIT: usize = 16;
 /// The most operations that are evaluated for one value.
@@ -30,9 +32,13 @@ struct Body {
     size: u32,
     /// The operations that depend only on the counters, and so fold away.
     folded: u32,
-    indexes_array: bool,
+    /// The private arrays that it indexes by the counters, and those that it indexes by data.
+    counted: Vec<Value>,
+    dynamic: Vec<Value>,
     /// The values that depend on the counters.
     derived: FxHashSet<Value>,
+    /// The values that depend on what it reads from anywhere but constant memory, or on how an inner loop ends.
+    data: FxHashSet<Value>,
 }
 
 impl Simplifier<'_> {
@@ -64,7 +70,7 @@ impl Simplifier<'_> {
             Unroll::Fully => ASKED_LIMIT / size,
             // A driver unrolls as it sees fit, so doing it for a shader would only make the file larger.
             _ if self.context.form == Form::Shader => 0,
-            _ if body.indexes_array => ARRAY_LIMIT / size,
+            _ if body.counted.iter().any(|array| !body.dynamic.contains(array)) => ARRAY_LIMIT / size,
             Unroll::Times(times) => (ASKED_LIMIT / size).min(times.into()),
             _ => (SMALL_LIMIT / size).min(SMALL_TURNS),
         };
@@ -76,6 +82,13 @@ impl Simplifier<'_> {
         let source = frame.source;
         for &instruction in &source.regions[region].instructions {
             let (op, operands) = (source.op(instruction), source.operands(instruction));
+            let is_data = match op {
+                Op::Load(_) => source.ty(operands[0]) != Type::Pointer(Space::Constant),
+                _ => matches!(op, Op::Loop(..)),
+            };
+            if is_data || operands.iter().any(|operand| body.data.contains(operand)) {
+                body.data.extend(source.results(instruction));
+            }
             match op {
                 Op::Loop(inner, _) => {
                     // A loop that starts from a counter has counters of its own, once this one is unrolled.
@@ -95,9 +108,16 @@ impl Simplifier<'_> {
                 Op::Load(_) | Op::Store(_) | Op::Copy { .. } | Op::Clear { .. } => {
                     body.size += 1;
                     let pointers = &operands[..if let Op::Copy { .. } = op { 2 } else { 1 }];
-                    if pointers.iter().any(|it| body.derived.contains(it) && self.is_small_array(frame, *it)) {
-                        body.indexes_array = true;
-                        body.folded += 1;
+                    for &pointer in pointers {
+                        let (is_counted, is_dynamic) = (body.derived.contains(&pointer), body.data.contains(&pointer));
+                        if (is_counted || is_dynamic) && self.is_small_array(frame, pointer) {
+                            let arrays = if is_dynamic { &mut body.dynamic } else { &mut body.counted };
+                            let array = root_of(source, pointer);
+                            if arrays.len() < ARRAY_COUNT && !arrays.contains(&array) {
+                                arrays.push(array);
+                            }
+                            body.folded += u32::from(!is_dynamic);
+                        }
                     }
                 }
                 _ if op.is_construct() => {
