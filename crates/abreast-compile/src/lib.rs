@@ -11,6 +11,8 @@ mod error;
 #[cfg(feature = "jit")]
 mod executable;
 #[cfg(feature = "jit")]
+pub mod narrowing;
+#[cfg(feature = "jit")]
 mod object;
 mod options;
 #[cfg(feature = "jit")]

@@ -5,7 +5,7 @@ use abreast_ir::{Binding, ParameterKind, Program, Span, Specialization};
 use abreast_opt::lower::{self, Summary};
 use abreast_source::Diagnostic;
 
-use crate::{Error, ErrorKind, Executable, Language, on_large_stack};
+use crate::{Error, ErrorKind, Executable, Language, narrowing, on_large_stack};
 
 /// A kernel in flat form, before anything is known about its launches.
 pub struct Flat {
@@ -48,6 +48,9 @@ impl Flat {
         let is_relaxed = options.relaxed_math || options.language == Language::Hlsl;
 
         let mut module = lower::extract(executable.module(), kernel);
+        if options.check {
+            narrowing::narrow_checks(&mut module);
+        }
         abreast_builtins::expand(&mut module, if is_relaxed { Accuracy::Relaxed } else { Accuracy::Full });
         let passes = if options.unoptimized { abreast_opt::prepare } else { abreast_opt::optimize };
         passes(&mut module, &pass_options()).map_err(|error| refuse(error.span, error.to_string()))?;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use abreast_compile::{CompiledKernel, Flat, on_large_stack};
+use abreast_compile::{CompiledKernel, Flat, narrowing, on_large_stack};
 use abreast_ir::{Binding, ORIGIN_SHIFT, Origin, ParameterKind, Specialization};
 use smallvec::{SmallVec, smallvec};
 
@@ -213,7 +213,8 @@ impl Kernel {
                 }
                 (Argument::Local(size), Binding::Local(at)) => {
                     let offset = local_bytes.next_multiple_of(LOCAL_ALIGNMENT);
-                    block[at as usize..][..8].copy_from_slice(&offset.to_le_bytes());
+                    let tag = if ready.flat.check { narrowing::tag(offset, size) } else { 0 };
+                    block[at as usize..][..8].copy_from_slice(&(offset + tag).to_le_bytes());
                     local_bytes = offset + size;
                 }
                 (Argument::Buffer(buffer), Binding::Origin(origin)) => buffers[origin as usize] = Some(buffer),

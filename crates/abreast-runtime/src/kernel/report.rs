@@ -1,6 +1,6 @@
 //! What a launch tells its user: refused arguments, faults, and printed text.
 
-use abreast_compile::Flat;
+use abreast_compile::{Flat, narrowing};
 use abreast_ir::{Binding, Origin, Parameter, ParameterKind, Space, Span};
 use abreast_source::Diagnostic;
 
@@ -62,9 +62,16 @@ impl Kernel {
         let signature = self.signature();
         let is_origin = |binding: &Binding| Some(*binding) == fault.origin.map(Binding::Origin);
         let parameter = flat.program.bindings.iter().position(is_origin);
-        let place = match (fault.space, parameter.map(|index| (&signature.parameters[index].name, arguments[index]))) {
-            (Some(Space::Private), _) => "out of range in private memory".into(),
-            (Some(Space::Local), _) => "out of range in local memory".into(),
+        let parameter = parameter.map(|index| (&signature.parameters[index].name, arguments[index]));
+        let variable = fault.offset.filter(|_| flat.check && parameter.is_none()).and_then(narrowing::outside_variable);
+        let memory = match fault.space {
+            Some(Space::Private) => "private",
+            Some(Space::Local) => "local",
+            _ => "constant",
+        };
+        let place = match (variable, parameter) {
+            (Some((_, size)), _) => format!("outside a {memory} variable of {size} bytes"),
+            _ if memory != "constant" => format!("out of range in {memory} memory"),
             (_, Some((name, Argument::Null))) => format!("through `{name}`, which is null"),
             (_, Some((name, Argument::Buffer(buffer) | Argument::Image(buffer, _)))) => {
                 format!("outside the {} bytes of `{name}`", buffer.size())
@@ -76,7 +83,8 @@ impl Kernel {
         let span = if fault.span.is_nowhere() { signature.span } else { fault.span };
         let mut diagnostic = Diagnostic::error(span, format!("the kernel `{}` {verb} {place}", signature.name));
         let by = fault.work_item.map(|[x, y, z]| format!("work-item ({x}, {y}, {z})"));
-        let at = fault.offset.map(|offset| format!("byte offset {offset}"));
+        let at =
+            variable.map(|(offset, _)| offset.into()).or(fault.offset).map(|offset| format!("byte offset {offset}"));
         if by.is_some() || at.is_some() {
             diagnostic = diagnostic.with_note(Span::default(), by.into_iter().chain(at).collect::<Vec<_>>().join(", "));
         }
