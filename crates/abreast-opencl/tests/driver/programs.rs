@@ -60,7 +60,7 @@ fn units_and_libraries_link_also_from_their_binaries() {
         link(&session, c"-create-library", &[compile(&session, "int twice(int x) { return 2 * x; }")], CL_SUCCESS);
     assert!(session.log(link(&session, c"", &[main], CL_LINK_PROGRAM_FAILURE)).contains("twice"));
     link(&session, c"-enable-link-options", &[main, library], CL_INVALID_LINKER_OPTIONS);
-    link(&session, c"", &[main, session.program("")], CL_INVALID_OPERATION);
+    link(&session, c"", &[main, session.program(INCREMENT)], CL_INVALID_OPERATION);
 
     let loaded = [main, library].map(|program| load(&session, &binary(program), CL_SUCCESS));
     let whole = load(&session, &binary(link(&session, c"", &loaded, CL_SUCCESS)), CL_SUCCESS);
