@@ -82,6 +82,10 @@ impl Wrap {
     /// How many steps of the index `lane` is from lane 0, once both are extended.
     pub fn distance(self, first: u32, lane: u32) -> i64 {
         let index = first.wrapping_add((self.step as u32).wrapping_mul(lane));
-        if self.signed { i64::from(index as i32) - i64::from(first as i32) } else { i64::from(index) - i64::from(first) }
+        if self.signed {
+            i64::from(index as i32) - i64::from(first as i32)
+        } else {
+            i64::from(index) - i64::from(first)
+        }
     }
 }

@@ -34,7 +34,9 @@ pub fn survey(program: &Program, target: Target) -> Survey {
 
     let mut totals = Totals::default();
     let mut seen = IdVec::filled(false, program.module.functions.len());
-    for instance in analysis.instances.iter().rev().filter(|instance| !std::mem::replace(&mut seen[instance.function], true)) {
+    for instance in
+        analysis.instances.iter().rev().filter(|instance| !std::mem::replace(&mut seen[instance.function], true))
+    {
         let function = &program.module.functions[instance.function];
         let live = IdVec::filled(false, function.value_count());
         let mut walk = Walk { function, instance, totals: &mut totals, live, words: 0 };
@@ -44,7 +46,8 @@ pub fn survey(program: &Program, target: Target) -> Survey {
     // Widen while the values that are live in hot code still fit in the registers.
     let pressure = totals.pressure / totals.weight.max(1.0);
     let fits = |parts: u32| {
-        pressure * f64::from(parts) <= f64::from(target.registers) && totals.vectors * u64::from(parts) <= MOST_INSTRUCTIONS
+        pressure * f64::from(parts) <= f64::from(target.registers)
+            && totals.vectors * u64::from(parts) <= MOST_INSTRUCTIONS
     };
     let mostly_long = totals.long_weight > 0.7 * totals.weight;
     let best_width = match (0..=MOST_PARTS.ilog2()).rev().map(|power| 1 << power).find(|&parts| fits(parts)) {
@@ -97,7 +100,8 @@ impl Walk<'_> {
     fn region(&mut self, region: Region, outer: u32, frequency: f64) {
         let function = self.function;
         for &instruction in function.regions[region].instructions.iter().rev() {
-            let (op, results, operands) = (function.op(instruction), function.results(instruction), function.operands(instruction));
+            let (op, results, operands) =
+                (function.op(instruction), function.results(instruction), function.operands(instruction));
             self.totals.size += 1;
             let stored = if let Op::Write(..) = op { &operands[2..] } else { results };
             let registers: u32 = stored.iter().map(|&value| self.registers(value)).sum();

@@ -11,7 +11,7 @@ type Probe = fn() -> Vec<Box<dyn Backend>>;
 
 /// Each family's name and probe, in the order of a listing.
 const FAMILIES: &[(&str, Probe)] = &[
-    ("cpu", Vec::new),
+    ("cpu", crate::cpu::probe),
     // Replace `Vec::new` with your probe.
     ("cuda", crate::cuda::probe),
     //

@@ -6,6 +6,7 @@
 
 mod backend;
 mod buffer;
+mod cpu;
 mod cuda;
 mod device;
 mod error;

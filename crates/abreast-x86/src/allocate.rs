@@ -101,7 +101,11 @@ impl regalloc2::Function for View<'_> {
     }
 
     fn inst_clobbers(&self, instruction: Inst) -> PRegSet {
-        if matches!(self.kind(instruction), Kind::Call { cold: false, .. } | Kind::Yield) { self.all } else { PRegSet::empty() }
+        if matches!(self.kind(instruction), Kind::Call { cold: false, .. } | Kind::Yield) {
+            self.all
+        } else {
+            PRegSet::empty()
+        }
     }
 
     fn num_vregs(&self) -> usize {

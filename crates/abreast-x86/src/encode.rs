@@ -21,7 +21,12 @@ pub const NONE: u8 = 0xff;
 #[derive(Clone, Copy, Debug)]
 pub enum Rm {
     Register(u8),
-    Memory { base: u8, index: u8, scale: u8, displacement: i32 },
+    Memory {
+        base: u8,
+        index: u8,
+        scale: u8,
+        displacement: i32,
+    },
     /// At this offset in the pool of constants.
     Pool(u32),
 }
@@ -57,7 +62,17 @@ pub struct Form {
 
 impl Form {
     pub fn new(opcode: Opcode, reg: u8, rm: Rm) -> Self {
-        Self { opcode, length: 16, reg, vvvv: NONE, rm, mask: NONE, immediate: Immediate::None, full: false, lock: false }
+        Self {
+            opcode,
+            length: 16,
+            reg,
+            vvvv: NONE,
+            rm,
+            mask: NONE,
+            immediate: Immediate::None,
+            full: false,
+            lock: false,
+        }
     }
 
     /// A move, or other operation, on whole vectors.
@@ -179,7 +194,11 @@ impl Encoder {
                 if x == 0 && b == 0 && opcode.map == 1 && opcode.w != W::W1 {
                     self.raw(&[0xc5, (r ^ 1) << 7 | last]);
                 } else {
-                    self.raw(&[0xc4, (!(r << 2 | x << 1 | b)) << 5 | opcode.map, u8::from(opcode.w == W::W1) << 7 | last]);
+                    self.raw(&[
+                        0xc4,
+                        (!(r << 2 | x << 1 | b)) << 5 | opcode.map,
+                        u8::from(opcode.w == W::W1) << 7 | last,
+                    ]);
                 }
             }
         }
@@ -204,7 +223,8 @@ impl Encoder {
             Rm::Pool(_) => return self.raw(&[reg | 5, 0, 0, 0, 0]),
             Rm::Memory { base, index, scale, displacement } => (base & 7, index, scale, displacement),
         };
-        let short = (displacement.checked_rem(unit) == Some(0)).then(|| i8::try_from(displacement / unit).ok()).flatten();
+        let short =
+            (displacement.checked_rem(unit) == Some(0)).then(|| i8::try_from(displacement / unit).ok()).flatten();
         let mode = match short {
             _ if displacement == 0 && base != 5 => 0x00,
             Some(_) => 0x40,
@@ -243,7 +263,9 @@ mod tests {
         let mut found = Vec::new();
         for length in [16, 32, 64].into_iter().filter(|&length| length < 64 || opcode.encoding == Encoding::Evex) {
             for rm in [Rm::Register(2), Rm::Memory { base: 3, index: 6, scale: 1, displacement: 0 }] {
-                for (reg, mask) in [(NONE, NONE), (1, 1)].into_iter().take(1 + usize::from(opcode.encoding == Encoding::Evex)) {
+                for (reg, mask) in
+                    [(NONE, NONE), (1, 1)].into_iter().take(1 + usize::from(opcode.encoding == Encoding::Evex))
+                {
                     let instruction = decode(Form { length, mask, ..Form::new(opcode, reg, rm) });
                     found.push(format!("{:?}", instruction.mnemonic()).to_uppercase());
                 }
@@ -260,7 +282,10 @@ mod tests {
             if opcode.encoding == Encoding::Either {
                 let renamed = mnemonic.replace("I128", "I32X4").replace("ROUND", "RNDSCALE");
                 let found = mnemonics(opcode.evex());
-                assert!(found.iter().any(|found| *found == renamed || *found == format!("{renamed}D")), "{name}: {found:?}");
+                assert!(
+                    found.iter().any(|found| *found == renamed || *found == format!("{renamed}D")),
+                    "{name}: {found:?}"
+                );
             }
         }
     }

@@ -53,12 +53,17 @@ pub enum Kind {
     /// Sets operand 0.
     Immediate(u64),
     /// Swaps the bytes of operand 1.
-    ByteSwap { wide: bool },
+    ByteSwap {
+        wide: bool,
+    },
     /// An index into the function's windows.
     Window(u32),
     Flush,
     Fence,
-    Call { function: u32, cold: bool },
+    Call {
+        function: u32,
+        cold: bool,
+    },
     Yield,
     /// Sets operand 0 to the target that operand 2 picks from the numbered table. Operand 1 is scratch.
     Lookup(u32),

@@ -71,7 +71,8 @@ impl Executable {
         let layout = &self.code.layout;
         assert!(size_of_val(inputs.origins) <= (layout.arguments - layout.origins) as usize, "too many origins");
         assert!(layout.arguments as usize + inputs.arguments.len() <= layout.bounce as usize, "too many arguments");
-        let size = size_of::<Host>() + self.first_frame() + self.frame_stride() * self.code.plan.gangs_per_group() as usize;
+        let size =
+            size_of::<Host>() + self.first_frame() + self.frame_stride() * self.code.plan.gangs_per_group() as usize;
         let pages = match workspace.pages.take().filter(|pages| pages.len() >= size) {
             Some(pages) => pages,
             None => MmapMut::map_anon(size.max(SMALLEST_WORKSPACE))?,
@@ -82,10 +83,18 @@ impl Executable {
             context.cast::<Header>().write(inputs.header);
             let origins = context.add(layout.origins as usize).cast::<Origin>();
             origins.copy_from_nonoverlapping(inputs.origins.as_ptr(), inputs.origins.len());
-            context.add(layout.arguments as usize).copy_from_nonoverlapping(inputs.arguments.as_ptr(), inputs.arguments.len());
+            context
+                .add(layout.arguments as usize)
+                .copy_from_nonoverlapping(inputs.arguments.as_ptr(), inputs.arguments.len());
             context.add((layout.local - LOCAL_MARGIN) as usize).write_bytes(0, LOCAL_MARGIN as usize);
         }
-        let state = State { code: &self.code, origins: inputs.origins, private_size: self.private_size, writes: Vec::new(), fault: None };
+        let state = State {
+            code: &self.code,
+            origins: inputs.origins,
+            private_size: self.private_size,
+            writes: Vec::new(),
+            fault: None,
+        };
         Ok(Runner { executable: self, context, state })
     }
 }

@@ -86,7 +86,8 @@ impl Access<'_, '_> {
         }
         let byte = offset & 3 & !u64::from(self.check.size - 1);
         let interleaves = self.check.space == Space::Private && plan.width > 1;
-        let offset = if interleaves { (offset & !3) * u64::from(plan.width) + 4 * u64::from(lane) + byte } else { offset };
+        let offset =
+            if interleaves { (offset & !3) * u64::from(plan.width) + 4 * u64::from(lane) + byte } else { offset };
         Some(base.wrapping_add(offset as usize))
     }
 
@@ -137,7 +138,9 @@ impl Access<'_, '_> {
                     let mut lanes: Vec<(u32, i64)> = Vec::with_capacity(plan.width as usize);
                     for lane in 0..plan.width {
                         let distance = match wrap {
-                            Some(wrap) => wrap.distance(self.details[2] as u32, lane).wrapping_mul(stride / i64::from(wrap.step)),
+                            Some(wrap) => {
+                                wrap.distance(self.details[2] as u32, lane).wrapping_mul(stride / i64::from(wrap.step))
+                            }
                             None => stride * i64::from(lane),
                         };
                         lanes.push((lane, first.wrapping_add(distance)));
@@ -149,7 +152,10 @@ impl Access<'_, '_> {
                     return start;
                 }
                 Lanes::Indexed { index, in_table, scale, table_scale, wide_table, own_origins } => {
-                    let (indices, steps) = (if in_table { Scratch::Table } else { Scratch::Index }, (check.size * check.count).div_ceil(table_scale));
+                    let (indices, steps) = (
+                        if in_table { Scratch::Table } else { Scratch::Index },
+                        (check.size * check.count).div_ceil(table_scale),
+                    );
                     for lane in 0..plan.width {
                         let index = match index {
                             Index::Signed => self.scratch::<i32>(indices, lane).read().into(),

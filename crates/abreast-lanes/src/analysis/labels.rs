@@ -95,10 +95,12 @@ impl Walk<'_> {
                 outermost = outermost.min(label.depth);
             } else if op.is_construct() {
                 self.labels.of[instruction] = self.labels.data.next_id();
-                outermost = outermost.min(self.label(depth + 1, |walk| match op {
-                    Op::Loop(body, _) => walk.label(depth + 2, |walk| walk.region(body, depth + 2, depth + 2)),
-                    _ => (function.children(instruction))
-                        .fold(u32::MAX, |least, child| least.min(walk.region(child, depth + 1, turn_depth))),
+                outermost = outermost.min(self.label(depth + 1, |walk| {
+                    match op {
+                        Op::Loop(body, _) => walk.label(depth + 2, |walk| walk.region(body, depth + 2, depth + 2)),
+                        _ => (function.children(instruction))
+                            .fold(u32::MAX, |least, child| least.min(walk.region(child, depth + 1, turn_depth))),
+                    }
                 }));
             }
         }

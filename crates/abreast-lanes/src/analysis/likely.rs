@@ -41,7 +41,9 @@ impl Guess<'_> {
                 (Binary::Subtract, a, b) => a.checked_sub(b),
                 (Binary::Multiply, a, 0) => a.checked_mul(constant(1)?),
                 (Binary::ShiftLeft, a, 0) => a.checked_mul(1 << (constant(1)? & 31)),
-                (Binary::SignedMin | Binary::SignedMax | Binary::UnsignedMin | Binary::UnsignedMax, a, b) => either(a, b),
+                (Binary::SignedMin | Binary::SignedMax | Binary::UnsignedMin | Binary::UnsignedMax, a, b) => {
+                    either(a, b)
+                }
                 // A divisor is taken to be the length of a row, longer than a gang, unless it is known to be short.
                 (Binary::SignedShiftRight | Binary::UnsignedShiftRight, 1, 0) => (constant(1)? >= 4).then_some(0),
                 (_, _, 0) if constant(1).is_some_and(|constant| (0..15).contains(&constant)) => None,

@@ -134,7 +134,9 @@ impl Walk<'_> {
         let last = *instructions.last()?;
         let test = *instructions.iter().find(|&&instruction| function.op(instruction).is_construct())?;
         let Op::If(then, otherwise) = function.op(test) else { return None };
-        if function.op(last) != Op::Continue(construct) || self.labels.data[self.labels.turn(construct)].jumps.len() != 1 {
+        if function.op(last) != Op::Continue(construct)
+            || self.labels.data[self.labels.turn(construct)].jumps.len() != 1
+        {
             return None;
         }
         let leaves = |arm: Region| match function.regions[arm].instructions[..] {

@@ -141,7 +141,8 @@ impl<'a> Analysis<'a> {
             walk.set(parameter, shape);
         }
         walk.region(facts.function.body);
-        let results = (0..facts.function.result_types.len()).map(|index| walk.arrived(Labels::RETURN, index).exported());
+        let results =
+            (0..facts.function.result_types.len()).map(|index| walk.arrived(Labels::RETURN, index).exported());
         walk.instance.results = results.collect();
         let instance = walk.instance;
         self.instances.push(instance);

@@ -33,7 +33,9 @@ pub fn has_waiting_loop(module: &Module) -> bool {
 fn is_poll(function: &Function, instruction: Instruction, polls: &IdVec<FunctionId, bool>) -> bool {
     match function.op(instruction) {
         Op::Read(_, access) => access.volatile,
-        Op::Atomic(Atomic::Add | Atomic::Subtract, _) => function.as_constant(function.operands(instruction)[2]) == Some(0),
+        Op::Atomic(Atomic::Add | Atomic::Subtract, _) => {
+            function.as_constant(function.operands(instruction)[2]) == Some(0)
+        }
         Op::Atomic(..) => true,
         Op::Call(callee) => polls[callee],
         _ => false,

@@ -27,7 +27,9 @@ impl Emitter {
                 let (negative, negated) = (self.compare_with(Compare::SignedLess, a, 0), self.unary(Unary::Negate, a));
                 self.select(negative, negated, a)
             }
-            Unary::LeadingZeros | Unary::TrailingZeros | Unary::PopulationCount if !ty.is_uniform() => self.count(op, a),
+            Unary::LeadingZeros | Unary::TrailingZeros | Unary::PopulationCount if !ty.is_uniform() => {
+                self.count(op, a)
+            }
             Unary::ByteSwap if !ty.is_uniform() => self.shuffle_bytes(a, |byte| ty.scalar().size() - 1 - byte),
             Unary::BitReverse => self.reverse_bits(a),
             _ => self.pure(Op::Unary(op), &[a], ty),
@@ -58,7 +60,8 @@ impl Emitter {
             }
             (SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder, _) => self.divide(op, a, b),
             (SignedMin | SignedMax | UnsignedMin | UnsignedMax, _) if ty.is_uniform() || lacks_long => {
-                let less = if matches!(op, SignedMin | SignedMax) { Compare::SignedLess } else { Compare::UnsignedLess };
+                let less =
+                    if matches!(op, SignedMin | SignedMax) { Compare::SignedLess } else { Compare::UnsignedLess };
                 let less = self.compare(less, a, b);
                 if matches!(op, SignedMin | UnsignedMin) { self.select(less, a, b) } else { self.select(less, b, a) }
             }
@@ -152,7 +155,9 @@ impl Emitter {
             Some((Op::Splat, &[scalar])) => self.is_half(scalar, signed),
             Some((Op::Convert(Conversion::SignExtend), _)) => signed,
             Some((Op::Convert(Conversion::ZeroExtend), _)) => !signed,
-            Some((Op::Binary(Binary::And), &[_, mask])) => constant(mask).is_some() && self.is_half(mask, false) && !signed,
+            Some((Op::Binary(Binary::And), &[_, mask])) => {
+                constant(mask).is_some() && self.is_half(mask, false) && !signed
+            }
             Some((Op::Binary(Binary::UnsignedShiftRight), &[_, count])) => constant(count) >= Some(32) && !signed,
             _ if signed => constant(value).is_some_and(|bits| i32::try_from(bits as i64).is_ok()),
             _ => constant(value).is_some_and(|bits| bits >> 32 == 0),
@@ -168,7 +173,9 @@ impl Emitter {
     }
 
     fn multiply_longs(&mut self, a: Value, b: Value) -> Value {
-        if let Some(signed) = [false, true].into_iter().find(|&signed| self.is_half(a, signed) && self.is_half(b, signed)) {
+        if let Some(signed) =
+            [false, true].into_iter().find(|&signed| self.is_half(a, signed) && self.is_half(b, signed))
+        {
             return self.multiply_halves(signed, a, b);
         }
         if self.target.full_arithmetic {
@@ -255,7 +262,8 @@ impl Emitter {
         let small = self.all(small);
         let in_vectors = |emitter: &mut Self| {
             let [a, b] = [a, b].map(|value| emitter.resize(value, false, Scalar::I32));
-            let result = emitter.divide(if wants_quotient { Binary::SignedDivide } else { Binary::SignedRemainder }, a, b);
+            let result =
+                emitter.divide(if wants_quotient { Binary::SignedDivide } else { Binary::SignedRemainder }, a, b);
             vec![emitter.resize(result, false, Scalar::I64)]
         };
         let by_lane = |emitter: &mut Self| {

@@ -124,7 +124,8 @@ impl Emitter {
             Unary::TrailingZeros => {
                 let below = self.binary_with(Binary::Add, value, -1);
                 let trailing = self.pure(Op::AndNot, &[value, below], ty);
-                let (width, others) = (self.like(value, self.bit_count(value)), self.count(Unary::LeadingZeros, trailing));
+                let (width, others) =
+                    (self.like(value, self.bit_count(value)), self.count(Unary::LeadingZeros, trailing));
                 self.binary(Binary::Subtract, width, others)
             }
             _ => self.population(value),

@@ -85,7 +85,11 @@ impl Emitter {
         let high = self.binary_with(Binary::UnsignedShiftRight, value, 32);
         let [high, low] = [(high, signed), (value, false)].map(|(half, signed)| {
             let half = self.resize(half, false, Scalar::I32);
-            self.convert(if signed { Conversion::SignedToFloat } else { Conversion::UnsignedToFloat }, half, Scalar::F64)
+            self.convert(
+                if signed { Conversion::SignedToFloat } else { Conversion::UnsignedToFloat },
+                half,
+                Scalar::F64,
+            )
         });
         let double = self.combine(high, TWO_32, low);
         self.native(Conversion::FloatToFloat, double, to)
@@ -146,7 +150,8 @@ impl Emitter {
             let sum = self.float_with(Binary::FloatAdd, half, 1.5 * TWO_52);
             self.bitcast(sum, Scalar::I64)
         });
-        let (high, low) = (self.binary_with(Binary::ShiftLeft, high, 32), self.binary_with(Binary::And, low, 0xffff_ffff));
+        let (high, low) =
+            (self.binary_with(Binary::ShiftLeft, high, 32), self.binary_with(Binary::And, low, 0xffff_ffff));
         self.binary(Binary::Or, high, low)
     }
 }

@@ -51,7 +51,8 @@ impl Emitter {
             (Type::Mask(_), _) => (ir::Scalar::I64, ir::Scalar::I64),
             _ => (from.scalar(), ty.scalar()),
         };
-        let is_shift = |op: Binary| matches!(op, Binary::ShiftLeft | Binary::SignedShiftRight | Binary::UnsignedShiftRight);
+        let is_shift =
+            |op: Binary| matches!(op, Binary::ShiftLeft | Binary::SignedShiftRight | Binary::UnsignedShiftRight);
         let op = match op {
             Op::Splat | Op::Mask | Op::MaskBits | Op::FirstLane => return Some(bits[0]),
             Op::Any => return Some((bits[0] != 0).into()),

@@ -16,9 +16,9 @@ use rustc_hash::FxHashMap;
 
 pub use self::flow::{Join, either, for_each_lane};
 pub use self::memory::Address;
+use crate::Target;
 use crate::code::{Block, BlockData, Definition, Function, InstructionData, Op, Type, Value, ValueData};
 use crate::context::Layout;
-use crate::Target;
 
 pub const INT: Type = Type::Uniform(Scalar::I32);
 pub const LONG: Type = Type::Uniform(Scalar::I64);

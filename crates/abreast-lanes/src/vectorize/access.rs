@@ -22,7 +22,14 @@ pub fn unit_of(scalar: Scalar, count: usize) -> Scalar {
 }
 
 impl Gang<'_> {
-    pub(super) fn access(&mut self, space: Space, operands: &[ir::Value], scalar: Scalar, count: usize, write: bool) -> Access {
+    pub(super) fn access(
+        &mut self,
+        space: Space,
+        operands: &[ir::Value],
+        scalar: Scalar,
+        count: usize,
+        write: bool,
+    ) -> Access {
         let (origin, range) = (self.natural(operands[0]), self.range(operands[1]));
         Access { space, origin, write, size: scalar.size(), count: count as u32, range }
     }
@@ -127,7 +134,12 @@ impl Gang<'_> {
             return self.load_lanes(table.address, unit, spread, count);
         }
         let (entries, mask) = (self.entries(table), self.emit.mask_for(self.mask, unit));
-        vec![self.emit.fixed(Op::Gather(table.address.place), &[table.address.base, entries, mask], Type::Vector(unit), 1)]
+        vec![self.emit.fixed(
+            Op::Gather(table.address.place),
+            &[table.address.base, entries, mask],
+            Type::Vector(unit),
+            1,
+        )]
     }
 
     pub(super) fn write(&mut self, space: Space, promise: ir::Access, operands: &[ir::Value]) {

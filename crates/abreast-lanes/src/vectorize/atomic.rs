@@ -25,7 +25,8 @@ impl Gang<'_> {
             op
         };
         let own_blocks = space == Space::Local && self.plan.groups_per_gang() > 1;
-        let one_place = self.shape(operands[1]) == Shape::Uniform && self.emit.ty(access.origin).is_uniform() && !own_blocks;
+        let one_place =
+            self.shape(operands[1]) == Shape::Uniform && self.emit.ty(access.origin).is_uniform() && !own_blocks;
         if one_place && (self.plan.width == 1 || op.as_binary().is_some()) {
             let offset = self.held(operands[1]);
             let address = self.same_window(&access, offset);
@@ -82,7 +83,8 @@ impl Gang<'_> {
             let identity = self.emit.constant(Type::Uniform(scalar), identity);
             self.emit.spill(Scratch::Value(0), input);
             let total = for_each_lane(&mut self.emit, bits, &[identity], |emit, lane, total| {
-                let (value, place) = (emit.lane_of(Scratch::Value(0), input, lane), emit.lane_address(OLD, scalar, lane));
+                let (value, place) =
+                    (emit.lane_of(Scratch::Value(0), input, lane), emit.lane_address(OLD, scalar, lane));
                 emit.store(place, total[0]);
                 vec![emit.binary(binary, total[0], value)]
             });
@@ -113,7 +115,12 @@ impl Gang<'_> {
         let (emit, last) = (&mut self.emit, inputs[inputs.len() - 1]);
         let ty = emit.ty(last);
         if space == Space::Global && matches!(op, Atomic::Add | Atomic::Exchange | Atomic::CompareExchange) {
-            return emit.fixed(Op::Atomic(address.place, op), &[&[address.base, address.index], inputs].concat(), ty, 1);
+            return emit.fixed(
+                Op::Atomic(address.place, op),
+                &[&[address.base, address.index], inputs].concat(),
+                ty,
+                1,
+            );
         }
         let old = emit.load(address, ty.scalar());
         if space == Space::Global {

@@ -92,7 +92,8 @@ impl Gang<'_> {
             let value = self.held_as(argument, shape);
             self.send(&mut end, shape, self.scalar(argument), value);
         }
-        let kept_apart = |op: Op| matches!(op, Op::Call(id) if self.analysis.facts[id].function.inlining == Inlining::Never);
+        let kept_apart =
+            |op: Op| matches!(op, Op::Call(id) if self.analysis.facts[id].function.inlining == Inlining::Never);
         let cold = kept_apart(self.function.op(call)) && self.flow.is_nested();
         let function = self.shared.callees.call(index, entrance);
         self.emit.effect(code::Op::Call { function, cold }, &[]);
@@ -106,7 +107,9 @@ impl Gang<'_> {
     /// Defines a value from what the gang holds of it in another shape.
     fn redefine(&mut self, value: abreast_ir::Value, shape: Shape, mut held: Value) {
         match (self.shape(value), shape) {
-            (Shape::Varying, Shape::Uniform) if self.scalar(value) == Scalar::Bool => held = self.emit.mask_of_truth(held),
+            (Shape::Varying, Shape::Uniform) if self.scalar(value) == Scalar::Bool => {
+                held = self.emit.mask_of_truth(held)
+            }
             (Shape::Varying, Shape::Affine(stride)) => {
                 let steps = self.emit.lanes(self.scalar(value), |lane| stride.wrapping_mul(lane));
                 let first = self.emit.splat(held);

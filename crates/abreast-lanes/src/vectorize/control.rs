@@ -132,7 +132,9 @@ impl Gang<'_> {
 
     fn drain_unless(&mut self, condition: Value) {
         match self.flow.masked.last() {
-            Some(&depth) => self.emit.jump_unless(condition, &mut self.flow.frames[depth].join, self.flow.arrivals.clone()),
+            Some(&depth) => {
+                self.emit.jump_unless(condition, &mut self.flow.frames[depth].join, self.flow.arrivals.clone())
+            }
             // With no masked label open, only code that cannot be reached has no lanes.
             None => self.emit.exit(Exit::Return),
         }
@@ -332,9 +334,11 @@ impl Gang<'_> {
             _ if self.shape(condition) == Shape::Uniform => LONG,
             Some((Op::Compare(op), &[a, b])) if self.compares_lanes(op, a, b) => LONG,
             Some((Op::Compare(_), &[a, _])) if self.scalar(a).bits() == 64 => Type::Mask(Scalar::I64),
-            Some((Op::Unary(Unary::Not) | Op::Binary(_), operands)) if depth > 0 => {
-                operands.iter().map(|&operand| self.condition_type(operand, depth - 1)).find(|&ty| ty != LONG).unwrap_or(LONG)
-            }
+            Some((Op::Unary(Unary::Not) | Op::Binary(_), operands)) if depth > 0 => operands
+                .iter()
+                .map(|&operand| self.condition_type(operand, depth - 1))
+                .find(|&ty| ty != LONG)
+                .unwrap_or(LONG),
             _ => Type::Mask(Scalar::I32),
         }
     }

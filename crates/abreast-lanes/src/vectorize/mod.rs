@@ -61,7 +61,11 @@ pub fn vectorize(program: &Program, target: Target, plan: Plan) -> Code {
             position: None,
             span: ir::Span::default(),
         };
-        if index == entry { gang.task() } else { gang.callee(entrance) }
+        if index == entry {
+            gang.task()
+        } else {
+            gang.callee(entrance)
+        }
         if gang.emit.reachable {
             gang.emit.exit(Exit::Return);
         }

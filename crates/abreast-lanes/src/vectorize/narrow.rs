@@ -41,11 +41,14 @@ impl Gang<'_> {
                 return self.emit.compare(op, a, b);
             }
             Op::Unary(op) => self.narrow_unary(op, from, a),
-            Op::Binary(Binary::RotateLeft) => return self.narrow(Op::Ternary(Ternary::FunnelLeft), from, to, [a, a, b]),
+            Op::Binary(Binary::RotateLeft) => {
+                return self.narrow(Op::Ternary(Ternary::FunnelLeft), from, to, [a, a, b]);
+            }
             Op::Binary(op) => self.narrow_binary(op, from, a, b),
             Op::Ternary(op @ (Ternary::FunnelLeft | Ternary::FunnelRight)) => {
                 let high = self.emit.binary_with(Binary::ShiftLeft, a, bits);
-                let (both, count) = (self.emit.binary(Binary::Or, high, b), self.emit.binary_with(Binary::And, c, bits - 1));
+                let (both, count) =
+                    (self.emit.binary(Binary::Or, high, b), self.emit.binary_with(Binary::And, c, bits - 1));
                 if op == Ternary::FunnelRight {
                     self.emit.binary(Binary::UnsignedShiftRight, both, count)
                 } else {

@@ -113,7 +113,8 @@ impl Gang<'_> {
 
     /// Tests whether the active lanes have the likely stride. Returns the truth of that, and their offsets if so.
     pub(super) fn guess(&mut self, offsets: Indexed, bytes: u32) -> Option<(Value, Offsets)> {
-        let step = offsets.likely.filter(|&step| step == 0 || self.is_compact(step.saturating_mul(offsets.scale), bytes))?;
+        let step =
+            offsets.likely.filter(|&step| step == 0 || self.is_compact(step.saturating_mul(offsets.scale), bytes))?;
         let scalar = self.emit.ty(offsets.index).scalar();
         // Lanes that are off mostly follow a stride too, but they need not share a value.
         let lane = if step == 0 { self.first_active_lane() } else { self.emit.long(0) };

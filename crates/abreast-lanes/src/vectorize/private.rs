@@ -133,7 +133,8 @@ impl Gang<'_> {
             let kept = self.emit.binary_with(Binary::Xor, field, -1);
             let (kept, shift) = (self.emit.splat(kept), self.emit.splat(shift));
             let old = self.emit.load_vector(address, Scalar::I32);
-            let (others, raised) = (self.emit.binary(Binary::And, old, kept), self.emit.binary(Binary::ShiftLeft, value, shift));
+            let (others, raised) =
+                (self.emit.binary(Binary::And, old, kept), self.emit.binary(Binary::ShiftLeft, value, shift));
             value = self.emit.binary(Binary::Or, others, raised);
         }
         if self.flow.is_converged() || self.emit.is_all_lanes(self.mask) {

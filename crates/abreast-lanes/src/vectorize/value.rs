@@ -195,7 +195,8 @@ impl Gang<'_> {
             _ => return false,
         };
         let (range, signed) = (self.range(rising), matches!(op, Compare::SignedLess | Compare::SignedLessEqual));
-        matches!(op, Compare::Equal | Compare::NotEqual) || range.never_wraps(1, signed) && range.within(-1 << 40, 1 << 40)
+        matches!(op, Compare::Equal | Compare::NotEqual)
+            || range.never_wraps(1, signed) && range.within(-1 << 40, 1 << 40)
     }
 
     /// Compares a value that counts the lanes with a uniform one, in scalar code. Gives a bit for each lane.
@@ -223,7 +224,8 @@ impl Gang<'_> {
                 }
             };
             let inclusive = matches!(op, Compare::SignedLessEqual | Compare::UnsignedLessEqual) != swapped;
-            let (end, first) = (emit.binary_with(Binary::Add, bound, inclusive.into()), emit.resize(first, signed, Scalar::I64));
+            let (end, first) =
+                (emit.binary_with(Binary::Add, bound, inclusive.into()), emit.resize(first, signed, Scalar::I64));
             let count = emit.binary(Binary::Subtract, end, first);
             (emit.lanes_before(count), swapped)
         };

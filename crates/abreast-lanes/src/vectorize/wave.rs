@@ -29,7 +29,8 @@ impl Gang<'_> {
             }
             Wave::ReadFirst => self.first_active_lane(),
             Wave::ReadLane => {
-                let lane = if self.shape(result) == Shape::Uniform { self.held(operands[1]) } else { self.whole(operands[1]) };
+                let lane =
+                    if self.shape(result) == Shape::Uniform { self.held(operands[1]) } else { self.whole(operands[1]) };
                 self.emit.binary_with(Binary::And, lane, i64::from(self.plan.width) - 1)
             }
         };

@@ -85,7 +85,9 @@ impl Gang<'_> {
             Space::Global | Space::Constant => {
                 let base = self.origin_field(access.origin, offset_of!(Origin, base) as u32, Scalar::I64);
                 let size = match self.emit.as_constant(access.origin) {
-                    Some(origin) if origin == Origin::CONSTANTS.into() => self.emit.long(self.program.constants.len() as i64),
+                    Some(origin) if origin == Origin::CONSTANTS.into() => {
+                        self.emit.long(self.program.constants.len() as i64)
+                    }
                     _ => self.origin_field(access.origin, Origin::offset_of(Property::Size), Scalar::I64),
                 };
                 (self.emit.address(base), size)
@@ -149,7 +151,8 @@ impl Gang<'_> {
         };
         let zero = self.emit.constant(INT, 0);
         let (guard, guarded) = offsets.source.map_or((Guard::None, zero), |source| (self.guard(source), source.first));
-        let active = if access.write && offsets.stride != 0 { self.emit.mask_bits(self.mask) } else { self.emit.long(1) };
+        let active =
+            if access.write && offsets.stride != 0 { self.emit.mask_bits(self.mask) } else { self.emit.long(1) };
         let op = Op::Window(address.place, self.check(access, scale, displacement, lanes), guard);
         let operands = [address.base, address.index, tested, limit, index, access.origin, guarded, active];
         let window = self.emit.fixed(op, &operands, LONG, 1);
@@ -159,7 +162,8 @@ impl Gang<'_> {
     /// The test that an index does not wrap within the gang.
     fn guard(&self, source: Source) -> Guard {
         let reach = source.wrap.step * (self.plan.width as i32 - 1);
-        let is_near = self.emit.as_constant(source.shared).is_some_and(|shared| (shared as i64).unsigned_abs() < 1 << 14);
+        let is_near =
+            self.emit.as_constant(source.shared).is_some_and(|shared| (shared as i64).unsigned_abs() < 1 << 14);
         match (source.wrap.signed, reach > 0) {
             (false, false) => Guard::UnsignedAtLeast(reach.unsigned_abs()),
             // An index that is about to wrap is past the end of any narrow buffer.
@@ -222,10 +226,17 @@ impl Gang<'_> {
         }
         self.emit.spill(Scratch::Origin, access.origin);
         let Indexed { kind: index, .. } = offsets;
-        let lanes =
-            Lanes::Indexed { index, in_table, scale: offsets.scale, table_scale: scale as u32, wide_table: wide, own_origins };
+        let lanes = Lanes::Indexed {
+            index,
+            in_table,
+            scale: offsets.scale,
+            table_scale: scale as u32,
+            wide_table: wide,
+            own_origins,
+        };
         let op = Op::Window(address.place, self.check(access, 1, 0, lanes), Guard::None);
-        let (one, zero, active) = (self.emit.constant(INT, 1), self.emit.constant(INT, 0), self.emit.mask_bits(self.mask));
+        let (one, zero, active) =
+            (self.emit.constant(INT, 1), self.emit.constant(INT, 0), self.emit.mask_bits(self.mask));
         let operands = [address.base, address.index, outside, one, offsets.shared, origin, zero, active];
         let window = self.emit.fixed(op, &operands, LONG, 1);
         Table { address: scaled(self.emit.address(window)), entries: None, wide, window: Some(window) }

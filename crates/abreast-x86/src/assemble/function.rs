@@ -35,12 +35,23 @@ pub struct Writer<'a> {
 /// Returns the bytes that it spills into.
 pub fn assemble(assembler: &mut Assembler, function: &Function, output: &Output, is_entry: bool) -> u32 {
     let spill_bytes = (output.num_spillslots as u32 * 8).next_multiple_of(64);
-    let (slots, stack) = if is_entry { ((FRAME, -(spill_bytes as i32)), 0) } else { ((RSP, 0), spill_bytes as i32 + PADDING) };
+    let (slots, stack) =
+        if is_entry { ((FRAME, -(spill_bytes as i32)), 0) } else { ((RSP, 0), spill_bytes as i32 + PADDING) };
     if stack > 0 {
         assembler.encoder.grow_stack(stack);
     }
     let labels = function.blocks.iter().map(|_| assembler.label()).collect();
-    let mut writer = Writer { assembler, function, stubs: Vec::new(), output, operands: &[], slots, stack, labels, targets: Vec::new() };
+    let mut writer = Writer {
+        assembler,
+        function,
+        stubs: Vec::new(),
+        output,
+        operands: &[],
+        slots,
+        stack,
+        labels,
+        targets: Vec::new(),
+    };
     writer.thread_jumps();
 
     let blocks = (0..function.blocks.len()).map(Block::new).filter(|&block| writer.targets[block.index()] == block);
@@ -156,7 +167,11 @@ impl<'a> Writer<'a> {
             Kind::Flush => self.flush(),
             Kind::Fence => self.assembler.encoder.raw(&[0x0f, 0xae, 0xf0]),
             Kind::Call { function, cold } => {
-                let target = if cold { self.assembler.cold_entry(function) } else { self.assembler.functions[function as usize].0 };
+                let target = if cold {
+                    self.assembler.cold_entry(function)
+                } else {
+                    self.assembler.functions[function as usize].0
+                };
                 self.assembler.call(target);
             }
             Kind::Yield => self.switch_gangs(),
@@ -164,8 +179,11 @@ impl<'a> Writer<'a> {
             Kind::Jump => self.go_to(successor(0), next),
             Kind::Branch(condition) => {
                 let (then, otherwise) = (successor(0), successor(1));
-                let (condition, taken, other) =
-                    if Some(then) == next { (condition.inverse(), otherwise, then) } else { (condition, then, otherwise) };
+                let (condition, taken, other) = if Some(then) == next {
+                    (condition.inverse(), otherwise, then)
+                } else {
+                    (condition, then, otherwise)
+                };
                 self.assembler.jump(Some(condition), self.labels[taken.index()]);
                 if Some(other) != next {
                     self.assembler.jump(None, self.labels[other.index()]);

@@ -88,7 +88,8 @@ impl Assembler {
     }
 
     fn jump(&mut self, condition: Option<Condition>, target: Label) {
-        let back = self.positions[target.0 as usize].map(|position| i64::from(position) - i64::from(self.encoder.position() + 2));
+        let back = self.positions[target.0 as usize]
+            .map(|position| i64::from(position) - i64::from(self.encoder.position() + 2));
         match (condition, back.and_then(|distance| i8::try_from(distance).ok())) {
             (None, Some(distance)) => self.encoder.raw(&[0xeb, distance as u8]),
             (Some(condition), Some(distance)) => self.encoder.raw(&[0x70 | condition.0, distance as u8]),
@@ -150,7 +151,11 @@ pub fn compile(code: Code) -> Result<MachineCode, TooLarge> {
         assembler.bind(assembler.functions[index].0);
         symbols.push((function.name.clone(), assembler.encoder.position()));
         let frame = function::assemble(&mut assembler, &machine, allocator.allocate(&machine), index == 0);
-        if index == 0 { spill_bytes = frame } else { stack += u64::from(frame) + 64 }
+        if index == 0 {
+            spill_bytes = frame
+        } else {
+            stack += u64::from(frame) + 64
+        }
         vector_bytes = machine.vector_bytes.max(vector_bytes);
     }
 
@@ -174,5 +179,15 @@ pub fn compile(code: Code) -> Result<MachineCode, TooLarge> {
         return Err(TooLarge);
     }
     let Code { target, plan, layout, context_size, checks, .. } = code;
-    Ok(MachineCode { bytes: assembler.finish(&pool), entry: symbols[1].1, symbols, spill_bytes, target, plan, layout, context_size, checks })
+    Ok(MachineCode {
+        bytes: assembler.finish(&pool),
+        entry: symbols[1].1,
+        symbols,
+        spill_bytes,
+        target,
+        plan,
+        layout,
+        context_size,
+        checks,
+    })
 }

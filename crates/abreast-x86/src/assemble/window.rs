@@ -53,10 +53,18 @@ impl Writer<'_> {
         let (form, condition) = match (tested, limit, tested.word(), limit.word()) {
             (Scalar::Constant(tested), Scalar::Constant(limit), ..) if tested < limit => return,
             (Scalar::Constant(_), Scalar::Constant(_), ..) => return self.assembler.jump(None, failed),
-            (Scalar::At(tested), _, _, Some(limit)) => (Form::with_word(CMP_IMMEDIATE.wide(true), tested, limit), Condition::NOT_BELOW),
-            (_, Scalar::At(limit), Some(tested), _) => (Form::with_word(CMP_IMMEDIATE.wide(true), limit, tested), Condition::NOT_ABOVE),
-            (_, Scalar::At(limit), ..) => (Form::new(CMP.wide(true), self.in_register(tested, scratch), limit), Condition::NOT_BELOW),
-            (Scalar::At(tested), ..) => (Form::new(CMP.wide(true), self.in_register(limit, scratch), tested), Condition::NOT_ABOVE),
+            (Scalar::At(tested), _, _, Some(limit)) => {
+                (Form::with_word(CMP_IMMEDIATE.wide(true), tested, limit), Condition::NOT_BELOW)
+            }
+            (_, Scalar::At(limit), Some(tested), _) => {
+                (Form::with_word(CMP_IMMEDIATE.wide(true), limit, tested), Condition::NOT_ABOVE)
+            }
+            (_, Scalar::At(limit), ..) => {
+                (Form::new(CMP.wide(true), self.in_register(tested, scratch), limit), Condition::NOT_BELOW)
+            }
+            (Scalar::At(tested), ..) => {
+                (Form::new(CMP.wide(true), self.in_register(limit, scratch), tested), Condition::NOT_ABOVE)
+            }
         };
         self.assembler.encoder.form(form);
         self.assembler.jump(Some(condition), failed);
@@ -98,7 +106,11 @@ impl Writer<'_> {
             if let Some((details, scratch)) = window {
                 for (index, detail) in details.into_iter().enumerate() {
                     if let Some(word) = detail.word() {
-                        self.assembler.encoder.form(Form::with_word(MOV_IMMEDIATE.wide(true), host::detail(index), word));
+                        self.assembler.encoder.form(Form::with_word(
+                            MOV_IMMEDIATE.wide(true),
+                            host::detail(index),
+                            word,
+                        ));
                     } else {
                         let register = self.in_register(detail, scratch);
                         self.assembler.encoder.copy_general(host::detail(index), Rm::Register(register));

@@ -163,7 +163,14 @@ impl Selector<'_> {
     }
 
     /// The register field is the input, and the other field the result.
-    pub(super) fn emit_backward(&mut self, opcode: Opcode, length: u8, class: RegClass, input: VReg, byte: Option<u8>) -> VReg {
+    pub(super) fn emit_backward(
+        &mut self,
+        opcode: Opcode,
+        length: u8,
+        class: RegClass,
+        input: VReg,
+        byte: Option<u8>,
+    ) -> VReg {
         let result = self.new_register(class);
         let (rm, reg) = (Rm::Register(self.operand(Operand::reg_def(result))), self.input(Some(input)));
         let immediate = byte.map_or(Immediate::None, Immediate::Byte);

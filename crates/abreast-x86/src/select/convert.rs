@@ -22,7 +22,9 @@ impl Selector<'_> {
             Op::Bitcast => return self.registers(value),
             Op::HalfToFloat => return self.each(to, |selector, part| selector.half_to_float(value, part)),
             Op::FloatToHalf => return self.each(to, |selector, part| selector.float_to_half(value, part)),
-            Op::Convert(conversion) if from.is_uniform() => return Parts::from_elem(self.convert_scalar(conversion, value, to), 1),
+            Op::Convert(conversion) if from.is_uniform() => {
+                return Parts::from_elem(self.convert_scalar(conversion, value, to), 1);
+            }
             Op::Convert(conversion) => conversion,
             _ => unreachable!("{op:?} is no conversion"),
         };
@@ -82,7 +84,12 @@ impl Selector<'_> {
     pub(super) fn broadcast_general(&mut self, input: VReg, to: Type) -> VReg {
         let wide = to.scalar().size() == 8;
         if self.predication {
-            return self.emit(Pattern::new(VPBROADCASTD_GENERAL.wide(wide), self.length(to), VECTOR, Source::Register(input)));
+            return self.emit(Pattern::new(
+                VPBROADCASTD_GENERAL.wide(wide),
+                self.length(to),
+                VECTOR,
+                Source::Register(input),
+            ));
         }
         let low = self.emit(Pattern::new(VMOVD.wide(wide), 16, VECTOR, Source::Anywhere(input)));
         self.broadcast_from(Source::Anywhere(low), to)
@@ -117,7 +124,10 @@ impl Selector<'_> {
     fn narrow(&mut self, mut halve: impl FnMut(&mut Self, usize) -> VReg) -> Parts {
         let halves = self.each(LONGS, &mut halve);
         let length = self.length(INTS);
-        halves.chunks(2).map(|pair| if let [low, high] = *pair { self.join_halves(length, low, high) } else { pair[0] }).collect()
+        halves
+            .chunks(2)
+            .map(|pair| if let [low, high] = *pair { self.join_halves(length, low, high) } else { pair[0] })
+            .collect()
     }
 
     pub(super) fn truncate(&mut self, value: Value) -> Parts {
@@ -126,7 +136,8 @@ impl Selector<'_> {
             return self.narrow(|selector, part| selector.emit_backward(VPMOVQD, length, VECTOR, parts[part], None));
         }
         let pack = |pair: &[VReg]| {
-            let lows = self.emit(Pattern::binary(VSHUFPS, length, pair[0], Source::Anywhere(pair[pair.len() - 1])).with(0x88));
+            let lows =
+                self.emit(Pattern::binary(VSHUFPS, length, pair[0], Source::Anywhere(pair[pair.len() - 1])).with(0x88));
             self.shuffle(VPERMQ, length, lows, 0xd8)
         };
         parts.chunks(2).map(pack).collect()

@@ -34,7 +34,15 @@ impl Selector<'_> {
             let successors = self.exit(&block.exit, &numbers);
             let instructions = InstRange::new(first, Inst::new(self.machine.instructions.len()));
             let (cold, is_loop, predecessors) = (block.cold, block.is_loop, Vec::new());
-            self.machine.blocks.push(BlockData { instructions, parameters, successors, predecessors, arguments, cold, is_loop });
+            self.machine.blocks.push(BlockData {
+                instructions,
+                parameters,
+                successors,
+                predecessors,
+                arguments,
+                cold,
+                is_loop,
+            });
         }
         for number in 0..self.machine.blocks.len() {
             for index in 0..self.machine.blocks[number].successors.len() {
@@ -49,10 +57,13 @@ impl Selector<'_> {
         let (kind, successors) = match exit {
             Exit::Return => (Kind::Return, Vec::new()),
             Exit::Jump(target, _) => (Kind::Jump, vec![numbers[*target]]),
-            Exit::Branch(truth, then, otherwise) => (Kind::Branch(self.test(*truth)), vec![numbers[*then], numbers[*otherwise]]),
+            Exit::Branch(truth, then, otherwise) => {
+                (Kind::Branch(self.test(*truth)), vec![numbers[*then], numbers[*otherwise]])
+            }
             Exit::Table(index, targets) => {
                 let mut targets: Vec<Block> = targets.iter().map(|&target| numbers[target]).collect();
-                let (index, address, scratch) = (self.register(*index, 0), self.new_register(GENERAL), self.new_register(GENERAL));
+                let (index, address, scratch) =
+                    (self.register(*index, 0), self.new_register(GENERAL), self.new_register(GENERAL));
                 for operand in [Operand::reg_def(address), Operand::reg_temp(scratch), Operand::reg_use_at_end(index)] {
                     self.operand(operand);
                 }

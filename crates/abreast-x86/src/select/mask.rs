@@ -100,8 +100,11 @@ impl Selector<'_> {
 
     pub(super) fn mask_bits(&mut self, mask: Value) -> VReg {
         let ty = self.ty(mask);
-        let (opcode, length) =
-            if self.predication { (KMOVW_BITS, 16) } else { (VMOVMSKPS.float(self.is_wide(mask), false), self.length(ty)) };
+        let (opcode, length) = if self.predication {
+            (KMOVW_BITS, 16)
+        } else {
+            (VMOVMSKPS.float(self.is_wide(mask), false), self.length(ty))
+        };
         let mut parts = self.each(ty, |selector, part| {
             let input = Source::Register(selector.register(mask, part));
             selector.emit(Pattern::new(opcode, length, GENERAL, input))
@@ -117,7 +120,11 @@ impl Selector<'_> {
         let (length, mut parts) = (self.length(self.ty(mask)), self.registers(mask));
         while parts.len() > 1 + usize::from(self.predication) {
             let either = |pair: &[VReg]| {
-                if self.predication { self.mask_binary(KORW, pair[0], pair[1]) } else { self.binary(VPOR, length, pair[0], pair[1]) }
+                if self.predication {
+                    self.mask_binary(KORW, pair[0], pair[1])
+                } else {
+                    self.binary(VPOR, length, pair[0], pair[1])
+                }
             };
             parts = parts.chunks(2).map(either).collect();
         }

@@ -77,14 +77,19 @@ impl Selector<'_> {
             let mask = operands.get(3).map(|&mask| self.register(mask, part));
             let pattern = |opcode: Opcode| Pattern::new(opcode, length, VECTOR, Source::Memory(memory));
             match size {
-                1 | 2 if self.predication => self.emit_from(input, Pattern { mask, ..pattern([VPMOVDB, VPMOVDW][size - 1]) }),
+                1 | 2 if self.predication => {
+                    self.emit_from(input, Pattern { mask, ..pattern([VPMOVDB, VPMOVDW][size - 1]) })
+                }
                 1 | 2 => {
                     let packed = self.pack(input, length, size);
                     self.store_bytes(packed, bytes, memory);
                 }
                 _ if mask.is_none() => self.store_bytes(input, bytes, memory),
                 _ if self.predication => {
-                    self.emit_from(input, Pattern { mask, full: true, ..pattern(VMOVUPS_STORE.float(size == 8, false)) });
+                    self.emit_from(
+                        input,
+                        Pattern { mask, full: true, ..pattern(VMOVUPS_STORE.float(size == 8, false)) },
+                    );
                 }
                 _ => self.emit_from(input, Pattern { vvvv: mask, ..pattern(VMASKMOVPS) }),
             }
@@ -104,7 +109,8 @@ impl Selector<'_> {
 
     pub(super) fn gather(&mut self, operands: &[Value], place: Place, ty: Type) -> Parts {
         self.each(ty, |selector, part| {
-            let (form, result) = (selector.by_index(VPGATHERDD, operands, place, ty, part), selector.new_register(VECTOR));
+            let (form, result) =
+                (selector.by_index(VPGATHERDD, operands, place, ty, part), selector.new_register(VECTOR));
             let reg = selector.operand(Operand::reg_def_at_start(result));
             selector.form(Form { vvvv: reg, ..Form::new(VPXOR, reg, Rm::Register(reg)) });
             selector.single(Form { reg, ..form });
@@ -146,8 +152,9 @@ impl Selector<'_> {
         let result = self.new_register(GENERAL);
         self.operand(Operand::reg_def_at_start(result));
         let address = self.rm(Source::Memory(memory));
-        let [tested, limit, details @ ..] =
-            inputs.map(|input| input.map_or_else(Input::Constant, |register| Input::Operand(self.operand(Operand::any_use(register)))));
+        let [tested, limit, details @ ..] = inputs.map(|input| {
+            input.map_or_else(Input::Constant, |register| Input::Operand(self.operand(Operand::any_use(register))))
+        });
         self.machine.windows.push(Window { address, check, guard, tested, limit, details });
         self.finish(Kind::Window(self.machine.windows.len() as u32 - 1));
         result

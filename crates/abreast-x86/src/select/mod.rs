@@ -104,7 +104,9 @@ impl<'a> Selector<'a> {
     /// The instruction of a value that is emitted at its uses.
     fn deferred(&self, value: Value) -> Option<&'a InstructionData> {
         match self.function.values[value].definition {
-            Definition::Result(id) if self.locations[value] == Location::Deferred => Some(&self.function.instructions[id]),
+            Definition::Result(id) if self.locations[value] == Location::Deferred => {
+                Some(&self.function.instructions[id])
+            }
             _ => None,
         }
     }
@@ -127,7 +129,9 @@ impl<'a> Selector<'a> {
         let ty = self.ty(value);
         match self.function.values[value].definition {
             Definition::Constant(0) if !ty.is_uniform() => {}
-            Definition::Constant(_) | Definition::Lanes(_) if self.class(ty) == VECTOR => return self.pooled(value, part),
+            Definition::Constant(_) | Definition::Lanes(_) if self.class(ty) == VECTOR => {
+                return self.pooled(value, part);
+            }
             _ => {
                 if let Some(source) = self.in_memory(value, part) {
                     return source;
@@ -158,7 +162,9 @@ impl<'a> Selector<'a> {
                 };
                 let defers = match op {
                     Op::Compare(_) | Op::Any => self.ty(*result).is_uniform(),
-                    Op::Binary(Binary::Xor) => function.as_constant(operands[1]) == Some(1) && is_condition(self, operands[0]),
+                    Op::Binary(Binary::Xor) => {
+                        function.as_constant(operands[1]) == Some(1) && is_condition(self, operands[0])
+                    }
                     Op::Unary(Unary::FloatNegate) => is_single(),
                     _ => false,
                 };
@@ -202,7 +208,9 @@ impl<'a> Selector<'a> {
             Op::Yield => return self.finish(machine::Kind::Yield),
             Op::Call { function, cold } => return self.finish(machine::Kind::Call { function, cold }),
             _ if self.locations[result] == Location::Deferred => return,
-            Op::Load(..) | Op::Fetch(_) => self.each(self.ty(result), |selector, part| selector.load(instruction, part)),
+            Op::Load(..) | Op::Fetch(_) => {
+                self.each(self.ty(result), |selector, part| selector.load(instruction, part))
+            }
             Op::Gather(place) => self.gather(operands, place, self.ty(result)),
             Op::Atomic(place, op) => Parts::from_elem(self.atomic(operands, place, op), 1),
             Op::Window(place, check, guard) => Parts::from_elem(self.window(operands, place, check, guard), 1),

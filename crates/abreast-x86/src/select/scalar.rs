@@ -69,7 +69,9 @@ impl Selector<'_> {
             (a, b) = (b, a);
         }
         let (word, first) = (self.word(b), self.register(a, 0));
-        let sum = |index: Option<VReg>, displacement: i32| Source::Memory(Memory { base: Base::Register(first), index, scale: 1, displacement });
+        let sum = |index: Option<VReg>, displacement: i32| {
+            Source::Memory(Memory { base: Base::Register(first), index, scale: 1, displacement })
+        };
         let (opcode, with_immediate) = match (op, word) {
             (Add, Some(word)) => return self.general(LEA.wide(wide), sum(None, word)),
             (Add, None) if !self.prefers_memory(b) && self.function.values[a].uses > 1 => {
@@ -126,7 +128,9 @@ impl Selector<'_> {
         let (opcode, upper) = match op {
             Binary::SignedMultiplyHigh => (IMUL_WIDENING, None),
             Binary::UnsignedMultiplyHigh => (MUL, None),
-            Binary::SignedDivide => (IDIV, Some(self.modify(SAR.wide(wide), a, Immediate::Byte(if wide { 63 } else { 31 })))),
+            Binary::SignedDivide => {
+                (IDIV, Some(self.modify(SAR.wide(wide), a, Immediate::Byte(if wide { 63 } else { 31 }))))
+            }
             _ => (DIV, Some(self.immediate(0))),
         };
         let (low, high) = (self.new_register(GENERAL), self.new_register(GENERAL));

@@ -52,7 +52,9 @@ impl Selector<'_> {
         };
         for index in 1..self.length(ty) / 16 {
             let source = block(self, index.into());
-            result = self.emit(Pattern { full: false, ..Pattern::binary(VINSERTI128, self.length(ty), result, source) }.with(index));
+            result = self.emit(
+                Pattern { full: false, ..Pattern::binary(VINSERTI128, self.length(ty), result, source) }.with(index),
+            );
         }
         result
     }
@@ -86,7 +88,9 @@ impl Selector<'_> {
                 for level in 0..lane.trailing_ones() as usize {
                     let (words, last) = (size / 4 << level, parts.len() - 1);
                     let control = (0..8).map(|word| u8::from(word / words % 2 == 1) << word).sum();
-                    parts[last - 1] = self.emit(Pattern::binary(VPBLENDD, length, parts[last - 1], Source::Anywhere(parts[last])).with(control));
+                    parts[last - 1] = self.emit(
+                        Pattern::binary(VPBLENDD, length, parts[last - 1], Source::Anywhere(parts[last])).with(control),
+                    );
                     parts.pop();
                 }
             }
@@ -113,8 +117,13 @@ impl Selector<'_> {
 
     /// Transposes two rows of 64-bit scalars, or four of 32-bit ones.
     fn transpose(&mut self, length: u8, rows: &[VReg]) -> Parts {
-        let &[a, b, c, d] = rows else { return self.interleave([VUNPCKLPD, VUNPCKHPD], length, rows[0], rows[1])[..].into() };
-        let (upper, lower) = (self.interleave([VUNPCKLPS, VUNPCKHPS], length, a, b), self.interleave([VUNPCKLPS, VUNPCKHPS], length, c, d));
+        let &[a, b, c, d] = rows else {
+            return self.interleave([VUNPCKLPD, VUNPCKHPD], length, rows[0], rows[1])[..].into();
+        };
+        let (upper, lower) = (
+            self.interleave([VUNPCKLPS, VUNPCKHPS], length, a, b),
+            self.interleave([VUNPCKLPS, VUNPCKHPS], length, c, d),
+        );
         upper.into_iter().zip(lower).flat_map(|(upper, lower)| self.transpose(length, &[upper, lower])).collect()
     }
 
@@ -152,10 +161,14 @@ impl Selector<'_> {
             let memory = self.lane(lanes, first);
             return match block {
                 0 => self.store_bytes(row, 16, memory),
-                _ => self.emit_from(row, Pattern::new(VEXTRACTI128, length, VECTOR, Source::Memory(memory)).with(block as u8)),
+                _ => self.emit_from(
+                    row,
+                    Pattern::new(VEXTRACTI128, length, VECTOR, Source::Memory(memory)).with(block as u8),
+                ),
             };
         }
-        let input = if block == 0 { row } else { self.emit_backward(VEXTRACTI128, length, VECTOR, row, Some(block as u8)) };
+        let input =
+            if block == 0 { row } else { self.emit_backward(VEXTRACTI128, length, VECTOR, row, Some(block as u8)) };
         for piece in 0..16 / bytes.max(4) {
             let memory = self.lane(lanes, first + piece);
             let (opcode, immediate) = match (bytes, piece) {

@@ -53,7 +53,9 @@ impl Selector<'_> {
             (Op::AndNot, &[a, b]) => self.ordered(VPANDN, a, b, part),
             (Op::Least, &[a, b]) => self.ordered(self.float_opcode(VMINPS, a), a, b, part),
             (Op::Greatest, &[a, b]) => self.ordered(self.float_opcode(VMAXPS, a), a, b, part),
-            (Op::MultiplyHalves { signed }, &[a, b]) => self.commutative(if signed { VPMULDQ } else { VPMULUDQ }, a, b, part),
+            (Op::MultiplyHalves { signed }, &[a, b]) => {
+                self.commutative(if signed { VPMULDQ } else { VPMULUDQ }, a, b, part)
+            }
             (Op::ShuffleBytes(pattern), &[a]) => {
                 let (ty, first) = (self.ty(a), self.register(a, part));
                 let (length, size) = (self.length(ty), ty.scalar().size() as usize);
@@ -147,7 +149,8 @@ impl Selector<'_> {
 
     fn vector_compare(&mut self, op: Compare, a: Value, b: Value, part: usize) -> VReg {
         let wide = usize::from(self.is_wide(a));
-        let (signed, unsigned, float) = ([VPCMPD, VPCMPQ][wide], [VPCMPUD, VPCMPUQ][wide], self.float_opcode(VCMPPS, a));
+        let (signed, unsigned, float) =
+            ([VPCMPD, VPCMPQ][wide], [VPCMPUD, VPCMPUQ][wide], self.float_opcode(VCMPPS, a));
         // Each predicate comes with its form for swapped operands.
         let (opcode, predicates) = match op {
             Compare::Equal if !self.predication => return self.commutative([VPCMPEQD, VPCMPEQQ][wide], a, b, part),
@@ -191,7 +194,8 @@ impl Selector<'_> {
         }
         let (otherwise, then) = (self.register(otherwise, part), source(self, then));
         if self.predication {
-            return self.emit(Pattern { mask: Some(mask), ..Pattern::binary(VPBLENDMD.wide(wide), length, otherwise, then) });
+            return self
+                .emit(Pattern { mask: Some(mask), ..Pattern::binary(VPBLENDMD.wide(wide), length, otherwise, then) });
         }
         let result = self.new_register(VECTOR);
         let (reg, vvvv, rm) = (self.operand(Operand::reg_def(result)), self.input(Some(otherwise)), self.rm(then));

@@ -1,0 +1,132 @@
+//! Chooses how a launch's work-items form gangs: first every thread gets work, then gangs widen as far as pays.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use abreast_compile::Flat;
+use abreast_ir::WorkItem;
+use abreast_lanes::{Gangs, Plan, Survey, Target, survey};
+
+use crate::{Error, ErrorKind, Launch, Result, pool};
+
+/// The narrowest gang that is vector code.
+const NARROWEST: u32 = 4;
+
+/// The most private memory that one gang may have: its code reaches it with 32-bit offsets.
+const GANG_MEMORY: u64 = 1 << 30;
+
+/// Beyond this many instructions, compiling a second variant takes longer than most launches.
+const LARGE: u64 = 1000;
+
+/// About how long one instruction takes to compile, in nanoseconds.
+const COMPILE_TIME: u64 = 10_000;
+
+pub struct Planner {
+    pub survey: Survey,
+    /// The lanes of 32 bits in a register.
+    native: u32,
+    /// The width that the kernel's meaning, or the caller, demands.
+    fixed: Option<u32>,
+    widest: u32,
+    has_waves: bool,
+    cooperates: bool,
+    observes_groups: bool,
+    /// A bit for each dimension in which the kernel asks for its local or group id.
+    group_axes: u8,
+    /// The nanoseconds spent so far on launches with too few work-items to fill the lanes.
+    time_in_few: AtomicU64,
+}
+
+impl Planner {
+    pub fn new(flat: &Flat, target: Target, asked: Option<u32>) -> Result<Self> {
+        let (summary, survey) = (&flat.summary, survey(&flat.program, target));
+        let room = GANG_MEMORY / u64::from(flat.program.private_size).max(1);
+        let widest = vector_width(room.min(64) as u32);
+        let wave = flat.program.module.kernels[0].wave_size.filter(|_| summary.waves);
+        if wave > Some(widest) {
+            return Err(Error::new(ErrorKind::Resources, "a wave's private memory exceeds 1 GiB"));
+        }
+        Ok(Self {
+            survey,
+            native: target.register_bytes / 4,
+            fixed: wave.or(survey.waits.then_some(1)).or(asked.map(|width| vector_width(width.min(widest)))),
+            widest,
+            has_waves: summary.waves,
+            cooperates: summary.barriers || summary.local_memory || summary.waves,
+            observes_groups: flat.observes_groups,
+            group_axes: summary.asks(WorkItem::LocalId) | summary.asks(WorkItem::GroupId),
+            time_in_few: AtomicU64::new(0),
+        })
+    }
+
+    fn is_few(launch: &Launch<'_>) -> bool {
+        launch.grid.groups() * u64::from(launch.grid.group_items()) <= 2 * pool::threads() as u64
+    }
+
+    /// Notes how many nanoseconds of all threads' time a launch took.
+    pub fn record(&self, launch: &Launch<'_>, time: u64) {
+        if Self::is_few(launch) {
+            self.time_in_few.fetch_add(time, Ordering::Relaxed);
+        }
+    }
+
+    /// The width for a launch, whatever its shape.
+    fn width(&self, launch: &Launch<'_>) -> u32 {
+        let (best, size) = (self.survey.best_width.min(self.widest), self.survey.size);
+        let items = launch.grid.groups() * u64::from(launch.grid.group_items());
+        // A large kernel gets scalar code only once such launches have taken as long as compiling it will.
+        if Self::is_few(launch) && (size <= LARGE || self.time_in_few.load(Ordering::Relaxed) > size * COMPILE_TIME) {
+            1
+        } else if items < u64::from(best) * pool::threads() as u64 {
+            best.min(self.native)
+        } else {
+            best
+        }
+    }
+
+    pub fn plan(&self, launch: &Launch<'_>) -> Plan {
+        let local_size = if self.observes_groups { launch.grid.local_size } else { [1; 3] };
+        let width = self.fixed.unwrap_or_else(|| self.width(launch));
+        let (width, gangs) = if self.cooperates { self.in_groups(launch, width) } else { self.in_rows(launch, width) };
+        Plan { width, gangs, local_size, local_bytes: launch.local_bytes, wide: launch.wide }
+    }
+
+    /// The widest gang, from `least` lanes up to `width`, whose lanes stay within rows of `length`.
+    fn dividing(&self, width: u32, length: u32, least: u32) -> u32 {
+        let divisor = 1 << length.trailing_zeros();
+        if self.fixed.is_none() && divisor >= least { width.min(divisor) } else { width }
+    }
+
+    fn in_rows(&self, launch: &Launch<'_>, mut width: u32) -> (u32, Gangs) {
+        let sizes = launch.grid.global_size();
+        let mut axes = [0, 1, 2];
+        if sizes[0] < NARROWEST.into() {
+            axes.sort_by_key(|&axis| std::cmp::Reverse(sizes[usize::from(axis)]));
+        }
+        let (length, local) = (sizes[usize::from(axes[0])], launch.grid.local_size[usize::from(axes[0])]);
+        if self.group_axes >> axes[0] & 1 == 1 {
+            width = self.dividing(width, local, self.native.min(8));
+        }
+        let is_small = self.survey.size <= LARGE;
+        if self.fixed.is_none() && is_small && length < width.into() {
+            width = width.min(vector_width((length as u32).next_power_of_two().max(NARROWEST)));
+        }
+        (width, Gangs::Rows { axes, full: is_small && length.is_multiple_of(width.into()) })
+    }
+
+    fn in_groups(&self, launch: &Launch<'_>, width: u32) -> (u32, Gangs) {
+        let (size, row) = (launch.grid.group_items(), launch.grid.local_size[0]);
+        let padded = size.next_power_of_two();
+        // Several groups in a gang must gather from their local blocks, which pays only if they are very small.
+        let narrowest = if self.fixed.is_some() { width } else { width.min(self.native / 2).max(NARROWEST).min(width) };
+        if padded < narrowest && !self.has_waves {
+            return (self.fixed.unwrap_or(width.min(self.native)), Gangs::WholeGroups);
+        }
+        let width = if self.fixed.is_some() { width } else { width.min(padded) };
+        (if row == size { width } else { self.dividing(width, row, NARROWEST) }, Gangs::PartsOfGroup)
+    }
+}
+
+/// The widest gang that there is code for, of at most this many lanes.
+fn vector_width(most: u32) -> u32 {
+    if most < NARROWEST { 1 } else { 1 << most.ilog2() }
+}
