@@ -87,7 +87,12 @@ impl Checker<'_> {
         let align = declarator.type_align.max(declarator.attributes.align);
         let is_lasting =
             self.function.is_none() || matches!(specifiers.storage, Some(Storage::Static | Storage::Extern));
-        if is_lasting && ty.plain() == Ty::SAMPLER {
+        let is_sampler = ty.plain() == Ty::SAMPLER;
+        if is_lasting && (is_sampler || (ty.has(Qualifiers::CONST) && ty.qualifiers().space().is_none())) {
+            // Some drivers allow `const` alone, and so programs have it.
+            if !is_sampler {
+                self.diagnostics.warning(span, "this variable is taken to be `constant`, as OpenCL C requires");
+            }
             ty = ty.with(Qualifiers::in_space(Space::Constant));
         }
         if matches!(self.unit.types.kind(ty), Kind::Image(..)) {
