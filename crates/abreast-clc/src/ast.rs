@@ -80,7 +80,7 @@ pub(crate) struct Expr {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ExprKind {
-    /// A scalar's bits, or a null pointer.
+    /// A scalar's bits or a null pointer; or, only in [`Parts`], an aggregate that is all zero.
     Constant(u64),
 
     Local(LocalId),

@@ -29,7 +29,8 @@ impl Unit {
         }
         let bytes = &mut data.bytes[start..end];
         if let Some(bits) = self.constant(expr) {
-            bytes.copy_from_slice(&bits.to_le_bytes()[..size as usize]);
+            bytes.fill(0);
+            bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(byte, value)| *byte = value);
         } else if let Some((from, at)) = self.stored(expr, 0) {
             bytes.iter_mut().enumerate().for_each(|(i, byte)| *byte = *from.bytes.get(at as usize + i).unwrap_or(&0));
             data.pointers.extend(from.pointers.range(at..at + size).map(|(&key, &to)| (key - at + offset, to)));

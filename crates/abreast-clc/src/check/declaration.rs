@@ -3,7 +3,7 @@
 use super::declarator::Declarator;
 use super::names::{Entity, Keyword, Storage};
 use super::specifier::Specifiers;
-use super::{Checked, Checker};
+use super::{Checked, Checker, Reported};
 use crate::ast::{Data, Global, GlobalId, Local, LocalId, Parts, StatementId, StatementKind};
 use crate::types::{Base, Kind, Qualifiers, Ty};
 use abreast_ir::Space;
@@ -236,6 +236,8 @@ impl Checker<'_> {
     pub(super) fn complete_size(&mut self, ty: Ty, span: Span) -> Checked<u32> {
         match self.unit.types.size(ty) {
             Some(size) => Ok(size),
+            // An array whose initializer was faulty never got its length.
+            None if self.unit.types.element(ty).is_some() && self.diagnostics.has_errors() => Err(Reported),
             None => {
                 self.fail(span, format!("the type {} is incomplete here: its size is unknown", self.show(ty.plain())))
             }

@@ -107,7 +107,7 @@ impl Checker<'_> {
     fn elements(&mut self, ty: Ty, offset: u32, parts: &mut Parts) -> Checked<u32> {
         // The aggregate of these braces, and those inside it whose braces were left out.
         let mut path = vec![Cursor { ty, offset, index: 0 }];
-        let (first_part, mut length, mut end) = (parts.len(), 0, 0);
+        let (mut length, mut end) = (0, 0);
         while self.peek() != TokenKind::RightBrace {
             let span = self.token().span;
             if matches!(self.peek(), TokenKind::Dot | TokenKind::LeftBracket) {
@@ -127,28 +127,31 @@ impl Checker<'_> {
                 let is_string = value.is_none() && self.string_fits(ty);
                 if value.is_none() && (is_string || self.peek() == TokenKind::LeftBrace) {
                     // A designator may name again what has been given; all of it then starts over.
-                    let replaced = offset..offset + self.unit.types.stride(ty);
-                    if offset < end && parts.len() - first_part < 4096 {
-                        let kept = parts.split_off(first_part).into_iter().filter(|(at, _)| !replaced.contains(at));
-                        parts.extend(kept);
+                    if offset < end && self.unit.types.is_aggregate(ty) {
+                        parts.push((offset, self.node(ExprKind::Constant(0), ty.plain(), span)));
                     }
-                    let _ = if is_string {
+                    _ = if is_string {
                         self.string_initializer(ty, offset, parts)?
                     } else {
                         self.braces(ty, offset, parts)?
                     };
                 } else {
-                    let expr = value.map_or_else(|| self.assignment(), Ok)?;
-                    if self.unit.types.is_aggregate(ty)
-                        && (self.ty(expr) != ty.plain() || self.unit.types.element(ty).is_some())
-                    {
+                    // A string is left unread until it is known whether it fills an array.
+                    if value.is_none() && !(self.peek() == TokenKind::String && self.unit.types.is_aggregate(ty)) {
+                        value = Some(self.assignment()?);
+                    }
+                    let fits = |&expr: &ExprId| match self.unit.types.kind(ty) {
+                        Kind::Array(..) => false,
+                        Kind::Record(_) => self.ty(expr) == ty.plain(),
+                        _ => true,
+                    };
+                    let Some(expr) = value.filter(fits) else {
                         if self.unit.types.size(ty) == Some(0) {
                             return self.fail(span, "an empty struct or array needs braces of its own");
                         }
-                        value = Some(expr);
                         path.push(Cursor { ty, offset, index: 0 });
                         continue;
-                    }
+                    };
                     parts.push((offset, self.assign_to(expr, ty)?));
                 }
                 end = end.max(offset + self.unit.types.stride(ty));

@@ -57,12 +57,17 @@ impl Checker<'_> {
         if is_labelled && self.peek() == TokenKind::RightBrace {
             return Ok(());
         }
-        let (start, mut attributes) = (self.at, Attributes::default());
-        self.attributes(&mut attributes)?;
-        if self.starts_declaration() || self.starts_unknown_type() {
-            self.at = start;
+        let start = self.at;
+        while self.eat_keyword(Keyword::Attribute) {
+            self.skip_parentheses()?;
+        }
+        let is_declaration = self.starts_declaration() || self.starts_unknown_type();
+        self.at = start;
+        if is_declaration {
             return self.tracking(|checker| checker.declaration(statements));
         }
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
         let pragma = self.pragmas.unroll.filter(|&(before, _)| before == start).map(|(_, unroll)| unroll);
         let unroll = attributes.unroll.or(pragma).unwrap_or_default();
         if !self.eat(TokenKind::Semicolon) {

@@ -169,12 +169,14 @@ impl Lowering<'_, '_> {
     /// Where the struct is that an expression yields without naming it.
     pub(super) fn aggregate(&mut self, id: ExprId) -> Place {
         let Expr { kind, ty, .. } = self.unit.exprs[id];
-        // What is not in a temporary may be a member of a packed struct.
-        let is_temporary = matches!(kind, ExprKind::Call(..) | ExprKind::Conditional(..));
-        match kind {
-            ExprKind::Retype(inner) => self.place(inner),
-            _ => Place::memory(self.value(id), if is_temporary { self.unit.types.align(ty) } else { 1 }),
+        let pointer = self.value(id);
+        if matches!(kind, ExprKind::Call(..) | ExprKind::Conditional(..)) {
+            return Place::memory(pointer, self.unit.types.align(ty));
         }
+        // A value is private and aligned, whatever object it came from.
+        let temporary = self.temporary(ty);
+        self.copy(temporary, Place::memory(pointer, 1), ty);
+        temporary
     }
 
     /// Lowers `a ? b : c ? d : e` as one block that each arm leaves.

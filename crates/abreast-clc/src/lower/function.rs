@@ -158,13 +158,22 @@ impl Lowering<'_, '_> {
         let size_of = |expr: ExprId| unit.types.stride(unit.exprs[expr].ty);
         let is_covered =
             parts.iter().try_fold(0, |end, &(offset, expr)| (offset == end).then(|| end + size_of(expr))) == Some(size);
-        if !is_covered && size > 0 {
-            let (pointer, access) = self.address(place);
-            self.builder.effect(Op::Clear { size, align: access.align }, &[pointer]);
+        if !is_covered {
+            self.clear(place, size);
         }
         for &(offset, expr) in parts {
             let part = self.at_offset(place, offset);
-            self.assign(part, expr);
+            match unit.constant(expr) {
+                Some(_) if unit.types.is_aggregate(unit.exprs[expr].ty) => self.clear(part, size_of(expr)),
+                _ => self.assign(part, expr),
+            }
+        }
+    }
+
+    fn clear(&mut self, place: Place, size: u32) {
+        let (pointer, access) = self.address(place);
+        if size > 0 {
+            self.builder.effect(Op::Clear { size, align: access.align }, &[pointer]);
         }
     }
 }

@@ -52,8 +52,18 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn if_statement(&mut self, arms: &[(ExprId, StatementId)], otherwise: Option<StatementId>) {
+        // What a constant condition rules out is not lowered, nor is anything that only it would call.
+        let always = arms.iter().position(|&(condition, _)| self.unit.constant(condition) == Some(1));
+        let otherwise = always.map(|index| arms[index].1).or(otherwise);
+        let arms: Vec<_> = arms[..always.unwrap_or(arms.len())]
+            .iter()
+            .filter(|(condition, _)| self.unit.constant(*condition).is_none())
+            .collect();
+        if arms.is_empty() {
+            return self.statements(otherwise.as_slice());
+        }
         let chain = (arms.len() > 1).then(|| self.builder.begin_block(&[]));
-        for (index, &(condition, body)) in arms.iter().enumerate() {
+        for (index, &&(condition, body)) in arms.iter().enumerate() {
             let condition = self.value(condition);
             self.builder.begin_if(condition, &[]);
             self.statement(body);

@@ -236,7 +236,10 @@ impl Preprocessor<'_> {
             _ => {}
         }
         use TokenKind::{Hash, HashHash, Pragma, PragmaEnd, Stray};
-        line.retain(|token| !matches!(token.kind, Stray | Hash | HashHash | Pragma | PragmaEnd));
+        // What would be an error in the program ends a pragma, since a pragma may hold any text.
+        line.truncate(
+            line.iter().take_while(|t| !matches!(t.kind, Stray | Hash | HashHash | Pragma | PragmaEnd)).count(),
+        );
         self.pending.push(Token::new(PragmaEnd, Symbol::default(), span));
         self.pending.extend(line.into_iter().rev().map(|token| Token { flags: token.flags | Token::FINAL, ..token }));
         self.pending.push(Token::new(Pragma, Symbol::default(), span));

@@ -1,0 +1,210 @@
+//! Tests of the preprocessor, its printer, literals and diagnostics.
+//!
+//! A file in `cases/` holds sections that start with `=== what is tested`. Each has an input, a line `---`, and then
+//! either the tokens that it gives or `error: ` and words of its first error.
+
+use abreast_source::literal::{self, Number};
+use abreast_source::{Config, Diagnostics, Dialect, Sources, Token, TokenKind, decode, preprocess, print_tokens};
+
+const FILES: [(&str, &str); 8] = [
+    ("lib/guarded.h", "// a comment\n#ifndef GUARDED\n#define GUARDED\nguarded\n#endif\n"),
+    ("lib/half-guarded.h", "#ifndef HALF\n#define HALF\nfirst\n#else\nlater\n#endif\n"),
+    ("lib/tail.h", "#ifndef TAIL\n#define TAIL\n#endif\ntail"),
+    ("lib/once.h", "#pragma once\nonce __FILE__"),
+    ("lib/outer.h", "#include \"once.h\"\n"),
+    ("lib/self.h", "#include \"self.h\"\n#include \"self.h\"\n"),
+    ("lib/größe.h", "\u{feff}size\r\n"),
+    ("lib/faulty.h", "#define INNER(x) x @\n#define OUTER INNER(1)\n  OUTER\n"),
+];
+
+struct Output {
+    sources: Sources,
+    tokens: Vec<Token>,
+    diagnostics: Diagnostics,
+}
+
+fn run_with(text: &str, config: &Config) -> Output {
+    let (mut sources, mut diagnostics) = (Sources::new(), Diagnostics::new());
+    let mut read = |path: &str| {
+        let found = FILES.iter().find(|(name, _)| *name == path.replace("lib/../", ""));
+        found.map(|(_, text)| text.as_bytes().to_vec()).ok_or(std::io::ErrorKind::NotFound.into())
+    };
+    let file = sources.add("main.c", text);
+    let tokens = preprocess(&mut sources, file, config, &mut read, &mut diagnostics);
+    Output { sources, tokens, diagnostics }
+}
+
+fn run(text: &str) -> Output {
+    let defines = ["FOLDER=lib", "QUOTE(x)=#x", "EXPAND_AND_QUOTE(x)=QUOTE(x)", "ONE", "GONE"].map(String::from);
+    run_with(
+        text,
+        &Config { defines: &defines, undefines: &["GONE".into()], include_dirs: &["lib".into()], ..Config::default() },
+    )
+}
+
+impl Output {
+    fn words(&self) -> Vec<(TokenKind, &str)> {
+        assert!(!self.diagnostics.has_errors(), "{}", self.log());
+        self.tokens.iter().map(|token| (token.kind, token.text(&self.sources))).collect()
+    }
+
+    fn log(&self) -> String {
+        self.diagnostics.render(&self.sources)
+    }
+
+    /// The file and line of each token outside pragmas.
+    fn lines(&self) -> Vec<(&str, u32)> {
+        let mut inside = false;
+        let outside = self.tokens[..self.tokens.len() - 1].iter().filter(|token| {
+            let was_inside = inside;
+            inside = token.kind == TokenKind::Pragma || (inside && token.kind != TokenKind::PragmaEnd);
+            !was_inside
+        });
+        outside.map(|token| self.sources.location(token.span).map(|at| (at.file, at.line)).unwrap()).collect()
+    }
+
+    fn assert_reads_back(&self) {
+        let text = print_tokens(&self.sources, &self.tokens);
+        let again = run_with(&text, &Config::default());
+        assert_eq!((again.words(), again.lines()), (self.words(), self.lines()), "{text}");
+    }
+}
+
+/// The input and expected output of every case.
+fn cases() -> Vec<(&'static str, &'static str)> {
+    let files =
+        [include_str!("cases/macros.txt"), include_str!("cases/directives.txt"), include_str!("cases/errors.txt")];
+    let sections = files.into_iter().flat_map(|file| file.split("=== ").skip(1));
+    sections.map(|section| section.split_once('\n').unwrap().1.split_once("---\n").unwrap()).collect()
+}
+
+#[test]
+fn cases_give_their_tokens_or_errors() {
+    for (input, expected) in cases() {
+        let output = run(input);
+        match expected.strip_prefix("error: ") {
+            Some(words) => assert!(
+                output.log().lines().next().is_some_and(|line| line.contains(words.trim())),
+                "{input}{}",
+                output.log()
+            ),
+            None => {
+                assert_eq!(output.words(), run_with(expected, &Config::default()).words(), "{input}");
+                output.assert_reads_back();
+            }
+        }
+    }
+}
+
+#[test]
+fn files_as_people_save_them_give_the_clean_result() {
+    let clean = "#define SUM(a, b) \\\n    a + b // note\nSUM(x,\ny) __LINE__ lo\\\nng\n";
+    let with_note = |note: &[u8]| clean.split("note").map(str::as_bytes).collect::<Vec<_>>().join(note);
+    let utf_16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(bytes).collect();
+    let variants: [Vec<u8>; 11] = [
+        format!("\u{feff}{clean}").into(),
+        utf_16(u16::to_le_bytes),
+        utf_16(u16::to_be_bytes),
+        clean.replace('\n', "\r\n").into(),
+        clean.replace('\n', "\r").into(),
+        clean.replace("\\\n", "\\ \t\n").into(),
+        clean.replace("    ", "\x0c\u{a0}").into(),
+        clean.trim_end().into(),
+        format!("{clean}\0").into(),
+        with_note(b"gr\xf6\xdfe"),
+        with_note(b"\x88\xea\x97\x97\x95\x5c"),
+    ];
+    let expected = run(clean);
+    assert_eq!(expected.words(), run("x + y 4 long").words());
+    for bytes in variants {
+        let output = run(&decode(&bytes));
+        assert_eq!((output.words(), output.lines()), (expected.words(), expected.lines()), "{}", bytes.escape_ascii());
+    }
+    assert!(run(&decode(b"gr\xf6\xdfe")).log().contains("save the file as UTF-8"));
+}
+
+#[test]
+fn hlsl_has_scopes_and_backslashes() {
+    let output = run_with("#include \"lib\\tail.h\"\n::a>>=", &Config { dialect: Dialect::Hlsl, ..Config::default() });
+    assert_eq!(output.words().iter().map(|(_, text)| *text).collect::<Vec<_>>(), ["tail", "::", "a", ">>=", ""]);
+    assert_eq!(output.tokens[3].after_greater().unwrap().kind, TokenKind::GreaterEqual);
+}
+
+#[test]
+fn included_files_are_listed_once() {
+    let output = run("#include <outer.h>\n#include <tail.h>\n#include \"lib/../lib/tail.h\"\n");
+    assert_eq!(output.sources.included_files(), ["lib/outer.h", "lib/once.h", "lib/tail.h"]);
+}
+
+#[test]
+fn a_diagnostic_shows_its_trail() {
+    assert_eq!(run("\n#include <faulty.h>\n").log(), include_str!("cases/trail.txt"));
+}
+
+#[test]
+fn limits_are_refused() {
+    let doubling = |body: &str| {
+        (0..60).map(|i| format!("#define M{}(x) {}\n", i + 1, body.replace('@', &format!("M{i}")))).collect::<String>()
+    };
+    let programs = [
+        (doubling("@(x) @(x)") + "#define M0(x)\nM60(a)", "expand to more than"),
+        (doubling("@(x x)") + "#define M0(x) x\nM60(a)", "expand to more than"),
+        (doubling("@(x##x)") + "#define M0(x) x\nM60(a)", "expand to more than"),
+        (format!("#define F(x) x\n{}{}", "F(".repeat(3000), ")".repeat(3000)), "nested more than 1024"),
+        (format!("#if {}1\n#endif", "(-".repeat(3000)), "nested more than 1024"),
+    ];
+    let check = move || programs.iter().for_each(|(text, words)| assert!(run(text).log().contains(words), "{text}"));
+    std::thread::Builder::new().stack_size(16 << 20).spawn(check).unwrap().join().unwrap();
+}
+
+#[test]
+fn chains_of_macros_and_conditionals_are_not_nesting() {
+    let chain: String = (0..50_000).map(|i| format!("#define M{} M{i} + 1\n#if 1\n", i + 1)).collect();
+    assert_eq!(run(&format!("{chain}#if M50000 == 50000\nyes\n{}", "#endif\n".repeat(50_001))).words()[0].1, "yes");
+}
+
+#[test]
+fn floats_round_once() {
+    let float = |text| match literal::number(text) {
+        Ok((Number::Float { double, single }, _)) => (double, single),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(float("0x1.000001p0").1, 1.0);
+    assert_eq!(float("0x1.00000100000000000000001p0"), (1.0 + 2f64.powi(-24), 1.0 + f32::EPSILON));
+    assert_eq!(float("1.00000005960464477539062500001").1, 1.0 + f32::EPSILON);
+    assert_eq!(float("0x1.ffffffp127").1, f32::INFINITY);
+    assert_eq!((float("0x1p-150").1, float("0x1.1p-150").1.to_bits(), float("0x.8p-1073").0.to_bits()), (0.0, 1, 1));
+    assert_eq!((float("0x1p99999999999999999999").0, float("0x1p-99999999999999999999").0), (f64::INFINITY, 0.0));
+}
+
+/// Splices the cases at random bytes. `ABREAST_FUZZ_ROUNDS` asks for a longer run.
+#[test]
+fn mutated_cases_are_refused_or_read_back() {
+    let rounds: u64 = std::env::var("ABREAST_FUZZ_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
+    let (cases, mut state) = (cases(), 1u64);
+    let mut below = |bound: usize| {
+        state = (state ^ state >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9).wrapping_add(1);
+        (state >> 32) as usize % bound
+    };
+    for _ in 0..rounds {
+        let mut bytes = cases[below(cases.len())].0.as_bytes().to_vec();
+        for _ in 0..=below(4) {
+            let (donor, at) = (cases[below(cases.len())].0.as_bytes(), below(bytes.len() + 1));
+            let inserted = if below(8) == 0 {
+                vec![below(256) as u8]
+            } else {
+                donor[below(donor.len())..].iter().copied().take(below(20)).collect()
+            };
+            bytes.splice(at..(at + below(4)).min(bytes.len()), inserted);
+        }
+        let result = std::panic::catch_unwind(|| {
+            let output = run(&decode(&bytes));
+            if output.diagnostics.has_errors() {
+                assert!(output.log().contains("error: "))
+            } else {
+                output.assert_reads_back()
+            }
+        });
+        assert!(result.is_ok(), "{}", bytes.escape_ascii());
+    }
+}
