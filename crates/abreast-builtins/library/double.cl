@@ -4,6 +4,7 @@
 typedef double real;
 typedef ulong word;
 typedef double2 pair;
+typedef double3 real3;
 typedef double4 real4;
 #define bits_of as_ulong
 #define real_from_bits as_double

@@ -4,6 +4,7 @@
 typedef float real;
 typedef uint word;
 typedef float2 pair;
+typedef float3 real3;
 typedef float4 real4;
 #define bits_of as_uint
 #define real_from_bits as_float

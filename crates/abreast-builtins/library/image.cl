@@ -30,17 +30,19 @@ uint4 fetch(IMAGE_PARAMETERS, int sampler, int3 at) {
 // A coordinate in texels, with whole repetitions of the image taken away.
 float texel_position(float coordinate, int size, int sampler) {
     if (ADDRESS_MODE(sampler) == CLK_ADDRESS_REPEAT) coordinate -= floor(coordinate);
-    if (ADDRESS_MODE(sampler) == CLK_ADDRESS_MIRRORED_REPEAT) coordinate = fabs(coordinate - 2 * rint(0.5f * coordinate));
+    if (ADDRESS_MODE(sampler) == CLK_ADDRESS_MIRRORED_REPEAT) {
+        coordinate = fabs(coordinate - 2 * rint(0.5f * coordinate));
+    }
     return sampler & CLK_NORMALIZED_COORDS_TRUE ? coordinate * (float)size : coordinate;
 }
 
 // The index that the address mode makes of one at most a step outside a repeating image, or anywhere outside another.
 int address(int index, int size, int sampler) {
-    if (ADDRESS_MODE(sampler) == CLK_ADDRESS_REPEAT) index = index < 0 ? index + size : index < size ? index : index - size;
+    if (ADDRESS_MODE(sampler) == CLK_ADDRESS_REPEAT) index += index < 0 ? size : index < size ? 0 : -size;
     return has_no_border(sampler) ? clamp(index, 0, size - 1) : index;
 }
 
-// `at.z` of an image with fewer than three dimensions is a layer, which is already in range.
+// With fewer than three dimensions, `at.z` is a layer that is already in range.
 int3 address_axes(int3 at, int3 extent, int dimensions, int sampler) {
     return (int3)(address(at.x, extent.x, sampler), dimensions > 1 ? address(at.y, extent.y, sampler) : 0,
                   dimensions > 2 ? address(at.z, extent.z, sampler) : at.z);
@@ -74,8 +76,14 @@ uint4 image_nearest(IMAGE_PARAMETERS, int dimensions, int sampler, float3 coordi
 
 float4 floats_to_rgba(float4 stored, int order) { return as_float4(to_rgba(as_uint4(stored), order, as_uint(1.0f))); }
 
-float4 image_decode_float(int order, int type, uint4 stored) { return floats_to_rgba(decode_floats(stored, type), order); }
-uint4 image_decode_signed(int order, int type, uint4 stored) { return to_rgba(as_uint4(extend_signs(stored, type)), order, 1); }
+float4 image_decode_float(int order, int type, uint4 stored) {
+    return floats_to_rgba(decode_floats(stored, type), order);
+}
+
+uint4 image_decode_signed(int order, int type, uint4 stored) {
+    return to_rgba(as_uint4(extend_signs(stored, type)), order, 1);
+}
+
 uint4 image_decode_unsigned(int order, int type, uint4 stored) { return to_rgba(stored, order, 1); }
 
 // Reads floats with either filter. The nearest filter is the first turn of the linear filter's loop.
@@ -89,7 +97,8 @@ float4 image_sample(IMAGE_PARAMETERS, int dimensions, int sampler, float3 coordi
     float3 far = position - floor(position), near = 1.0f - far;
     float4 sum = -0.0f;
     for (int corner = 0; corner < (linear ? 1 << dimensions : 1); corner++) {
-        int3 at = (int3)(corner & 1 ? second.x : first.x, corner & 2 ? second.y : first.y, corner & 4 ? second.z : first.z);
+        int3 at = (int3)(corner & 1 ? second.x : first.x, corner & 2 ? second.y : first.y,
+                         dimensions > 2 && corner & 4 ? second.z : first.z);
         float weight = corner & 1 ? far.x : near.x;
         if (dimensions > 1) weight *= corner & 2 ? far.y : near.y;
         if (dimensions > 2) weight *= corner & 4 ? far.z : near.z;
@@ -99,14 +108,18 @@ float4 image_sample(IMAGE_PARAMETERS, int dimensions, int sampler, float3 coordi
     return floats_to_rgba(sum, order);
 }
 
-uint4 image_encode_float(int order, int type, uint4 rgba) { return encode_floats(as_float4(from_rgba(rgba, order)), type); }
+uint4 image_encode_float(int order, int type, uint4 rgba) {
+    return encode_floats(as_float4(from_rgba(rgba, order)), type);
+}
 
 uint4 image_encode_signed(int order, int type, uint4 rgba) {
     int4 largest = as_int4(channel_masks(type) >> 1);
     return as_uint4(clamp(as_int4(from_rgba(rgba, order)), ~largest, largest));
 }
 
-uint4 image_encode_unsigned(int order, int type, uint4 rgba) { return min(from_rgba(rgba, order), channel_masks(type)); }
+uint4 image_encode_unsigned(int order, int type, uint4 rgba) {
+    return min(from_rgba(rgba, order), channel_masks(type));
+}
 
 void image_store(IMAGE_PARAMETERS, int3 at, uint4 stored) {
     if (is_inside(at, extent)) store_channels(texel_at(IMAGE, at), order, type, stored);

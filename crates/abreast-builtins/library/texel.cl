@@ -2,13 +2,14 @@
 //!
 //! A launch fixes `order` and `type`, so the tests on them cost nothing in the generated code.
 
+// OpenCL C 1.2 has no name for this order.
+#define ORDER_ABGR 0x10C2
+
 // How many channels a texel stores.
 int channel_count(int order) {
     if (order == CLK_RGBA || order == CLK_BGRA || order == CLK_ARGB || order == ORDER_ABGR) return 4;
     return order == CLK_RG || order == CLK_RA ? 2 : 1;
 }
-
-#define ORDER_ABGR 0x10C2
 
 bool is_packed(int type) { return type >= CLK_UNORM_SHORT_565 && type <= CLK_UNORM_INT_101010; }
 
@@ -34,7 +35,8 @@ uint4 channel_shifts(int type) {
 
 uint4 channel_masks(int type) {
     uint outer = type == CLK_UNORM_INT_101010 ? 1023 : 31, green = type == CLK_UNORM_SHORT_565 ? 63 : outer;
-    return is_packed(type) ? (uint4)(outer, green, outer, outer) : (uint4)(0xffffffffu >> (32 - 8 * channel_size(type)));
+    uint whole = 0xffffffffu >> (32 - 8 * channel_size(type));
+    return is_packed(type) ? (uint4)(outer, green, outer, outer) : (uint4)whole;
 }
 
 // The stored channels' bits, zero-extended. A texel is read whole, since each read is a gather.

@@ -1,5 +1,8 @@
 //! Sines, cosines and tangents. Each writes its argument as a whole number of quarter turns and a rest, which is a
-//! pair of at most pi/4. The quarter turns are the low bits of a word.
+//! pair of at most pi/4.
+
+// A reduced angle: `.xy` is the rest, and the low bits of `.z` count the quarter turns.
+#define ANGLE(rest, shifted) ((real3)(rest, shifted))
 
 // The WIDTH binary digits of 2/pi that start at bit `position` of the table.
 word two_over_pi_at(uint position) {
@@ -7,48 +10,37 @@ word two_over_pi_at(uint position) {
     return two_over_pi_words[index] << shift | two_over_pi_words[index + 1] >> 1 >> (WIDTH - 1 - shift);
 }
 
-// Payne and Hanek's reduction of a finite a above TRIG_LIMIT: the fraction of a turn, as two words of fixed point.
-// Digits of 2/pi that would only add whole turns are skipped. A call returns the upper or the lower word.
-RARE word huge_turns(real a, bool upper) {
+#define HALF_WIDTH (WIDTH / 2)
+#define HALF_MASK (((word)1 << HALF_WIDTH) - 1)
+
+// Payne and Hanek's reduction of a finite a above TRIG_LIMIT. It skips the digits of 2/pi that only add whole turns.
+RARE real3 reduce_huge_angle(real a) {
     word m = (bits_of(a) & FRACTION_MASK) | (FRACTION_MASK + 1);
     uint position = (uint)(bits_of(a) >> FRACTION_BITS) - (BIAS + FRACTION_BITS + 2 - WIDTH);
     word second = two_over_pi_at(position + WIDTH);
     word carried = mul_hi(m, two_over_pi_at(position + 2 * WIDTH));
+    // The fraction of a turn in two words of fixed point, with an eighth added so that the top two bits are rounded.
     word lower = m * second + carried;
-    return upper ? m * two_over_pi_at(position) + mul_hi(m, second) + (lower < carried ? 1 : 0) : lower;
-}
-
-#define HALF_WIDTH (WIDTH / 2)
-#define HALF_MASK (((word)1 << HALF_WIDTH) - 1)
-
-// The high or low part of the rest of a huge angle, from its turns with an eighth added.
-RARE real huge_rest(word upper, word lower, bool high) {
+    word upper = m * two_over_pi_at(position) + mul_hi(m, second) + (lower < carried ? 1 : 0) + (SIGN_BIT >> 2);
     real unit = POWER_OF_TWO(-HALF_WIDTH);
-    pair turns = PAIR(small_to_real(upper << 2 >> (HALF_WIDTH + 2)) * unit - 0.125f, 0);
-    turns = pair_add_real(turns, small_to_real(upper & HALF_MASK) * unit * unit);
-    turns = pair_add_real(turns, small_to_real(lower >> HALF_WIDTH) * unit * unit * unit);
-    turns = pair_add_real(turns, small_to_real(lower & HALF_MASK) * unit * unit * unit * unit);
-    pair rest = pair_multiply(turns, PAIR(2 * PI, 2 * PI_LO));
-    return high ? rest.hi : rest.lo;
+    pair turns = ordered_sum(small_to_real(upper << 2 >> (HALF_WIDTH + 2)) * unit - 0.125f,
+                             small_to_real(upper & HALF_MASK) * (unit * unit));
+    turns = pair_add_real(turns, small_to_real(lower >> HALF_WIDTH) * (unit * unit * unit));
+    turns.lo += small_to_real(lower & HALF_MASK) * (unit * unit * unit * unit);
+    turns = ordered_sum(turns.hi, turns.lo);
+    return ANGLE(pair_multiply(turns, PAIR(2 * PI, 2 * PI_LO)), real_from_bits(ONE_BITS | upper >> (WIDTH - 2)));
 }
 
-// Declares `rest` and `quarters` for |x|. An infinity or a NaN leaves a rest of NaN.
-#define REDUCE_ANGLE(x, rest, quarters) \
-    real a = fabs(x), shifted = fma(a, TWO_OVER_PI, ROUNDER); \
-    pair rest = subtract_quarters(a, shifted - ROUNDER); \
-    word quarters = bits_of(shifted); \
-    if (a > TRIG_LIMIT && a < INFINITE) { \
-        word upper = huge_turns(a, true) + (SIGN_BIT >> 2), lower = huge_turns(a, false); \
-        rest = PAIR(huge_rest(upper, lower, true), huge_rest(upper, lower, false)); \
-        quarters = upper >> (WIDTH - 2); \
-    }
-
-pair subtract_quarters(real a, real k) {
+// Reduces |x|. An infinity or a NaN leaves a rest of NaN.
+real3 reduce_angle(real x) {
+    real a = fabs(x), shifted = fma(a, TWO_OVER_PI, ROUNDER), k = shifted - ROUNDER;
     // `coarse` is exact, and has no digits below the last of `fine.hi`.
     real coarse = fma(k, -HALF_PI, a);
     pair fine = exact_product(k, -HALF_PI_LO);
     pair rest = ordered_sum(coarse, fine.hi);
-    return PAIR(rest.hi, rest.lo + fma(k, -HALF_PI_LOWER, fine.lo));
+    real3 angle = ANGLE(PAIR(rest.hi, rest.lo + fma(k, -HALF_PI_LOWER, fine.lo)), shifted);
+    if (a > TRIG_LIMIT && a < INFINITE) angle = reduce_huge_angle(a);
+    return angle;
 }
 
 pair cos_reduced(pair r) {
@@ -63,12 +55,17 @@ pair sin_reduced(pair r) {
     return PAIR(r.hi, fma(r.hi * z, sin_polynomial(z), r.lo * slope));
 }
 
-real sine(pair rest, word quarters) {
+// The sine of the angle, after a further number of quarter turns.
+real sine(real3 angle, word further) {
+    pair rest = angle.xy;
+    word quarters = bits_of(angle.z) + further;
     real even = pair_round(sin_reduced(rest)), odd = pair_round(cos_reduced(rest));
     return flip_sign(quarters & 1 ? odd : even, quarters << (WIDTH - 2));
 }
 
-real tangent(pair rest, word quarters) {
+real tangent(real3 angle) {
+    pair rest = angle.xy;
+    word quarters = bits_of(angle.z);
     pair c = cos_reduced(rest);
     c = ordered_sum(c.hi, c.lo);
     // The quotient magnifies the sine's error, so its cubic term is formed exactly.
@@ -81,49 +78,31 @@ real tangent(pair rest, word quarters) {
     return flip_sign(pair_round(pair_divide(dividend, divisor)), quarters << (WIDTH - 1));
 }
 
-real real_sin(real x) {
-    REDUCE_ANGLE(x, rest, quarters)
-    return flip_sign(sine(rest, quarters), bits_of(x));
-}
-
-real real_cos(real x) {
-    REDUCE_ANGLE(x, rest, quarters)
-    return sine(rest, quarters + 1);
-}
+real real_sin(real x) { return flip_sign(sine(reduce_angle(x), 0), bits_of(x)); }
+real real_cos(real x) { return sine(reduce_angle(x), 1); }
+real real_tan(real x) { return flip_sign(tangent(reduce_angle(x)), bits_of(x)); }
 
 // The sine is component 0.
 pair real_sincos(real x) {
-    REDUCE_ANGLE(x, rest, quarters)
-    return PAIR(sine(rest, quarters + 1), flip_sign(sine(rest, quarters), bits_of(x)));
+    real3 angle = reduce_angle(x);
+    return PAIR(sine(angle, 1), flip_sign(sine(angle, 0), bits_of(x)));
 }
-
-real real_tan(real x) {
-    REDUCE_ANGLE(x, rest, quarters)
-    return flip_sign(tangent(rest, quarters), bits_of(x));
-}
-
-// Declares `rest` and `quarters` for the angle pi |x|. Both steps of the reduction are exact.
-#define REDUCE_HALF_TURNS(x, rest, quarters) \
-    real within_turn = fma(rint(0.5f * fabs(x)), (real)-2, fabs(x)), shifted = fma(within_turn, (real)2, ROUNDER); \
-    pair rest = times_pi(fma(shifted - ROUNDER, (real)-0.5f, within_turn)); \
-    word quarters = bits_of(shifted);
 
 pair times_pi(real x) { return pair_multiply_real(PAIR(PI, PI_LO), x); }
 
-// Adding zero makes a zero positive, as OpenCL asks of these at every multiple of a half.
-real real_sinpi(real x) {
-    REDUCE_HALF_TURNS(x, rest, quarters)
-    return flip_sign(sine(rest, quarters) + 0, bits_of(x));
+// Reduces the angle pi |x|, exactly until it multiplies by pi.
+real3 reduce_half_turns(real x) {
+    real within_turn = fma(rint(0.5f * fabs(x)), (real)-2, fabs(x)), shifted = fma(within_turn, (real)2, ROUNDER);
+    return ANGLE(times_pi(fma(shifted - ROUNDER, (real)-0.5f, within_turn)), shifted);
 }
 
-real real_cospi(real x) {
-    REDUCE_HALF_TURNS(x, rest, quarters)
-    return sine(rest, quarters + 1) + 0;
-}
+// Adding zero makes a zero positive, as OpenCL asks of these at every multiple of a half.
+real real_sinpi(real x) { return flip_sign(sine(reduce_half_turns(x), 0) + 0, bits_of(x)); }
+real real_cospi(real x) { return sine(reduce_half_turns(x), 1) + 0; }
 
 real real_tanpi(real x) {
-    REDUCE_HALF_TURNS(x, rest, quarters)
-    real at_multiple = flip_sign(quarters & 1 ? INFINITE : 0, quarters << (WIDTH - 2));
-    real result = tangent(rest, quarters);
-    return flip_sign(rest.hi == 0 ? at_multiple : result, bits_of(x));
+    real3 angle = reduce_half_turns(x);
+    real at_multiple = flip_sign(bits_of(angle.z) & 1 ? INFINITE : 0, bits_of(angle.z) << (WIDTH - 2));
+    real result = tangent(angle);
+    return flip_sign(angle.y == 0 ? at_multiple : result, bits_of(x));
 }
