@@ -1,1 +1,149 @@
-//! Tests.
+//! What can be checked without a card: `ptxas` takes the code, the right instructions are chosen, and no check that
+//! a launch needs is left out. `ptxas` must be on the path.
+
+mod samples;
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use abreast_ir::{Program, Scalar};
+use abreast_ptx::{Bounds, Options, Plan, compile};
+
+fn plan(program: &Program, data_size: usize) -> Plan {
+    let origins = samples::origins([(0, samples::results().len()), (0, data_size)]);
+    let launch = samples::launch(&origins);
+    Bounds::of(program, Some(&launch)).plan(&launch)
+}
+
+fn text(program: &Program, data_size: usize, options: Options) -> String {
+    compile(program, options, &plan(program, data_size)).unwrap().text
+}
+
+/// Assembles many modules as one, which is far quicker.
+fn assemble(modules: impl Iterator<Item = String>) {
+    let mut joined = String::new();
+    for (index, module) in modules.enumerate() {
+        let start = if index == 0 { 0 } else { module.find("[];").unwrap() + 3 };
+        joined += &module[start..]
+            .replace("kernel_", &format!("kernel{index}_"))
+            .replace("function", &format!("function{index}_"));
+    }
+    let mut ptxas = Command::new("ptxas");
+    ptxas
+        .args(["-arch=sm_90", "-O0", "--warning-as-error", "-o", "/dev/null", "-"])
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut ptxas = ptxas.spawn().expect("ptxas is on the path");
+    ptxas.stdin.take().unwrap().write_all(joined.as_bytes()).unwrap();
+    let output = ptxas.wait_with_output().unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr);
+    let line =
+        |error: &str| joined.lines().nth(error.split_once("line ")?.1.split_once(';')?.0.parse::<usize>().ok()? - 1);
+    let shown: Vec<_> =
+        errors.lines().take(20).map(|error| format!("{error}\n{}", line(error).unwrap_or_default())).collect();
+    assert!(output.status.success(), "{}", shown.join("\n"));
+}
+
+#[test]
+fn every_operation_assembles() {
+    assemble(samples::operations().into_iter().map(|op| text(&samples::operation(op), 192, Options::default())));
+}
+
+#[test]
+fn accesses_assemble() {
+    let options = |seed: u64| Options { wide: seed % 5 == 0, distinct_buffers: true, report_all: seed % 2 == 0 };
+    assemble((0..150).map(|seed| text(&samples::indexing(seed, true), 400 + seed as usize % 3, options(seed))));
+}
+
+#[test]
+fn waves_and_calls_assemble() {
+    let callee = "function @pair(%c: bool, %x: f64, %origin: i32): bool, f64, i8 {
+        %b: i8 = read(private, 1) 0:i32, 3:i64
+        %w: i32 = describe(width) %origin
+        %old: i32 = atomic(compare_exchange, global) %origin, 0:i64, %w, 1:i32
+        %less: i64 = atomic(subtract, local) 0:i32, 8:i64, 1:i64
+        fence(global); barrier(local)
+        return %c, %x, %b
+    }";
+    let caller = samples::program(callee, "%c: bool, %x: f64, %b: i8 = call @pair true, 1.5:f64, 4:i32", 32);
+    assemble((0..12).map(samples::waves).chain([caller]).map(|program| text(&program, 0, Options::default())));
+}
+
+#[test]
+fn bit_operations_are_single_instructions_on_each_word() {
+    let expected = [
+        ("rotate_left", 2, "shf.l.wrap.b32"),
+        ("funnel_right", 3, "shf.r.wrap.b32"),
+        ("byte_swap", 1, "prmt.b32"),
+        ("logic(202)", 3, "lop3.b32"),
+    ];
+    for (name, arity, instruction) in expected {
+        for (ty, words) in [(Scalar::I32, 1), (Scalar::I64, 2)] {
+            let text = text(&samples::operation((name, arity, ty, ty)), 192, Options::default());
+            assert_eq!(text.matches(instruction).count(), 8 * words, "{text}");
+        }
+    }
+}
+
+#[test]
+fn float_arithmetic_may_not_be_fused() {
+    for (name, instruction) in [("float_add", "add.rn.f32"), ("float_multiply", "mul.rn.f32")] {
+        let text = text(&samples::operation((name, 2, Scalar::F32, Scalar::F32)), 192, Options::default());
+        assert_eq!(text.matches(instruction).count(), 8, "{text}");
+    }
+}
+
+#[test]
+fn a_vector_is_checked_as_finely_as_its_buffer_needs() {
+    let body = "%o: i64 = shift_left %long_id, 4:i64; %a: f32, %b: f32, %c: f32, %d: f32 = read(global, 16) 4:i32, %o";
+    let program = samples::program("", body, 32);
+    let all = 16 * (samples::LOCAL_SIZE * samples::GROUPS) as usize;
+    for (size, loads, checks) in [(all, 1, 0), (all - 16, 1, 1), (all - 4, 4, 4)] {
+        let text = text(&program, size, Options { distinct_buffers: true, ..Options::default() });
+        assert_eq!(
+            (text.matches("ld.global.nc").count(), text.matches("setp.lt.u32").count()),
+            (loads, checks),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_tiled_loop_under_a_guard_needs_no_check() {
+    let body = "%outside: bool = signed_less_equal %n, %id
+        if %outside { return }
+        ^tiles loop (%k = 0:i32) {
+          %index: i32 = add %k, %id; %l: i64 = sign_extend %index; %o: i64 = multiply %l, 4:i64
+          write(global, 4) 4:i32, %o, %k
+          %next: i32 = add %k, 16:i32; %more: bool = signed_less %next, 64:i32
+          if %more { continue ^tiles %next }
+          break
+        }";
+    let program = samples::program("", body, 32);
+    assert_eq!([228, 227].map(|size| plan(&program, size).checked_accesses()), [0, 1]);
+}
+
+#[test]
+fn the_smallest_buffer_that_needs_no_check_is_never_left() {
+    let sizes: Vec<usize> = (0..1 << 20).collect();
+    let mut settled = 0;
+    for seed in 0..1500 {
+        let program = samples::indexing(seed, false);
+        let size = sizes.partition_point(|&size| plan(&program, size).checked_accesses() > 0);
+        if size < sizes.len() {
+            settled += 1;
+            let faulted = samples::interpret(&program, &mut samples::results(), &mut vec![0; size]);
+            assert!(!faulted, "seed {seed}, {size} bytes:\n{program}");
+        }
+    }
+    assert!(settled > 500, "only {settled} programs needed no check");
+}
+
+#[test]
+fn limits_are_named() {
+    let mut program = samples::program("", "%mask: i64 = wave(ballot) true", 64);
+    let refusal = |program: &Program| compile(program, Options::default(), &plan(program, 0)).unwrap_err();
+    assert!(refusal(&program).contains("waves of 64 lanes"));
+    program.private_size = 1 << 20;
+    assert!(refusal(&program).contains("1048576 bytes of private memory"));
+}

@@ -3,6 +3,8 @@
 mod card;
 mod driver;
 mod kernel;
+#[cfg(test)]
+mod tests;
 
 use abreast_compile::CompiledKernel;
 use abreast_ptx::{GROUP_LIMIT, OLDEST_ARCHITECTURE, WARP_SIZE};

@@ -1,0 +1,295 @@
+//! Flat programs that cover the back end. They are assembled here, and the CUDA device's tests run them on a card.
+//!
+//! Each has an `i32` argument and two buffers: origin 3, with [`RESULT_BYTES`] for each work-item, and origin 4.
+
+use abreast_ir::{Origin, Program, Scalar, Type, evaluate};
+use fastrand::Rng;
+
+/// One and a half warps, so that the last is partly empty.
+pub const LOCAL_SIZE: u32 = 48;
+pub const GROUPS: u32 = 12;
+pub const RESULT_BYTES: usize = 64;
+pub const LOCAL_BYTES: u32 = 200;
+pub const ARGUMENT: [u8; 4] = 9i32.to_le_bytes();
+
+/// A kernel whose `body` has its id in `%id`, and the offset of its results in `%own`.
+pub fn program(functions: &str, body: &str, wave_size: u32) -> Program {
+    let text = format!(
+        r#"{functions}
+        function @main() {{
+          %n: i32 = argument(0)
+          %id: i32 = work_item(global_id, 0)
+          %long_id: i64 = zero_extend %id
+          %own: i64 = multiply %long_id, {RESULT_BYTES}:i64
+          {body}
+          return
+        }}
+        kernel @main {{name: "sample", parameters: [], wave_size: {wave_size}}}
+        program {{argument_size: 4, origin_count: 5, private_size: 104, local_size: {LOCAL_BYTES}}}"#
+    );
+    let program: Program = text.parse().unwrap_or_else(|error| panic!("{error}\n{text}"));
+    program.verify().unwrap();
+    program
+}
+
+/// Runs a program on the interpreter, and says whether an access was out of range.
+pub fn interpret(program: &Program, results: &mut [u8], data: &mut [u8]) -> bool {
+    let origins = origins([results, data].map(|bytes| (bytes.as_mut_ptr() as u64, bytes.len())));
+    let abreast_ptx::Launch { origins, arguments, local_bytes, dimensions, global_offset, local_size, group_count } =
+        launch(&origins);
+    let launch = abreast_interp::Launch {
+        origins,
+        arguments,
+        local_bytes,
+        dimensions,
+        global_offset,
+        local_size,
+        group_count,
+        report_reads: true,
+    };
+    // SAFETY: the origins are the two borrowed slices.
+    unsafe { abreast_interp::Interpreter::new(program).run(&launch, 0..GROUPS.into()) }.is_some()
+}
+
+pub fn results() -> Vec<u8> {
+    vec![0; (LOCAL_SIZE * GROUPS) as usize * RESULT_BYTES]
+}
+
+/// The table for two buffers, each given by its base and size.
+pub fn origins(buffers: [(u64, usize); 2]) -> [Origin; 5] {
+    let [results, data] = buffers.map(|(base, size)| Origin { base, size: size as u64, ..Origin::default() });
+    [Origin::default(), Origin::default(), Origin::default(), results, data]
+}
+
+pub fn launch(origins: &[Origin]) -> abreast_ptx::Launch<'_> {
+    abreast_ptx::Launch {
+        origins,
+        arguments: &ARGUMENT,
+        local_bytes: LOCAL_BYTES,
+        dimensions: 1,
+        global_offset: [0; 3],
+        local_size: [LOCAL_SIZE, 1, 1],
+        group_count: [GROUPS, 1, 1],
+    }
+}
+
+/// Twenty-four numbers at the edges of a type, eight bytes apart.
+pub fn edges(scalar: Scalar) -> Vec<u64> {
+    let floats = [0.0, 0.5, 1.5, 2.5, 1.0 / 3.0, 65520.0, 3e9, 1e19, 1e-40, 1e-310, f64::INFINITY, f64::NAN];
+    let integers = [0, 1, 2, 7, 8, 31, 32, 45, 64, scalar.sign_bit(), scalar.sign_bit() + 1, 0x9e37_79b9_7f4a_7c15];
+    match scalar.is_float() {
+        true => floats.iter().flat_map(|&x| [x, -x]).map(|x| evaluate::float_bits(scalar, x)).collect(),
+        false => integers.iter().flat_map(|&x| [x, !x]).map(|x| x & scalar.mask()).collect(),
+    }
+}
+
+/// Every primitive operation on every type: its text, the number of its operands, their type, and its result's.
+pub fn operations() -> Vec<(&'static str, usize, Scalar, Scalar)> {
+    use Scalar::*;
+    const INTEGERS: &[Scalar] = &[I8, I16, I32, I64];
+    const FLOATS: &[Scalar] = &[F32, F64];
+    const SAME: &[Scalar] = &[];
+    let table: [(&str, usize, &[Scalar], &[Scalar]); 18] = [
+        ("not negate abs leading_zeros trailing_zeros population_count byte_swap bit_reverse", 1, INTEGERS, SAME),
+        ("float_negate float_abs float_sqrt floor ceiling trunc round_even", 1, FLOATS, SAME),
+        ("add subtract multiply signed_multiply_high unsigned_multiply_high and or xor", 2, INTEGERS, SAME),
+        ("signed_divide unsigned_divide signed_remainder unsigned_remainder", 2, INTEGERS, SAME),
+        ("signed_min signed_max unsigned_min unsigned_max", 2, INTEGERS, SAME),
+        ("shift_left signed_shift_right unsigned_shift_right rotate_left", 2, INTEGERS, SAME),
+        ("float_add float_subtract float_multiply float_divide float_min float_max", 2, FLOATS, SAME),
+        ("funnel_left funnel_right logic(202) logic(23)", 3, INTEGERS, SAME),
+        ("byte_permute", 3, &[I32], SAME),
+        ("fma", 3, FLOATS, SAME),
+        ("equal not_equal signed_less signed_less_equal unsigned_less unsigned_less_equal", 2, INTEGERS, &[Bool]),
+        ("float_equal float_not_equal float_less float_less_equal", 2, FLOATS, &[Bool]),
+        ("truncate", 1, INTEGERS, INTEGERS),
+        ("zero_extend sign_extend", 1, INTEGERS, INTEGERS),
+        ("float_to_signed float_to_unsigned", 1, FLOATS, &[I32, I64]),
+        ("signed_to_float unsigned_to_float", 1, &[I32, I64], FLOATS),
+        ("float_to_float", 1, &[F16, F64], &[F32]),
+        ("float_to_float", 1, &[F32], &[F16, F64]),
+    ];
+    let mut all = Vec::new();
+    for (names, arity, sources, targets) in table {
+        for (name, &from) in names.split(' ').flat_map(|name| sources.iter().map(move |from| (name, from))) {
+            let possible =
+                |to: &&Scalar| if name == "truncate" { **to < from } else { !name.ends_with("extend") || **to > from };
+            let targets = if targets.is_empty() { &[from] } else { targets };
+            all.extend(targets.iter().filter(possible).map(|&to| (name, arity, from, to)));
+        }
+    }
+    all
+}
+
+/// Applies an operation to each pair of [`edges`] in origin 4, and then with constants as its last and first operand.
+/// Results are eight bytes apart, and zero-extended as the registers are.
+pub fn operation((name, arity, from, to): (&str, usize, Scalar, Scalar)) -> Program {
+    let (source, target) = (Type::from(from), Type::from(to));
+    let mut body = String::from("%row: i32 = unsigned_divide %id, 24:i32; %mixed: i32 = add %id, %row\n");
+    for (operand, index) in [("a", "id"), ("b", "row"), ("c", "mixed")] {
+        body += &format!(
+            "%i: i32 = unsigned_remainder %{index}, 24:i32; %l: i64 = zero_extend %i; %o: i64 = multiply %l, 8:i64\n"
+        );
+        body += &format!("%{operand}: {source} = read(global, 8) 4:i32, %o\n");
+    }
+    let variants =
+        [(3, 0), (arity - 1, 0), (arity - 1, 1), (arity - 1, 6), (arity - 1, 12), (arity - 1, 14), (0, 18), (0, 22)];
+    for (index, (position, edge)) in variants.into_iter().enumerate() {
+        let mut operands = ["%a", "%b", "%c", ""].map(String::from);
+        operands[position] = format!("{:#x}:{source}", edges(from)[edge]);
+        body += &format!("%r: {target} = {name} {}\n", operands[..arity].join(", "));
+        if to < Scalar::I32 {
+            body += "%r: i32 = zero_extend %r\n";
+        }
+        body += &format!("%o: i64 = add %own, {}:i64; write(global, 8) 3:i32, %o, %r\n", 8 * index);
+    }
+    program("", &body, 32)
+}
+
+/// An `i32` expression of the values named so far, which becomes the last of them.
+fn arithmetic(random: &mut Rng, names: &mut Vec<String>) -> String {
+    let simple = ["add", "add", "subtract", "multiply", "and", "xor", "signed_min", "signed_max", "unsigned_min"];
+    let others = ["shift_left", "signed_shift_right", "unsigned_shift_right", "signed_divide", "signed_remainder"];
+    let op = random.choice([&simple[..], &others].concat()).unwrap();
+    let constant = format!("{}:i32", random.choice([1, 2, 3, 4, 7, 15, 30, -1, -5, 20_000, i32::MAX]).unwrap());
+    let right = if random.bool() { constant } else { pick(random, names) };
+    let line = format!("%v{}: i32 = {op} {}, {right}\n", names.len(), pick(random, names));
+    names.push(format!("%v{}", names.len()));
+    line
+}
+
+/// One of the names, more often a late one.
+fn pick(random: &mut Rng, names: &[String]) -> String {
+    names[random.usize(..names.len()).max(random.usize(..names.len()))].clone()
+}
+
+/// One access with an index from random arithmetic, in random loops and under random conditions.
+/// If `anywhere`, it may also be to local or private memory, or to an origin that is not a constant.
+pub fn indexing(seed: u64, anywhere: bool) -> Program {
+    let random = &mut Rng::with_seed(seed);
+    let mut names = ["%n", "%lane", "%id"].map(String::from).to_vec();
+    let (mut body, mut ending) = (String::from("%lane: i32 = work_item(local_id, 0)\n"), String::new());
+    for level in 0..random.u32(1..7) {
+        let compare =
+            random.choice(["signed_less", "signed_less_equal", "unsigned_less", "not_equal", "equal"]).unwrap();
+        let mut sides = [pick(random, &names), if random.bool() { pick(random, &names) } else { "20:i32".into() }];
+        random.shuffle(&mut sides);
+        let test = format!("%c: bool = {compare} {}\n", sides.join(", "));
+        match random.u32(..7) {
+            0 => (body, ending) = (format!("{body}{test}if %c {{\n"), format!("break }}\n{ending}")),
+            1 => body += &format!("{test}if %c {{ return }}\n"),
+            2 => body += &format!("{test}%id: i32 = select %c, {}, {}\n", pick(random, &names), pick(random, &names)),
+            3 => {
+                // The second parameter has no test of its own.
+                let (step, tested) = (random.i32(1..5), if random.bool() { "k" } else { "next" });
+                body += &format!("^l{level} loop (%k{level} = 0:i32, %m{level} = {}) {{\n", pick(random, &names));
+                body += &format!(
+                    "%next{level}: i32 = add %k{level}, {step}:i32; %half{level}: i32 = signed_divide %m{level}, 2:i32\n"
+                );
+                let exit = format!("%c: bool = signed_less_equal %n, %{tested}{level}; if %c {{ break ^l{level} }}\n");
+                ending = format!("continue ^l{level} %next{level}, %half{level} }}\n{ending}");
+                if tested == "k" {
+                    body += &exit
+                } else {
+                    ending.insert_str(0, &exit)
+                }
+                names.extend([format!("%m{level}"), format!("%k{level}")]);
+            }
+            _ => body += &arithmetic(random, &mut names),
+        }
+    }
+    let (ty, count) = (random.choice([Type::I8, Type::I16, Type::I32, Type::I64]).unwrap(), random.usize(1..6));
+    let align = random.choice([1, ty.size(), 16]).unwrap();
+    let (space, origin) = match if anywhere { random.u32(..6) } else { 0 } {
+        0..3 => ("global", "4:i32"),
+        3 => ("global", "%origin"),
+        4 => ("local", "0:i32"),
+        _ => ("private", "0:i32"),
+    };
+    let align = if space == "private" { align.max(ty.size().min(4)) } else { align };
+    let extension = random.choice(["zero_extend", "sign_extend"]).unwrap();
+    let [scale, constant] = [random.i64(1..4), random.i64(-3..6)].map(|units| units * i64::from(align.max(ty.size())));
+    body += &format!(
+        "%l: i64 = {extension} {}; %s: i64 = multiply %l, {scale}:i64; %o: i64 = add %s, {constant}:i64\n",
+        pick(random, &names)
+    );
+    if random.u32(..4) == 0 {
+        body += &format!(
+            "%l: i64 = sign_extend {}; %s: i64 = shift_left %l, 4:i64; %o: i64 = add %o, %s\n",
+            pick(random, &names)
+        );
+    }
+    body += "%low: i32 = and %lane, 4:i32; %origin: i32 = xor %low, 4:i32\n";
+    // Every byte that is written is the same, so work-items do not race.
+    let values = vec![format!("0x5a5a5a5a5a5a5a5a:{ty}"); count].join(", ");
+    let writes = space != "global" || random.bool();
+    if writes {
+        body += &format!("write({space}, {align}) {origin}, %o, {values}\n");
+    }
+    let parts: Vec<String> = (0..count).map(|index| format!("%x{index}")).collect();
+    let results = parts.iter().map(|part| format!("{part}: {ty}")).collect::<Vec<_>>().join(", ");
+    body += &format!(
+        "{results} = read({space}, {align}) {origin}, %o; write(global, 16) 3:i32, %own, {}\n",
+        parts.join(", ")
+    );
+    program("", &(body + &ending), 32)
+}
+
+/// Statements that fold what their waves see into the work-item's result.
+fn statements(random: &mut Rng, labels: &mut Vec<String>, calls: bool) -> String {
+    let mut text = String::new();
+    for _ in 0..random.u32(1..4) {
+        let (label, factor) = (format!("^c{}", labels.len()), random.u32(..) | 1);
+        text += &format!(
+            "%seen: i32 = read(global, 4) 3:i32, %own; %sum: i32 = add %seen, %id; %mixed: i32 = multiply %sum, {factor}:i32
+             %bits: i32 = unsigned_shift_right %mixed, 29:i32; %c: bool = unsigned_less %bits, {}:i32\n",
+            random.u32(1..7)
+        );
+        let inner = |random: &mut Rng, labels: &mut Vec<String>, exits: &[&str]| {
+            let outer = labels.len();
+            labels.extend(exits.iter().map(|exit| format!("{exit} {label}")));
+            let text = statements(random, labels, calls);
+            labels.truncate(outer);
+            text
+        };
+        let fold = "%new: i32 = add %mixed, %got; write(global, 4) 3:i32, %own, %new\n";
+        text += &match random.u32(..if labels.len() < 3 { 10 } else { 5 }) {
+            0 | 1 => format!("%mask: i64 = wave(ballot) %c; %got: i32 = truncate %mask; {fold}"),
+            2 => format!(
+                "%first: i32 = wave(lane_index); %first: i32 = wave(read_first) %first; %got: i32 = wave(read_lane) %mixed, %first; {fold}"
+            ),
+            3 if calls => format!("call @other %id, %own; %got: i32 = wave(lane_count); {fold}"),
+            3 | 4 => format!(
+                "if %c {{ {} }}\n",
+                random.choice(labels.iter().map(String::as_str).chain(["return"]).collect::<Vec<_>>()).unwrap()
+            ),
+            5 | 6 => format!(
+                "{label} if %c {{\n{}break }} else {{\n{}break }}\n",
+                inner(random, labels, &["break"]),
+                inner(random, labels, &["break"])
+            ),
+            7 => format!(
+                "{label} switch %bits case [0, 5] {{\n{}break }} case [1, 2, 3, default] {{\n{}break }}\n",
+                inner(random, labels, &["break"]),
+                inner(random, labels, &["break"])
+            ),
+            _ => {
+                let (turn, body) = (format!("%turn{}", labels.len()), inner(random, labels, &["break", "continue"]));
+                let body = body.replace(&format!("continue {label} }}"), &format!("continue {label} {turn}n }}"));
+                format!(
+                    "{label} loop ({turn} = %bits) {{ %done: bool = equal {turn}, 0:i32; if %done {{ break {label} }}
+                         {turn}n: i32 = unsigned_shift_right {turn}, 1:i32\n{body}continue {label} {turn}n }}\n"
+                )
+            }
+        };
+    }
+    text
+}
+
+/// Wave operations in random divergent control flow.
+pub fn waves(seed: u64) -> Program {
+    let random = &mut Rng::with_seed(seed);
+    let other =
+        format!("function @other(%id: i32, %own: i64) {{\n{}return\n}}", statements(random, &mut Vec::new(), false));
+    program(&other, &statements(random, &mut Vec::new(), true), 4 << random.u32(..4))
+}
