@@ -155,7 +155,9 @@ impl Emitter<'_, '_> {
         let indexed = indexed(self.function, offset).filter(|indexed| indexed.constant.unsigned_abs() <= SMALL);
         let (index, scale, constant) = indexed.map_or((offset, 1, 0), |at| (at.index, at.scale, at.constant));
         let (variable, steps) = self.word_and_constant(index);
-        (value!(self.out, Long, "mad.wide.s32", variable, word(scale), base), steps * scale + constant)
+        // `ptxas` makes one instruction of these two, and two of a `mad.wide`.
+        let scaled = value!(self.out, Long, "mul.wide.s32", variable, word(scale));
+        (value!(self.out, Long, "add.s64", base, scaled), steps * scale + constant)
     }
 
     /// Whether the `width` bytes that start `start` bytes after an offset are in range.

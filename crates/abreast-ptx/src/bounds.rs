@@ -33,6 +33,7 @@ pub fn offsets(program: &Program, launch: Option<&Launch>) -> IdVec<FunctionId, 
         let mut walker = Walker {
             function,
             launch,
+            largest_group: program.module.kernels[0].required_local_size.unwrap_or([GROUP_LIMIT; 3]),
             intervals: (0..count).map(|index| start(Value::new(index))).collect::<Vec<_>>().into(),
             undo: Vec::new(),
             sent: IdVec::filled(None, count),
@@ -57,6 +58,7 @@ pub fn offsets(program: &Program, launch: Option<&Launch>) -> IdVec<FunctionId, 
 struct Walker<'a> {
     function: &'a Function,
     launch: Option<&'a Launch<'a>>,
+    largest_group: [u32; 3],
     intervals: IdVec<Value, Interval>,
     /// What conditions have narrowed, with the intervals from before.
     undo: Vec<(Value, Interval)>,
@@ -219,7 +221,7 @@ impl Walker<'_> {
 
     fn work_item(&self, question: WorkItem, axis: usize) -> Interval {
         let Some(launch) = self.launch else {
-            let most = if question == WorkItem::LocalId { GROUP_LIMIT - 1 } else { i32::MAX as u32 };
+            let most = if question == WorkItem::LocalId { self.largest_group[axis] - 1 } else { i32::MAX as u32 };
             return Interval::between(0, most.into());
         };
         let [size, count] = [launch.local_size, launch.group_count].map(|extent| i64::from(extent[axis]));

@@ -12,6 +12,14 @@ use crate::writer::{Class, Label, Operand, emit, long, value, word};
 /// A switch tests this many cases one after another.
 const LINEAR_CASES: usize = 4;
 
+/// How a construct is left.
+#[derive(Clone, Copy, Default)]
+pub struct Exit {
+    breaks: u32,
+    /// While it is open, the index of its end among the landings. A loop's turn is the next.
+    landing: u32,
+}
+
 pub struct Landing {
     label: Label,
     /// The registers that jumps to it set.
@@ -26,6 +34,11 @@ impl Emitter<'_, '_> {
     pub fn body(&mut self) {
         let function = self.function;
         self.start_waves();
+        function.walk(function.body, &mut |instruction| {
+            if let Op::Break(label) = function.op(instruction) {
+                self.exits[label].breaks += 1;
+            }
+        });
         let results = function.result_types.iter().map(|ty| self.out.register(Class::of(ty.scalar()))).collect();
         self.open(results, false);
         self.region(function.body);
@@ -37,25 +50,61 @@ impl Emitter<'_, '_> {
     }
 
     fn region(&mut self, region: Region) {
-        let function = self.function;
-        for &instruction in &function.regions[region].instructions {
-            let target = match function.op(instruction) {
-                Op::Break(label) => self.ends[label],
-                Op::Continue(label) => self.ends[label] + 1,
-                Op::Return | Op::Unreachable => 0,
-                op => {
-                    if op.is_construct() {
-                        self.construct(instruction)
-                    } else {
-                        self.instruction(instruction)
-                    }
-                    continue;
+        for &instruction in &self.function.regions[region].instructions {
+            match self.function.op(instruction) {
+                op if op.is_construct() => self.construct(instruction),
+                op if op.is_terminator() => {
+                    let label = self.leave(instruction);
+                    emit!(self.out, "bra {label}");
                 }
-            };
-            let registers = self.landings[target as usize].registers.clone();
-            self.pass(&registers, function.operands(instruction));
-            self.jump(target as usize);
+                _ => self.instruction(instruction),
+            }
         }
+    }
+
+    /// Does all that a terminator does but branch, and returns where to.
+    fn leave(&mut self, terminator: Instruction) -> Label {
+        let (function, operands) = (self.function, self.function.operands(terminator));
+        let target = match function.op(terminator) {
+            Op::Break(label) => {
+                // The only values that reach a construct's end stay where they are.
+                if self.exits[label].breaks == 1 {
+                    function
+                        .results(label)
+                        .iter()
+                        .zip(operands)
+                        .for_each(|(&to, &from)| self.values[to] = self.operand(from));
+                }
+                self.exits[label].landing
+            }
+            Op::Continue(label) => self.exits[label].landing + 1,
+            _ => 0,
+        };
+        self.pass(&self.landings[target as usize].registers.clone(), operands);
+        let (label, meets) = self.route(target as usize);
+        if meets {
+            emit!(self.out, "mov.b32 %bound, {target}");
+        }
+        label
+    }
+
+    /// Runs an arm of an `if` under a guard, or else goes on. An arm that only jumps is one conditional branch,
+    /// without which `ptxas` would not unroll the loop that it ends.
+    fn arm(&mut self, condition: Operand, arm: Region) {
+        let (start, skip) = (self.out.text.len(), self.out.label());
+        emit!(self.out, "@!{condition} bra {skip}");
+        let test = self.out.text.len();
+        if let [only] = self.function.regions[arm].instructions[..] {
+            let label = self.leave(only);
+            if self.out.text.len() == test {
+                self.out.text.truncate(start);
+                return emit!(self.out, "@{condition} bra {label}");
+            }
+            emit!(self.out, "bra {label}");
+        } else {
+            self.region(arm);
+        }
+        self.out.place(skip);
     }
 
     fn define(&mut self, values: &[Value]) -> Vec<Operand> {
@@ -89,14 +138,6 @@ impl Emitter<'_, '_> {
         (inside[index].label, true)
     }
 
-    fn jump(&mut self, target: usize) {
-        let (label, meets) = self.route(target);
-        if meets {
-            emit!(self.out, "mov.b32 %bound, {target}");
-        }
-        emit!(self.out, "bra {label}");
-    }
-
     /// Places the innermost landing, and returns its registers.
     fn land(&mut self) -> Vec<Operand> {
         let landing = self.landings.pop().expect("a landing is open");
@@ -117,18 +158,17 @@ impl Emitter<'_, '_> {
     fn construct(&mut self, construct: Instruction) {
         let function = self.function;
         let (operands, meeting) = (function.operands(construct), self.convergence.at(construct));
-        let results = self.define(function.results(construct));
-        self.ends[construct] = self.landings.len() as u32;
+        let results =
+            if self.exits[construct].breaks == 1 { Vec::new() } else { self.define(function.results(construct)) };
+        self.exits[construct].landing = self.landings.len() as u32;
         self.open(results, meeting.at_end);
         match function.op(construct) {
             Op::If(then, otherwise) => {
-                let (condition, label) = (self.operand(operands[0]), self.out.label());
+                let condition = self.operand(operands[0]);
                 if meeting.inside {
                     self.divide_lanes(condition);
                 }
-                emit!(self.out, "@!{condition} bra {label}");
-                self.region(then);
-                self.out.place(label);
+                self.arm(condition, then);
                 self.region(otherwise);
             }
             Op::Switch(switch) => {

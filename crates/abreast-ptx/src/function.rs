@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Unit;
 use crate::address::{Residue, address_parts};
-use crate::control::Landing;
+use crate::control::{Exit, Landing};
 use crate::parameters::Slot;
 use crate::waves::Convergence;
 use crate::writer::{Class, Operand, Writer, emit, value, word};
@@ -44,8 +44,7 @@ pub struct Emitter<'a, 'u> {
     pub in_address: IdVec<Value, bool>,
     pub residues: FxHashMap<Value, Residue>,
     pub landings: Vec<Landing>,
-    /// For each open construct, the index of its end among the landings. A loop's turn is the next.
-    pub ends: IdVec<Instruction, u32>,
+    pub exits: IdVec<Instruction, Exit>,
     pub convergence: Convergence,
     /// Outside the entry, each slot is loaded once, by an instruction in `prologue`.
     loaded: FxHashMap<(Slot, Class), Operand>,
@@ -81,7 +80,7 @@ pub fn write(unit: &mut Unit, id: FunctionId, entry: &str, text: &mut String) {
         in_address: address_parts(function),
         residues: FxHashMap::default(),
         landings: Vec::new(),
-        ends: IdVec::filled(0, function.instructions.len()),
+        exits: IdVec::filled(Exit::default(), function.instructions.len()),
         convergence,
         loaded: FxHashMap::default(),
         prologue: String::new(),
@@ -211,7 +210,11 @@ impl Emitter<'_, '_> {
 
     fn work_item(&mut self, question: WorkItem, axis: u8, class: Class) -> Operand {
         let letter = ['x', 'y', 'z'][usize::from(axis)];
-        let mut special = |name: &str| self.out.fetch(Class::Word, "mov", format_args!("%{name}.{letter}"));
+        let required = self.unit.program.module.kernels[0].required_local_size;
+        let mut special = |name: &str| match required.filter(|_| name == "ntid") {
+            Some(size) => word(size[usize::from(axis)]),
+            None => self.out.fetch(Class::Word, "mov", format_args!("%{name}.{letter}")),
+        };
         match question {
             WorkItem::LocalId => special("tid"),
             WorkItem::LocalSize => special("ntid"),
