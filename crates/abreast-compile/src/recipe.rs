@@ -91,7 +91,8 @@ impl Flat {
             let mut program = self.program.clone();
             lower::specialize(&mut program, facts);
             if !self.unoptimized {
-                let options = abreast_opt::Options { distinct_buffers, three_input_logic, ..pass_options() };
+                let options =
+                    abreast_opt::Options { distinct_buffers, three_input_logic, narrow: !facts.wide, ..pass_options() };
                 abreast_opt::optimize_flat(&mut program, &options);
             }
             program

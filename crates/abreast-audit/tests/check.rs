@@ -1,0 +1,146 @@
+//! `abreast-audit check`.
+
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::{Folder, devices, hex_list};
+
+/// libcrypt's hash of each password with its setting, by way of Perl.
+fn crypt(pairs: &[(&[u8], &str)]) -> Vec<String> {
+    let mut perl = Command::new("perl");
+    perl.args(["-le", "print crypt(pack('H*', shift), shift) while @ARGV", "--"]);
+    perl.args(pairs.iter().flat_map(|(password, setting)| [hex::encode(password), format!("$6${setting}$")]));
+    let hashes = String::from_utf8(perl.output().expect("Perl is installed").stdout).unwrap();
+    assert_eq!(hashes.lines().filter(|hash| hash.starts_with("$6$")).count(), pairs.len(), "{hashes}");
+    hashes.lines().map(String::from).collect()
+}
+
+/// Checks that a device finds a password of each length with each of the settings.
+fn assert_finds_all(device: &str, lengths: impl Iterator<Item = usize>, settings: &[String]) {
+    let random = &mut fastrand::Rng::with_seed(6);
+    let words: Vec<Vec<u8>> = lengths.map(|length| (0..length).map(|_| random.u8(1..)).collect()).collect();
+    let pairs: Vec<_> =
+        words.iter().flat_map(|word| settings.iter().map(|setting| (&word[..], &setting[..]))).collect();
+    let hashes = crypt(&pairs);
+    let folder = Folder::with(&[("hashes", hashes.join("\n").as_bytes()), ("words", &hex_list(&words))]);
+    let output = folder.text(&format!("check hashes words --device {device}"));
+    for (hash, (word, _)) in hashes.iter().zip(pairs) {
+        let found = output.lines().find_map(|line| line.strip_prefix(hash)?.strip_prefix(':'));
+        let found = found.unwrap_or_else(|| panic!("{device} misses {hash}, of {} bytes", word.len()));
+        assert!(found.as_bytes() == word || found == format!("$HEX[{}]", hex::encode(word)), "{found}");
+    }
+}
+
+/// The interpreter takes every seventh length here, and all of them in the ignored test below.
+#[test]
+fn every_password_length_hashes_as_in_libcrypt() {
+    for device in devices() {
+        let lengths = (0..=256).filter(|length| device != "interp" || *length == 0 || length % 7 == 4);
+        assert_finds_all(device, lengths, &["rounds=1000$sixteen.letters/".into()]);
+    }
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn every_password_length_hashes_as_in_libcrypt_on_the_interpreter() {
+    assert_finds_all("interp", 0..=256, &["rounds=1000$sixteen.letters/".into(), "rounds=1001$five.".into()]);
+}
+
+#[test]
+fn every_salt_length_and_other_rounds_hash_as_in_libcrypt() {
+    let salts = (0..=16).map(|length| format!("rounds={}${}", 1000 + length, &"abcdefghijklmnop"[..length]));
+    let settings: Vec<_> = salts.chain(["usual".into(), "rounds=6543$more".into()]).collect();
+    devices().for_each(|device| assert_finds_all(device, [5, 17].into_iter(), &settings));
+}
+
+/// A shadow file, and the hashes of its two weak passwords.
+fn shadow() -> (Folder, [String; 2]) {
+    let hashes =
+        crypt(&[(b"Winter1", "rounds=1000$a"), (b"no one guesses this", "rounds=1000$b"), (b"a:b", "rounds=1000$b")]);
+    let [weak, strong, bare] = &hashes[..] else { unreachable!() };
+    let (cut, rest) = (&weak[..50], ":19000:0:99999:7:::");
+    let text = format!(
+        "\u{feff}ann:{weak}{rest}\r\nbob:{strong}{rest}\n\n{bare}\ndaemon:*{rest}\ncat:!{weak}{rest}\n\
+         dan:$y$j9T$salt$digest{rest}\neve:{cut}{rest}\nguest:{rest}\ntwin:{weak}{rest}\n"
+    );
+    let folder = Folder::with(&[("shadow", text.as_bytes()), ("words", b"a:b\nwinter\n"), ("rules", b":\nc $1\nc $1")]);
+    (folder, [weak.clone(), bare.clone()])
+}
+
+#[test]
+fn the_report_accounts_for_every_line() {
+    let (folder, [weak, bare]) = shadow();
+    let (output, messages) = folder.run("check shadow words -r rules", 0);
+    assert_eq!(String::from_utf8(output).unwrap(), format!("ann:{weak}:Winter1\n{bare}:a:b\ntwin:{weak}:Winter1\n"));
+    let summary =
+        "4 checked, 3 weak. Not checked: 2 locked, 1 in an unsupported scheme, 1 invalid, 1 with no password.";
+    for part in ["shadow:7: warning", "shadow:8: warning", "shadow:9: warning", summary] {
+        assert!(messages.contains(part), "{messages}");
+    }
+    assert_eq!(folder.text("check shadow words -r rules --skip 2"), "");
+}
+
+#[test]
+fn json_and_hidden_passwords() {
+    let (folder, [weak, _]) = shadow();
+    let report: Value = folder.text("check shadow words -r rules --json").parse().unwrap();
+    assert_eq!(report["weak"][0], json!({"line": 1, "user": "ann", "hash": weak, "password": "Winter1"}));
+    assert_eq!(report["unchecked"][2], json!({"line": 7, "user": "dan", "reason": "unsupported"}));
+    assert_eq!([&report["summary"]["weak"], &report["summary"]["candidates"]], [3, 6]);
+
+    assert_eq!(folder.text("check shadow words -r rules --hide-passwords"), "ann\nshadow:4\ntwin\n");
+    let report: Value = folder.text("check shadow words -r rules --hide-passwords --json").parse().unwrap();
+    assert_eq!(report["weak"][0], json!({"line": 1, "user": "ann"}));
+}
+
+#[test]
+fn a_file_with_no_usable_hash_is_an_error() {
+    for hashes in ["", "root:*:1:::\n", "root:x:0:0::/root:/bin/sh\n", "$6$rounds=$s$d\n"] {
+        let folder = Folder::with(&[("hashes", hashes.as_bytes()), ("words", b"a\n")]);
+        assert!(folder.run("check hashes words", 1).1.contains("`hashes` has no usable"));
+    }
+}
+
+#[test]
+fn an_interrupted_audit_resumes() {
+    // The first batch is no larger than this list, and the audit then waits on its open input until it is ended.
+    let words: String = (0..600).map(|number| format!("word{number}\n")).collect();
+    let hashes = crypt(&[(b"word1", "rounds=1000$s"), (b"last", "rounds=1000$s")]);
+    let all = format!("{words}last\n");
+    let folder = Folder::with(&[
+        ("hashes", hashes.join("\n").as_bytes()),
+        ("words", all.as_bytes()),
+        ("other", all.replace("word2\n", "").as_bytes()),
+        ("future", br#"{"restore_version": 2}"#),
+    ]);
+    let mut command = folder.command("check hashes - --restore state");
+    let mut child = command.env("ABREAST_THREADS", "1").stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    child.stdin.as_ref().unwrap().write_all(words.as_bytes()).unwrap();
+    let has_progress = |_| {
+        std::thread::sleep(Duration::from_millis(50));
+        let state = std::fs::read_to_string(folder.path("state")).unwrap_or("null".into());
+        state.parse::<Value>().unwrap()["words"].as_u64() > Some(0)
+    };
+    let has_progress = (0..2400).any(has_progress);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(has_progress);
+    assert_eq!(std::fs::metadata(folder.path("state")).unwrap().permissions().mode() & 0o777, 0o600);
+
+    for (line, message) in [
+        ("check hashes other --restore state", "the wordlist or the rules have changed"),
+        ("check hashes words --restore state --skip 1", "the hashes or the options have changed"),
+        ("check hashes words --restore future", "it has format 2"),
+        ("check hashes words --restore other", "it is not a restore file"),
+    ] {
+        assert!(folder.run(line, 1).1.contains(message), "{line}");
+    }
+    let (output, messages) = folder.run("check hashes words --restore state", 0);
+    assert_eq!(String::from_utf8(output).unwrap(), format!("{}:word1\n{}:last\n", hashes[0], hashes[1]));
+    assert!(messages.contains("Resuming after") && messages.contains("Candidates: 601,"), "{messages}");
+    assert!(!folder.path("state").exists());
+}

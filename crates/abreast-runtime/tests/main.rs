@@ -1,0 +1,4 @@
+//! The runtime, and the parts of the compile crate that only a launch can check.
+
+mod host;
+mod pool;
