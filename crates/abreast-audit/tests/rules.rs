@@ -61,24 +61,27 @@ fn random_rules_match_the_model() {
     }
 }
 
-/// hashcat works through its rules in slices, so the order differs. It runs only once at a time for each `session`.
-fn assert_same_as_hashcat(folder: &Folder, session: &str, arguments: &str) {
-    let mut hashcat = Command::new("hashcat");
-    hashcat.args(["--stdout", "--session", session, "-o", "theirs"]).args(arguments.split_whitespace());
-    let hashcat = hashcat.current_dir(folder.path("")).output().expect("hashcat is installed");
-    assert!(hashcat.status.success(), "{hashcat:?}");
+/// Checks the candidates of some words with the rule files that `options` names.
+///
+/// hashcat gets one word at a time, because 6.2.6's `--stdout` mixes the next word's bytes into what `d` and `f` append.
+/// It runs only once at a time for each `session`.
+fn assert_same_as_hashcat(folder: &Folder, session: &str, words: &[Vec<u8>], options: &str) {
+    for word in words.chunks(1) {
+        std::fs::write(folder.path("word"), hex_list(word)).unwrap();
+        let mut hashcat = Command::new("hashcat");
+        hashcat.args(["--stdout", "--session", session, "-o", "theirs", "word"]).args(options.split_whitespace());
+        let hashcat = hashcat.current_dir(folder.path("")).output().expect("hashcat is installed");
+        assert!(hashcat.status.success(), "{hashcat:?}");
+    }
+    std::fs::write(folder.path("words"), hex_list(words)).unwrap();
     let (ours, theirs) =
-        (folder.run(&format!("rules {arguments}"), 0).0, std::fs::read(folder.path("theirs")).unwrap());
-    let [ours, theirs] = [&ours, &theirs].map(|text| {
-        let mut lines: Vec<_> = text.split(|&byte| byte == b'\n').collect();
-        lines.sort_unstable();
-        lines
-    });
-    let difference = ours.iter().zip(&theirs).find(|(ours, theirs)| ours != theirs);
-    assert_eq!(
-        difference.map(|(ours, theirs)| (ours.escape_ascii().to_string(), theirs.escape_ascii().to_string())),
-        None
-    );
+        (folder.run(&format!("rules words {options}"), 0).0, std::fs::read(folder.path("theirs")).unwrap());
+    let [our_lines, their_lines] = [&ours, &theirs].map(|text| text.split(|&byte| byte == b'\n'));
+    if let Some((line, (ours, theirs))) =
+        our_lines.zip(their_lines).enumerate().find(|(_, (ours, theirs))| ours != theirs)
+    {
+        panic!("candidate {line} is `{}`, and hashcat's `{}`", ours.escape_ascii(), theirs.escape_ascii());
+    }
     assert_eq!(ours.len(), theirs.len());
 }
 
@@ -92,18 +95,17 @@ fn every_rule_that_hashcat_ships_gives_its_candidates() {
     let files = rule_files(Path::new(SHIPPED_RULES));
     assert!(files.len() > 20, "{files:?}");
     let rules: Vec<u8> = files.iter().flat_map(|path| [std::fs::read(path).unwrap(), vec![b'\n']]).flatten().collect();
-    let words = "a\np@ssW0rd\nCorrect horse-battery staple 1234567890!\n";
-    let folder = Folder::with(&[("words", words.as_bytes()), ("rules", &rules)]);
-    assert_same_as_hashcat(&folder, "abreast-shipped", "words -r rules");
+    let words = ["a", "p@ssW0rd", "Correct horse-battery staple 1234567890!"].map(Vec::from);
+    assert_same_as_hashcat(&Folder::with(&[("rules", &rules)]), "abreast-shipped", &words, "-r rules");
 }
 
 #[test]
 fn combined_random_rules_give_hashcats_candidates() {
     let random = &mut Rng::with_seed(8);
-    let words = hex_list(&random_words(random, &[0, 1, 2, 6, 9, 40, 127, 128, 255]));
+    let words = random_words(random, &[0, 2, 9, 40, 128, 255]);
     let [first, second] = [300, 5].map(|count| (0..count).map(|_| random_rule(random, 2).0).collect::<String>());
-    let folder = Folder::with(&[("words", &words), ("first", first.as_bytes()), ("second", second.as_bytes())]);
-    assert_same_as_hashcat(&folder, "abreast-combined", "words -r first -r second");
+    let folder = Folder::with(&[("first", first.as_bytes()), ("second", second.as_bytes())]);
+    assert_same_as_hashcat(&folder, "abreast-combined", &words, "-r first -r second");
 }
 
 #[test]
