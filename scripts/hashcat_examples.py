@@ -40,7 +40,7 @@ def examples() -> dict[str, Example]:
             mode,
             bytes.fromhex(text) if "binary" in info["example_hash_format"] else f"{text}\n".encode(),
             bytes.fromhex(password[5:-1]) if password.startswith("$HEX[") else password.encode(),
-            info["kernel_type"],
+            info.get("kernel_type", ["pure"]),
         )
     return found
 
@@ -95,7 +95,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("modes", nargs="*", help="hash modes (default: all)")
     parser.add_argument("--attacks", nargs="+", choices=ATTACKS, default=["words"])
-    parser.add_argument("--kernels", nargs="+", choices=["pure", "optimized"], help="default: the first that a mode has")
+    parser.add_argument(
+        "--kernels", nargs="+", choices=["pure", "optimized"], help="default: the first that a mode has"
+    )
     parser.add_argument("--widths", nargs="+", default=["1"], help="values of --backend-vector-width")
     parser.add_argument("--cached", action="store_true", help="repeat each run from hashcat's kernel cache")
     parser.add_argument("--timeout", type=float, default=300, help="seconds for each run")

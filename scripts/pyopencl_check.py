@@ -19,7 +19,7 @@ def main() -> None:
     np.testing.assert_allclose(array.dot(reals_on_device, reals_on_device).get(), reals @ reals, rtol=1e-12)
 
     sums = on_device.copy()
-    scan.InclusiveScanKernel(context, np.int32, "a + b", neutral="0")(sums)
+    scan.InclusiveScanKernel(context, integers.dtype, "a + b", neutral="0")(sums)
     np.testing.assert_array_equal(sums.get(), np.cumsum(integers))
 
     sort = algorithm.RadixSort(context, "int *keys", key_expr="keys[i]", sort_arg_names=["keys"])

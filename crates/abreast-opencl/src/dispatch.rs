@@ -194,7 +194,10 @@ unsafe extern "C" fn extension_function(name: *const c_char) -> *mut c_void {
     function.unwrap_or(ptr::null_mut())
 }
 
-unsafe extern "C" fn platform_extension_function(_: cl_platform_id, name: *const c_char) -> *mut c_void {
+unsafe extern "C" fn platform_extension_function(platform: cl_platform_id, name: *const c_char) -> *mut c_void {
+    if platform != platform::PLATFORM.raw() {
+        return ptr::null_mut();
+    }
     // SAFETY: the caller's promise is the same.
     unsafe { extension_function(name) }
 }

@@ -88,10 +88,12 @@ impl Kernel {
 }
 
 pub fn create(program: Handle<Program>, name: In<c_char>) -> Result<Shared<Kernel>> {
+    program.build_if_loaded();
     Kernel::new(&program, &name.text().ok_or(CL_INVALID_VALUE)?)
 }
 
 pub fn create_all(program: Handle<Program>, room: cl_uint, list: Out<cl_kernel>, count: Out<cl_uint>) -> Result {
+    program.build_if_loaded();
     let names = program.kernel_names()?;
     if !list.is_null() {
         require(room as usize >= names.len(), CL_INVALID_VALUE)?;
@@ -170,6 +172,7 @@ pub fn info(kernel: Handle<Kernel>, name: cl_kernel_info) -> Result<Info> {
 
 pub fn argument_info(kernel: Handle<Kernel>, index: cl_uint, name: cl_kernel_arg_info) -> Result<Info> {
     let parameter = kernel.signature().parameters.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)?;
+    require(kernel.program.describes_arguments(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
     let (space, access) = match parameter.kind {
         ParameterKind::Value(_) | ParameterKind::Sampler => (CL_KERNEL_ARG_ADDRESS_PRIVATE, CL_KERNEL_ARG_ACCESS_NONE),
         ParameterKind::Global(_) => (CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ACCESS_NONE),

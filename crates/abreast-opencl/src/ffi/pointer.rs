@@ -46,6 +46,10 @@ macro_rules! pointers {
 
 pointers!(In<T>: *const T, Out<T>: *mut T, UserData: *mut c_void);
 
+impl UserData {
+    pub const NULL: Self = Self(std::ptr::null_mut());
+}
+
 impl<T> In<T> {
     pub const NULL: Self = Self(std::ptr::null());
 

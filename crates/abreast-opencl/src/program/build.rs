@@ -119,6 +119,20 @@ impl Program {
     }
 }
 
+impl Object<Program> {
+    /// Builds the binaries of whole programs, for callers who take kernels from them without a build.
+    pub fn build_if_loaded(&self) {
+        let Origin::Binaries(binaries) = &self.origin else { return };
+        let is_due = |&index: &usize| {
+            lock(&self.builds)[index].status == CL_BUILD_NONE && binaries[index].0.kind() == BinaryKind::Executable
+        };
+        let due: Vec<_> = (0..binaries.len()).filter(is_due).collect();
+        let job = Job { flags: String::new(), notify: None, data: UserData::NULL, errors: [CL_INVALID_BINARY; 2] };
+        // A failure leaves its log, and no executable for the caller to find.
+        let _ = job.run(self, &due, |index| binaries[index].0.build(&options("")).map(Product::Executable));
+    }
+}
+
 pub fn build(
     program: Handle<Program>,
     count: cl_uint,

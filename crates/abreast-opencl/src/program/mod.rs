@@ -87,6 +87,12 @@ impl Program {
         }
     }
 
+    /// Whether its kernels describe their arguments, which a build from source has to ask for.
+    pub fn describes_arguments(&self) -> bool {
+        let asks = |build: &Build| build.options.split_whitespace().any(|flag| flag == "-cl-kernel-arg-info");
+        !matches!(self.origin, Origin::Source(_)) || lock(&self.builds).iter().any(asks)
+    }
+
     pub fn kernel_names(&self) -> Result<Vec<String>> {
         let builds = lock(&self.builds);
         let executable = builds.iter().find_map(Build::executable).ok_or(CL_INVALID_PROGRAM_EXECUTABLE)?;

@@ -47,6 +47,10 @@ fn a_failed_build_leaves_its_diagnostics_in_the_log() {
     assert_eq!(session.build(program, "-D VALUE=1 -cl-std=CL3.0"), CL_SUCCESS);
     create!(clCreateKernel(program, c"other".as_ptr()), CL_INVALID_KERNEL_NAME);
     let kernel = kernel_of(program, &[]);
+    check!(
+        clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, null_mut(), null_mut()),
+        CL_KERNEL_ARG_INFO_NOT_AVAILABLE
+    );
     assert_eq!(session.build(program, "-D VALUE=2"), CL_INVALID_OPERATION);
     check!(clReleaseKernel(kernel));
     assert_eq!(session.build(program, "-D VALUE=2"), CL_SUCCESS);
@@ -64,7 +68,6 @@ fn units_and_libraries_link_also_from_their_binaries() {
 
     let loaded = [main, library].map(|program| load(&session, &binary(program), CL_SUCCESS));
     let whole = load(&session, &binary(link(&session, c"", &loaded, CL_SUCCESS)), CL_SUCCESS);
-    assert_eq!(session.build(whole, ""), CL_SUCCESS);
     let data = session.buffer(&[0]);
     session.launch(kernel_of(whole, &[data]), 1, &[]);
     assert_eq!(session.read::<i32>(data), [42]);

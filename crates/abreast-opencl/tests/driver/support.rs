@@ -137,7 +137,7 @@ impl Session {
     /// The kernel `test` of a source, with its first arguments set to some handles.
     pub fn kernel(&self, source: &str, handles: &[cl_mem]) -> cl_kernel {
         let program = self.program(source);
-        assert_eq!(self.build(program, ""), CL_SUCCESS, "{}", self.log(program));
+        assert_eq!(self.build(program, "-cl-kernel-arg-info"), CL_SUCCESS, "{}", self.log(program));
         let kernel = kernel_of(program, handles);
         check!(clReleaseProgram(program));
         kernel
