@@ -1,0 +1,230 @@
+//! Evaluates constant expressions: array lengths, labels, template arguments and constant tables.
+
+use crate::ast::{Binary, ExprId, ExprKind, Number, Program, Unary};
+use crate::types::{Numeric, Scalar, Type};
+
+impl Number {
+    pub fn integer(self) -> i64 {
+        match self {
+            Number::Int(value) => value,
+            Number::Float(value) => value as i64,
+        }
+    }
+
+    pub fn float(self) -> f64 {
+        match self {
+            Number::Int(value) => value as f64,
+            Number::Float(value) => value,
+        }
+    }
+
+    fn is_true(self) -> bool {
+        self.float() != 0.0
+    }
+
+    /// The value in type `to`. Only a `uint64_t` does not carry its meaning with it, hence `from`.
+    pub fn convert(self, from: Scalar, to: Scalar) -> Number {
+        let float = match self {
+            Number::Int(value) if from == Scalar::Uint64 => value as u64 as f64,
+            _ => self.float(),
+        };
+        let integer = match self {
+            Number::Float(value) if to == Scalar::Uint64 && value >= 0.0 => value as u64 as i64,
+            _ => self.integer(),
+        };
+        match to {
+            Scalar::Bool => Number::Int(self.is_true().into()),
+            Scalar::Double | Scalar::LiteralFloat => Number::Float(float),
+            Scalar::Float16 => Number::Float(half::f16::from_f64(float).to_f64()),
+            _ if to.is_float() => Number::Float((float as f32).into()),
+            Scalar::LiteralInt => Number::Int(integer),
+            _ => Number::Int(wrap(integer, to.bytes() * 8, to.is_signed())),
+        }
+    }
+
+    /// The bits of a value of type `scalar`, as memory holds them.
+    pub fn bits(self, scalar: Scalar) -> u64 {
+        match (self, scalar.bytes()) {
+            (Number::Int(value), bytes) => wrap(value, bytes * 8, false) as u64,
+            (Number::Float(value), 2) => half::f16::from_f64(value).to_bits().into(),
+            (Number::Float(value), 4) => (value as f32).to_bits().into(),
+            (Number::Float(value), _) => value.to_bits(),
+        }
+    }
+}
+
+/// Keeps the low `bits` of a value, and extends them.
+fn wrap(value: i64, bits: u32, signed: bool) -> i64 {
+    let spare = 64 - bits;
+    if signed { value << spare >> spare } else { ((value as u64) << spare >> spare) as i64 }
+}
+
+pub fn unary(operator: Unary, scalar: Scalar, value: Number) -> Number {
+    let result = match (operator, value) {
+        (Unary::Negate, Number::Float(value)) => Number::Float(-value),
+        (Unary::Negate, Number::Int(value)) => Number::Int(value.wrapping_neg()),
+        (Unary::Not, _) => Number::Int((!value.is_true()).into()),
+        (Unary::Complement, _) => Number::Int(!value.integer()),
+    };
+    result.convert(scalar, scalar)
+}
+
+/// `None` for an integer division by zero, which is not a constant.
+pub fn binary(operator: Binary, scalar: Scalar, left: Number, right: Number) -> Option<Number> {
+    use Binary::*;
+    let widen = |value: Number| match scalar {
+        Scalar::Uint64 => i128::from(value.integer() as u64),
+        _ => i128::from(value.integer()),
+    };
+    let (a, b, x, y) = (widen(left), widen(right), left.float(), right.float());
+    if operator.compares() {
+        let order = if scalar.is_float() { x.partial_cmp(&y) } else { Some(a.cmp(&b)) };
+        let holds = order.map_or(operator == NotEqual, |order| match operator {
+            Less => order.is_lt(),
+            LessEqual => order.is_le(),
+            Greater => order.is_gt(),
+            GreaterEqual => order.is_ge(),
+            Equal => order.is_eq(),
+            _ => order.is_ne(),
+        });
+        return Some(Number::Int(holds.into()));
+    }
+    let result = if scalar.is_float() {
+        Number::Float(match operator {
+            Add => x + y,
+            Subtract => x - y,
+            Multiply => x * y,
+            Divide => x / y,
+            _ => x % y,
+        })
+    } else {
+        let count = b as u32 & if scalar == Scalar::LiteralInt { 63 } else { scalar.bytes() * 8 - 1 };
+        Number::Int(match operator {
+            Add => a + b,
+            Subtract => a - b,
+            Multiply => a.wrapping_mul(b),
+            Divide => a.checked_div(b)?,
+            Remainder => a.checked_rem(b)?,
+            ShiftLeft => a << count,
+            ShiftRight => a >> count,
+            And | AndThen => a & b,
+            Or | OrElse => a | b,
+            _ => a ^ b,
+        } as i64)
+    };
+    Some(result.convert(scalar, scalar))
+}
+
+/// The largest aggregate that one repeated number is spelled out for.
+const REPEAT_LIMIT: u64 = 1 << 16;
+
+impl Program {
+    /// The components of a constant expression.
+    pub(crate) fn evaluate(&self, id: ExprId) -> Option<Vec<Number>> {
+        let Some(Numeric { scalar, shape }) = self[id].ty.numeric().or(self[id].ty.is_aggregate().then_some(INT))
+        else {
+            return None;
+        };
+        let ty = self[id].ty;
+        let count = self.types.components(ty) as usize;
+        Some(match self[id].kind {
+            ExprKind::Constant(value) => vec![value],
+            ExprKind::Variable(_) | ExprKind::Field(..) | ExprKind::Index(..) => self.evaluate_part(id, 0, count)?,
+            ExprKind::Swizzle(base, swizzle) => {
+                let values = self.evaluate(base)?;
+                swizzle.components().iter().map(|&component| values[usize::from(component)]).collect()
+            }
+            ExprKind::Unary(operator, operand) => {
+                self.evaluate(operand)?.into_iter().map(|value| unary(operator, scalar, value)).collect()
+            }
+            ExprKind::Binary(operator, left, right) => {
+                let scalar = self[left].ty.numeric()?.scalar;
+                // The right operand first: a long chain leans left, and seldom is constant.
+                let (right, left) = (self.evaluate(right)?, self.evaluate(left)?);
+                left.into_iter().zip(right).map(|(a, b)| binary(operator, scalar, a, b)).collect::<Option<_>>()?
+            }
+            ExprKind::Conditional(condition, yes, no) => {
+                self.evaluate(if self.evaluate(condition)?[0].is_true() { yes } else { no })?
+            }
+            ExprKind::Select(condition, yes, no) => {
+                let (condition, yes, no) = (self.evaluate(condition)?, self.evaluate(yes)?, self.evaluate(no)?);
+                (0..count).map(|at| if condition[at % condition.len()].is_true() { yes[at] } else { no[at] }).collect()
+            }
+            ExprKind::Convert(operand) => match self[operand].ty.numeric() {
+                Some(from) if !ty.is_aggregate() => {
+                    let values = self.evaluate(operand)?;
+                    let pick = |index| values[usize::from(from.shape.source_of(shape, index))];
+                    (0..shape.count()).map(|index| pick(index).convert(from.scalar, scalar)).collect()
+                }
+                Some(from) if from.shape.count() == 1 && count as u64 > REPEAT_LIMIT => return None,
+                _ => self.evaluate_flat(&[operand], ty)?,
+            },
+            ExprKind::Construct(ref operands) => self.evaluate_flat(operands, ty)?,
+            ExprKind::Intrinsic(intrinsic, ref arguments) => {
+                let keep = match intrinsic.name {
+                    "min" => Binary::Less,
+                    "max" => Binary::Greater,
+                    _ => return None,
+                };
+                let (left, right) = (self.evaluate(arguments[0])?, self.evaluate(arguments[1])?);
+                let choose = |(a, b): (Number, Number)| {
+                    Some(if b.float().is_nan() || binary(keep, scalar, a, b)?.is_true() { a } else { b })
+                };
+                left.into_iter().zip(right).map(choose).collect::<Option<_>>()?
+            }
+            _ => return None,
+        })
+    }
+
+    /// Some components of a constant, without copying the whole of a table.
+    fn evaluate_part(&self, id: ExprId, start: usize, count: usize) -> Option<Vec<Number>> {
+        let components = |ty| self.types.components(ty) as usize;
+        match self[id].kind {
+            ExprKind::Variable(variable) => Some(self[variable].constant.as_ref()?.get(start..start + count)?.to_vec()),
+            ExprKind::Field(base, index) => {
+                let before = &self.types.fields(self[base].ty)[..index as usize];
+                let skipped: usize = before.iter().map(|field| components(field.declaration.ty)).sum();
+                self.evaluate_part(base, start + skipped, count)
+            }
+            ExprKind::Index(base, index) => {
+                let skipped = usize::try_from(self.integer(index)?).ok()?.checked_mul(components(self[id].ty))?;
+                (skipped < components(self[base].ty)).then(|| self.evaluate_part(base, start + skipped, count))?
+            }
+            _ => Some(self.evaluate(id)?.get(start..start + count)?.to_vec()),
+        }
+    }
+
+    /// Pours the operands' components into `ty`, starting again if they run out.
+    fn evaluate_flat(&self, operands: &[ExprId], ty: Type) -> Option<Vec<Number>> {
+        let mut source = Vec::new();
+        for &operand in operands {
+            let mut values = self.evaluate(operand)?.into_iter();
+            self.types.all_leaves(self[operand].ty, &mut |leaf, _| {
+                let leaf = leaf.numeric().unwrap_or(INT);
+                source.extend(values.by_ref().take(leaf.shape.count().into()).map(|value| (value, leaf.scalar)));
+                true
+            });
+        }
+        let (mut source, mut result) = (source.iter().cycle(), Vec::new());
+        let numeric = self.types.all_leaves(ty, &mut |leaf, bits| {
+            let Some(Numeric { scalar, shape }) = leaf.numeric() else { return false };
+            result.extend(source.by_ref().take(shape.count().into()).map(|&(value, from)| {
+                let value = value.convert(from, scalar);
+                bits.map_or(value, |bits| Number::Int(wrap(value.integer(), bits, scalar.is_signed())))
+            }));
+            true
+        });
+        numeric.then_some(result)
+    }
+
+    /// The value of a constant expression of one component.
+    pub(crate) fn integer(&self, id: ExprId) -> Option<i64> {
+        match self[id].kind {
+            ExprKind::Constant(value) => Some(value.integer()),
+            _ if self[id].ty.numeric()?.shape.count() == 1 => Some(self.evaluate(id)?[0].integer()),
+            _ => None,
+        }
+    }
+}
+
+const INT: Numeric = Numeric { scalar: Scalar::Int, shape: crate::types::Shape::Scalar };

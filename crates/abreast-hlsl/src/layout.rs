@@ -1,0 +1,184 @@
+//! Offsets, strides and sizes under each set of packing rules.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::ast::Modifiers;
+use crate::options::{Options, Packing};
+use crate::types::{Numeric, Shape, StructId, Type, Types};
+
+/// A set of packing rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rule {
+    /// Memory that no host sees: scalar alignment, row-major matrices, and no explicit offsets.
+    Private,
+    /// std140 if `padded`, else std430.
+    Standard { padded: bool, vectors: Vectors },
+    /// Direct3D's 16-byte registers.
+    Registers,
+    /// Everything is aligned as its components.
+    Scalar,
+}
+
+/// Where std140 or std430 lets a vector be aligned as its components, if it then straddles no 16-byte boundary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Vectors {
+    Nowhere,
+    /// In the buffer's own members, but not in the structs within it.
+    Outermost,
+    Everywhere,
+}
+
+impl Rule {
+    /// The rule for a constant buffer if `constant`, else for any other.
+    pub fn of_buffer(options: &Options, constant: bool) -> Rule {
+        let standard = |vectors| Rule::Standard { padded: constant, vectors };
+        match options.packing {
+            Packing::Relaxed if options.lenient() => standard(Vectors::Outermost),
+            Packing::Relaxed => standard(Vectors::Everywhere),
+            Packing::OpenGl => standard(Vectors::Nowhere),
+            Packing::DirectX if constant => Rule::Registers,
+            Packing::DirectX | Packing::Scalar => Rule::Scalar,
+        }
+    }
+
+    /// The rule for what lies inside a member or element.
+    pub fn inner(self) -> Rule {
+        match self {
+            Rule::Standard { padded, vectors: Vectors::Outermost } => {
+                Rule::Standard { padded, vectors: Vectors::Nowhere }
+            }
+            other => other,
+        }
+    }
+
+    /// The least alignment of an array, matrix or struct.
+    fn least_alignment(self) -> u32 {
+        if matches!(self, Rule::Standard { padded: true, .. } | Rule::Registers) { 16 } else { 1 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    pub size: u32,
+    pub alignment: u32,
+    /// Between an array's elements, or a matrix's rows or columns.
+    pub stride: u32,
+}
+
+/// Where a field lies.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub offset: u32,
+    /// A bit-field's first bit in its word.
+    pub shift: u32,
+    /// The field's number in memory, where bit-fields share words. Fields that hold nothing have none.
+    pub member: Option<u32>,
+}
+
+#[derive(Debug)]
+pub struct StructLayout {
+    pub extent: Extent,
+    pub positions: Vec<Position>,
+}
+
+/// Computes layouts, and remembers those of structs.
+#[derive(Debug, Default)]
+pub struct Layouts {
+    structs: FxHashMap<(StructId, Rule), Rc<StructLayout>>,
+}
+
+/// Sizes saturate, and a saturated size is refused where the object is made.
+fn align(offset: u32, alignment: u32) -> u32 {
+    offset.checked_next_multiple_of(alignment).unwrap_or(u32::MAX)
+}
+
+impl Layouts {
+    pub fn extent(&mut self, types: &Types, ty: Type, rule: Rule, row_major: bool) -> Extent {
+        if let Type::Struct(id) = ty {
+            return self.of_struct(types, id, rule).extent;
+        }
+        if let Some(array) = types.array(ty) {
+            return repeat(self.extent(types, array.element, rule.inner(), row_major), array.length, rule);
+        }
+        let Some(Numeric { scalar, shape }) = ty.numeric() else { return Extent { size: 8, alignment: 8, stride: 0 } };
+        let vector = |length: u8| {
+            let lanes = if matches!(rule, Rule::Standard { .. }) { length.next_power_of_two() } else { 1 };
+            Extent { size: scalar.bytes() * u32::from(length), alignment: scalar.bytes() * u32::from(lanes), stride: 0 }
+        };
+        match stored_lines(shape, rule, row_major) {
+            Some((lines, length)) => repeat(vector(length), lines.into(), rule),
+            None => vector(shape.count()),
+        }
+    }
+
+    pub fn of_struct(&mut self, types: &Types, id: StructId, rule: Rule) -> Rc<StructLayout> {
+        if let Some(layout) = self.structs.get(&(id, rule)) {
+            return layout.clone();
+        }
+        let relaxed =
+            matches!(rule, Rule::Registers | Rule::Standard { vectors: Vectors::Outermost | Vectors::Everywhere, .. });
+        let (mut next, mut end, mut alignment, mut members) = (0, 0, rule.least_alignment(), 0);
+        let mut positions: Vec<Position> = Vec::new();
+        // The type of the word that the last field left partly filled, and the bits used.
+        let mut open_word = None;
+        let fields = types.fields(Type::Struct(id));
+        for field in fields {
+            let ty = field.declaration.ty;
+            let row_major = field.declaration.is(Modifiers::ROW_MAJOR);
+            let extent = self.extent(types, ty, rule.inner(), row_major);
+            if let (Some(bits), Some((size, used)), Some(&last)) = (field.bits, open_word, positions.last())
+                && size == extent.size
+                && used + bits <= size * 8
+            {
+                positions.push(Position { shift: used, ..last });
+                open_word = Some((size, used + bits));
+                continue;
+            }
+            open_word = field.bits.map(|bits| (extent.size, bits));
+            let contents = types.contents(ty);
+            if !contents.data && (rule != Rule::Private || !contents.resources) {
+                positions.push(Position { offset: next, shift: 0, member: None });
+                continue;
+            }
+            let mut offset = align(next, extent.alignment);
+            if let Some(Numeric { scalar, shape }) = ty.numeric()
+                && relaxed
+                && stored_lines(shape, rule, row_major).is_none()
+            {
+                if scalar.bytes() <= 4 {
+                    offset = align(next, scalar.bytes());
+                }
+                if offset % 16 != 0 && offset % 16 + extent.size > 16 {
+                    offset = align(offset, 16);
+                }
+            }
+            offset = field.declaration.offset.filter(|_| rule != Rule::Private).unwrap_or(offset);
+            positions.push(Position { offset, shift: 0, member: Some(members) });
+            members += 1;
+            next = offset.saturating_add(extent.size);
+            end = end.max(next);
+            alignment = alignment.max(extent.alignment);
+        }
+        let size = if rule == Rule::Registers { end } else { align(end, alignment) };
+        let layout = Rc::new(StructLayout { extent: Extent { size, alignment, stride: 0 }, positions });
+        self.structs.insert((id, rule), layout.clone());
+        layout
+    }
+}
+
+/// How many vectors a matrix is stored as, and their length. `None` for what is stored as one vector or scalar.
+pub fn stored_lines(shape: Shape, rule: Rule, row_major: bool) -> Option<(u8, u8)> {
+    let Shape::Matrix(rows, columns) = shape else { return None };
+    let (lines, length) = if row_major || rule == Rule::Private { (rows, columns) } else { (columns, rows) };
+    (lines > 1 && (length > 1 || rule == Rule::Registers)).then_some((lines, length))
+}
+
+fn repeat(element: Extent, count: u32, rule: Rule) -> Extent {
+    let alignment = element.alignment.max(rule.least_alignment());
+    let stride = align(element.size, alignment);
+    let last = if rule == Rule::Registers { element.size } else { stride };
+    let size = count.checked_sub(1).map_or(0, |others| stride.saturating_mul(others).saturating_add(last));
+    Extent { size, alignment, stride }
+}

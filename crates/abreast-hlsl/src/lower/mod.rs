@@ -1,0 +1,205 @@
+//! Turns what the entry points reach into IR.
+//!
+//! A number is held as [`Rows`] of SSA values. A struct or array is never a value: it is a [`Place`], and is copied
+//! from one place to another. A function is lowered once for each way in which its arguments are laid out.
+
+mod arithmetic;
+mod calls;
+mod copies;
+mod entry;
+mod expressions;
+mod interface;
+mod intrinsics;
+mod layouts;
+mod memory;
+mod modes;
+mod pipeline;
+mod places;
+
+mod resources;
+mod semantics;
+mod statements;
+mod textures;
+mod variables;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use abreast_ir::shader::{self, ShaderOp};
+use abreast_ir::{self as ir, Builder, IdVec, Module, Op, Value};
+use abreast_source::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ast::{FunctionId, Program, VariableId};
+use crate::layout::Layouts;
+use crate::report::Report;
+use crate::types::{Type, Types};
+use calls::Instance;
+use interface::Pipeline;
+use memory::Format;
+use places::{Node, NodeId, Place};
+use statements::Exits;
+use variables::Global;
+
+/// The most instructions in one function. Only copying huge nests of structs gets near it.
+const INSTRUCTION_LIMIT: usize = 1 << 24;
+
+/// The rows of a matrix; or one scalar, vector or handle; or nothing.
+#[derive(Clone, Copy, Debug)]
+struct Rows {
+    values: [Value; 4],
+    count: u8,
+}
+
+impl Rows {
+    const NONE: Rows = Rows { values: [Value(0); 4], count: 0 };
+}
+
+impl From<Value> for Rows {
+    fn from(value: Value) -> Rows {
+        Rows { values: [value; 4], count: 1 }
+    }
+}
+
+impl FromIterator<Value> for Rows {
+    fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Rows {
+        let mut rows = Rows::NONE;
+        for value in values {
+            rows.values[usize::from(rows.count)] = value;
+            rows.count += 1;
+        }
+        rows
+    }
+}
+
+impl std::ops::Deref for Rows {
+    type Target = [Value];
+    fn deref(&self) -> &[Value] {
+        &self.values[..self.count.into()]
+    }
+}
+
+/// What lasts for the whole module.
+struct Unit<'a> {
+    program: &'a Program,
+    report: &'a mut Report,
+    module: Module,
+    layouts: Layouts,
+    ir_layouts: FxHashMap<(Type, Format), ir::Layout>,
+    nodes: IdVec<NodeId, Node>,
+    globals: FxHashMap<VariableId, Global>,
+    /// The resource that stands for a descriptor heap seen as one type.
+    heaps: FxHashMap<Type, shader::ResourceId>,
+    /// The inputs, numbered in the order of their making, that a pixel shader reads at single vertices.
+    per_vertex: FxHashSet<shader::VariableId>,
+    entry: EntryState,
+}
+
+/// What lasts for one entry point.
+#[derive(Default)]
+struct EntryState {
+    pipeline: Pipeline,
+    instances: FxHashMap<Instance, ir::FunctionId>,
+    waiting: VecDeque<(Instance, ir::FunctionId)>,
+    callees: FxHashMap<FunctionId, Vec<(FunctionId, Span)>>,
+    /// The statics in use, each with the function that initialises it, once that is made.
+    statics: BTreeMap<VariableId, Option<ir::FunctionId>>,
+    new_statics: Vec<VariableId>,
+    /// The flags that say whether a function's static has been initialised.
+    guards: FxHashMap<VariableId, ir::GlobalId>,
+}
+
+/// Builds one function.
+struct Lowering<'a, 'u> {
+    unit: &'a mut Unit<'u>,
+    program: &'u Program,
+    types: &'u Types,
+    ir: Builder<'a>,
+    function: Option<FunctionId>,
+    locals: FxHashMap<VariableId, Place>,
+    /// Where a result that is a struct or array goes.
+    result: Option<Place>,
+    /// The `out` parameters that are returned as further results.
+    returned: Vec<Place>,
+    exits: Exits,
+}
+
+/// Lowers the entry points that the program's options select.
+pub fn lower(program: &Program, report: &mut Report) -> Module {
+    let mut per_vertex = FxHashSet::default();
+    loop {
+        let known = per_vertex.len();
+        let (module, layouts, ir_layouts, nodes, globals, heaps, entry) = Default::default();
+        let mut unit = Unit { program, report, module, layouts, ir_layouts, nodes, globals, heaps, per_vertex, entry };
+        unit.declare_resources();
+        unit.entry_points();
+        // `GetAttributeAtVertex` changes an input's type after the fact, so everything is made again.
+        if unit.per_vertex.len() == known || unit.report.has_errors() {
+            return unit.module;
+        }
+        per_vertex = unit.per_vertex;
+    }
+}
+
+impl<'u> Unit<'u> {
+    /// Fills in the body of a function of the module.
+    fn build(&mut self, id: ir::FunctionId, body: impl FnOnce(&mut Lowering<'_, 'u>)) {
+        let mut function = self.module.functions[id].clone();
+        let program = self.program;
+        let mut ir = Builder::new(&mut function);
+        ir.span = ir.function.span;
+        let (locals, returned, exits) = Default::default();
+        let types = &program.types;
+        let mut lowering =
+            Lowering { unit: self, program, types, ir, function: None, locals, result: None, returned, exits };
+        body(&mut lowering);
+        lowering.ir.return_(&[]);
+        self.module.functions[id] = function;
+    }
+
+    fn new_function(
+        &mut self,
+        name: &str,
+        parameters: &[ir::Type],
+        results: &[ir::Type],
+        span: Span,
+    ) -> ir::FunctionId {
+        let mut function = ir::Function::new(name, parameters, results);
+        function.span = span;
+        self.module.functions.push(function)
+    }
+}
+
+impl Lowering<'_, '_> {
+    /// Reports an error at what is being lowered. Lowering goes on, and its result is thrown away.
+    fn error(&mut self, message: impl Into<String>) {
+        self.unit.report.error(self.ir.span, message);
+    }
+
+    /// Whether so much code has been made that no more should be.
+    fn is_exhausted(&mut self) -> bool {
+        if self.ir.function.instructions.len() > INSTRUCTION_LIMIT {
+            self.unit.report.fatal(self.ir.span, format!("this needs more than {INSTRUCTION_LIMIT} instructions"));
+        }
+        self.unit.report.is_full()
+    }
+
+    fn number(&mut self, value: u32) -> Value {
+        self.ir.integer(ir::Type::I32, value.into())
+    }
+
+    fn shader(&mut self, op: ShaderOp, operands: &[Value], ty: ir::Type) -> Value {
+        self.ir.value(Op::Shader(op), operands, ty)
+    }
+
+    /// An instruction whose results are a value of type `ty`.
+    fn rows_of(&mut self, op: Op, operands: &[Value], ty: Type) -> Rows {
+        let (row, count) = self.unit.row_type(ty);
+        let instruction = self.ir.instruction(op, operands, &[row; 4][..count]);
+        self.ir.function.results(instruction).iter().copied().collect()
+    }
+
+    fn undefined(&mut self, ty: Type) -> Rows {
+        let (row, count) = self.unit.row_type(ty);
+        std::iter::repeat_n(self.ir.function.undefined(row), count).collect()
+    }
+}
