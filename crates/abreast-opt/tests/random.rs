@@ -230,6 +230,10 @@ impl Generator<'_> {
     fn arm(&mut self, depth: u32) {
         let (visible, count) = (self.values.len(), self.random.below(7));
         self.statements(count, depth);
+        if self.random.below(3) == 0 {
+            let (pointer, value) = (self.builder.offset_by(self.objects[0], 4), self.value(Type::I32));
+            self.builder.store(pointer, value, Access::aligned(4));
+        }
         let index = if self.random.below(3) == 0 { self.random.below(self.exits.len()) } else { self.exits.len() - 1 };
         let (label, types) = self.exits[index].clone();
         let results = self.list(&types);

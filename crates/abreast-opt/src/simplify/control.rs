@@ -8,7 +8,7 @@ use abreast_ir::{
 };
 
 use super::{Form, Frame, Simplifier};
-use crate::edit::{NO_VALUE, types_of};
+use crate::edit::types_of;
 
 /// The most that the arms of an `if` or a switch and its selects may cost for all of them to be run always.
 const SELECT_LIMIT: u32 = 14;
@@ -294,6 +294,11 @@ impl Simplifier<'_> {
         mut arms: [Vec<Instruction>; 2],
         mark: Mark,
     ) -> Option<Vec<Value>> {
+        if let Some(store) = self.take_common_store(label, &mut arms) {
+            let mut results = self.finish_if(label, condition, arms, mark)?;
+            self.finish_store(store, &mut results);
+            return Some(results);
+        }
         if self.is_worth_selecting(label, &arms, 1) {
             let [then, otherwise] = arms.map(|arm| self.speculate(&arm));
             return Some(then.into_iter().zip(otherwise).map(|(a, b)| self.select(condition, a, b)).collect());
@@ -401,49 +406,5 @@ impl Simplifier<'_> {
         let arms = arms.into_iter().map(|arm| self.new_region(arm)).collect();
         let switch = self.out.switches.push(SwitchData { arms, cases, default });
         self.finish(&label, Op::Switch(switch), &[selector], mark)
-    }
-
-    /// The constant that a value is known to equal here, or the value itself.
-    #[inline]
-    pub(super) fn refine(&self, value: Value) -> Value {
-        self.equals.get(value.index()).copied().filter(|&constant| constant != NO_VALUE).unwrap_or(value)
-    }
-
-    /// Notes what a condition is from here to the end of the region, and what follows from that.
-    fn assume(&mut self, condition: Value, truth: bool) {
-        let mut pending = vec![(condition, truth)];
-        for _ in 0..8 {
-            let Some((condition, truth)) = pending.pop() else { break };
-            self.assume_equal(condition, truth.into());
-            match (self.out.as_result(condition), truth) {
-                (Some((Op::Unary(Unary::Not), &[a])), _) => pending.push((a, !truth)),
-                (Some((Op::Binary(Binary::And), &[a, b])), true) | (Some((Op::Binary(Binary::Or), &[a, b])), false) => {
-                    pending.extend([(a, truth), (b, truth)]);
-                }
-                (Some((Op::Compare(Compare::Equal), &[a, b])), true)
-                | (Some((Op::Compare(Compare::NotEqual), &[a, b])), false) => {
-                    if let (Some(bits), Type::Scalar(_)) = (self.out.as_constant(b), self.out.ty(b)) {
-                        self.assume_equal(a, bits);
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn assume_equal(&mut self, value: Value, bits: u64) {
-        if self.refine(value) == value && self.bits(value).is_none() {
-            if self.equals.len() <= value.index() {
-                self.equals.resize(self.out.value_count(), NO_VALUE);
-            }
-            self.equals[value.index()] = self.out.constant(self.out.ty(value), bits);
-            self.assumed.push(value);
-        }
-    }
-
-    fn forget(&mut self, count: usize) {
-        for value in self.assumed.drain(count.min(self.assumed.len())..) {
-            self.equals[value.index()] = NO_VALUE;
-        }
     }
 }

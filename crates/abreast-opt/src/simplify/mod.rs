@@ -14,11 +14,13 @@ mod compare;
 mod control;
 mod convert;
 mod divide;
+mod facts;
 mod fold;
 mod forward;
 mod inline;
 mod known;
 mod loops;
+mod sink;
 mod trips;
 
 use std::hash::{Hash, Hasher};
