@@ -54,6 +54,11 @@ impl Emitter {
             (Multiply, Some(power)) => self.binary_with(ShiftLeft, a, power),
             (UnsignedDivide, Some(power)) => self.binary_with(UnsignedShiftRight, a, power),
             (UnsignedRemainder, Some(power)) => self.binary_with(And, a, (1i64 << power).wrapping_sub(1)),
+            (Multiply, _) if !ty.is_uniform() && self.as_constant(b).is_some_and(|bits| bits.count_ones() == 2) => {
+                let bits = self.as_constant(b).unwrap_or_default();
+                let [low, high] = [bits.trailing_zeros(), bits.ilog2()].map(|count| self.binary_with(ShiftLeft, a, count.into()));
+                self.binary(Add, low, high)
+            }
             (Multiply, _) if is_long && !ty.is_uniform() => self.multiply_longs(a, b),
             (SignedMultiplyHigh | UnsignedMultiplyHigh, _) if is_long && !ty.is_uniform() => {
                 self.multiply_longs_high(op == SignedMultiplyHigh, a, b)

@@ -25,6 +25,14 @@ impl Emitter {
             (Op::Convert(Conversion::Truncate), &[a]) => [Conversion::ZeroExtend, Conversion::SignExtend]
                 .into_iter()
                 .find_map(|extension| self.operands_of(a, Op::Convert(extension)).map(|[inner]| inner)),
+            (Op::Compare(Compare::UnsignedLessEqual), &[a, _]) if ty.is_uniform() && self.as_constant(a) == Some(0) => {
+                Some(self.constant(ty, 1))
+            }
+            (Op::Mask, &[a]) if !self.target.predication && self.truth_of(a).is_some() => {
+                let truth = self.resize(self.truth_of(a)?, false, ty.scalar());
+                let truth = self.splat(truth);
+                Some(self.compare_with(Compare::Equal, truth, 1))
+            }
             (Op::Mask | Op::MaskBits, &[a]) => {
                 if let Some([inner]) = self.operands_of(a, Op::Mask).or(self.operands_of(a, Op::MaskBits)) {
                     return Some(if self.ty(inner) == ty { inner } else { self.pure(op, &[inner], ty) });

@@ -39,6 +39,12 @@ impl Emitter {
         self.select(truth, all, none)
     }
 
+    /// The uniform truth that a mask was made from.
+    pub(super) fn truth_of(&self, mask: Value) -> Option<Value> {
+        let [truth, then, otherwise] = self.operands_of(mask, Op::Select)?;
+        (self.is_all_lanes(then) && self.as_constant(otherwise) == Some(0)).then_some(truth)
+    }
+
     /// The lanes before a uniform `I64`, which may be any number.
     pub fn lanes_before(&mut self, count: Value) -> Value {
         let count = self.binary_with(Binary::SignedMax, count, 0);

@@ -166,10 +166,11 @@ impl Gang<'_> {
             return None;
         }
         let within = |min: i64| operands.iter().all(|&operand| self.range(operand).within(min, i32::MAX.into()));
+        let is_long_vector = |&operand: &ir::Value| self.shape(operand) == Shape::Varying;
         let op = match self.as_signed(op, operands) {
             Op::Convert(Conversion::Truncate) => op,
             op @ Op::Convert(Conversion::SignedToFloat) if within(i32::MIN.into()) => op,
-            op @ Op::Compare(_) if within(i32::MIN.into()) => op,
+            op @ Op::Compare(_) if within(i32::MIN.into()) && !operands.iter().any(is_long_vector) => op,
             Op::Binary(Binary::SignedDivide | Binary::UnsignedDivide) if within(0) => Op::Binary(Binary::SignedDivide),
             Op::Binary(Binary::SignedRemainder | Binary::UnsignedRemainder) if within(0) => {
                 Op::Binary(Binary::SignedRemainder)

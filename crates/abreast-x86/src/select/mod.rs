@@ -141,6 +141,17 @@ impl<'a> Selector<'a> {
         Source::Anywhere(self.register(value, part))
     }
 
+    fn is_same_in_each_part(&self, value: Value) -> bool {
+        let ty = self.ty(value);
+        match self.locations[value] {
+            Location::Parts(first) => {
+                let parts = &self.parts[first as usize..][..self.part_count(ty)];
+                parts.iter().all(|&part| part == parts[0])
+            }
+            _ => matches!(ty, Type::Vector(_)) && self.function.as_constant(value).is_some(),
+        }
+    }
+
     /// Whether using a value in a register takes an instruction that a memory operand would save.
     fn prefers_memory(&self, value: Value) -> bool {
         !matches!(self.locations[value], Location::Parts(_))
@@ -222,6 +233,9 @@ impl<'a> Selector<'a> {
             _ => match self.class(self.ty(result)) {
                 GENERAL => Parts::from_elem(self.scalar(op, operands, self.is_wide(result)), 1),
                 MASK if !matches!(op, Op::Compare(_)) => self.mask_logic(op, operands),
+                _ if operands.iter().all(|&operand| self.is_same_in_each_part(operand)) => {
+                    Parts::from_elem(self.vector(op, operands, 0), self.part_count(self.ty(result)))
+                }
                 _ => self.each(self.ty(result), |selector, part| selector.vector(op, operands, part)),
             },
         };
