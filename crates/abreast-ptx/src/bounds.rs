@@ -257,6 +257,19 @@ impl Walker<'_> {
             (Op::Binary(Binary::And), true) | (Op::Binary(Binary::Or), false) => {
                 operands.iter().for_each(|&part| self.assume(part, truth, depth - 1));
             }
+            // `&&` and `||` with a second half that is not pure: the arm that gives the other truth was not taken.
+            (Op::If(then, otherwise), _) => {
+                let function = self.function;
+                for (arm, taken) in [(then, true), (otherwise, false)] {
+                    if let [only] = function.regions[arm].instructions[..]
+                        && let Op::Break(label) = function.op(only)
+                        && let Some(index) = function.results(label).iter().position(|&result| result == condition)
+                        && function.as_constant(function.operands(only)[index]) == Some((!truth).into())
+                    {
+                        self.assume(operands[0], !taken, depth - 1);
+                    }
+                }
+            }
             (Op::Compare(compare), _) if self.scalar(operands[0]).is_integer() => {
                 // The negation of `a < b` is `b <= a`.
                 let (a, b) = if truth { (operands[0], operands[1]) } else { (operands[1], operands[0]) };

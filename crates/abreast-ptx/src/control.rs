@@ -46,6 +46,7 @@ impl Emitter<'_, '_> {
             let number = self.out.numeric(result);
             emit!(self.out, "st.param.{} [results+{place}], {number}", number.class().name());
         }
+        self.store_fault();
         emit!(self.out, "ret");
     }
 

@@ -11,6 +11,7 @@ use crate::Unit;
 use crate::address::{Residue, address_parts};
 use crate::control::{Exit, Landing};
 use crate::parameters::Slot;
+use crate::plan::WIDEST;
 use crate::waves::Convergence;
 use crate::writer::{Class, Operand, Writer, emit, value, word};
 
@@ -48,7 +49,9 @@ pub struct Emitter<'a, 'u> {
     pub convergence: Convergence,
     /// Outside the entry, each slot is loaded once, by an instruction in `prologue`.
     loaded: FxHashMap<(Slot, Class), Operand>,
-    prologue: String,
+    pub prologue: String,
+    /// The register that holds the number of the last site that faulted, or zero.
+    pub fault: Option<Operand>,
 }
 
 /// The class in which a value is passed.
@@ -84,6 +87,7 @@ pub fn write(unit: &mut Unit, id: FunctionId, entry: &str, text: &mut String) {
         convergence,
         loaded: FxHashMap::default(),
         prologue: String::new(),
+        fault: None,
     };
     for (index, &parameter) in function.parameters().iter().enumerate() {
         let ty = function.ty(parameter);
@@ -108,7 +112,7 @@ impl Emitter<'_, '_> {
             setup += "\tcvta.param.u64 %launch, launch;\n";
         }
         if self.needs.frame {
-            let size = self.unit.program.private_size.max(4);
+            let size = self.unit.program.private_size.max(WIDEST);
             _ = write!(setup, "\t.local .align 16 .b8 frame[{size}];\n\tmov.u32 %frame, frame;\n");
         }
         (head, setup)

@@ -91,7 +91,10 @@ impl Emitter<'_, '_> {
             let (run, unit) = (rest.split_off(..count as usize).expect("there are so many"), align.min(ty.size()));
             match op {
                 Op::Read(..) => {
-                    let scalars = self.read(piece, &qualified, ty, count, unit);
+                    let scalars = match guard.0.filter(|_| space == Space::Private) {
+                        Some(in_range) => self.read_frame(piece, in_range, ty, count, unit),
+                        None => self.read(piece, &qualified, ty, count, unit),
+                    };
                     run.iter().zip(scalars).for_each(|(&result, scalar)| self.values[result] = scalar);
                 }
                 Op::Atomic(op, _) => {
@@ -134,6 +137,16 @@ impl Emitter<'_, '_> {
         whole.into_iter().collect()
     }
 
+    /// A checked read of private memory. `ptxas` would branch around a predicated one, so it reads the start of the
+    /// frame instead when out of range.
+    fn read_frame(&mut self, piece: Piece, in_range: Operand, ty: Scalar, count: u32, unit: u32) -> Vec<Operand> {
+        let start = self.out.fetch(Class::Word, "mov", format_args!("%frame"));
+        let start = value!(self.out, Word, "sub.s32", start, word(piece.displacement));
+        let piece = Piece { guard: Guard(None), base: self.out.select(in_range, piece.base, start), ..piece };
+        let scalars = self.read(piece, state_space(Space::Private), ty, count, unit);
+        scalars.into_iter().map(|scalar| self.out.select(in_range, scalar, word(0))).collect()
+    }
+
     /// Writes a vector, or else one scalar in parts of `unit` bytes.
     fn write(&mut self, piece: Piece, space: &str, ty: Scalar, mut scalars: Vec<Operand>, unit: u32) {
         let (Piece { guard, base, displacement }, class) = (piece, Class::of(ty));
@@ -172,7 +185,7 @@ impl Emitter<'_, '_> {
         old
     }
 
-    /// Stores the site's number in the fault word, if the guard fails and that is a fault.
+    /// Notes the site's number, if the guard fails and that is a fault.
     fn report(&mut self, guard: Guard, site: Site) {
         let faults = !site.is_read && self.unit.program.module.kernels[0].faults_on_dropped_write;
         // A full print buffer only cuts the output short.
@@ -181,7 +194,18 @@ impl Emitter<'_, '_> {
         if self.unit.sites.last() != Some(&site) {
             self.unit.sites.push(site);
         }
-        let fault = self.slot(Slot::Fault, Class::Long);
-        emit!(self.out, "@!{in_range} st.global.u32 [{fault}], {}", self.unit.sites.len());
+        let fault = *self.fault.get_or_insert_with(|| self.out.register(Class::Word));
+        emit!(self.out, "selp.b32 {fault}, {fault}, {}, {in_range}", self.unit.sites.len());
+    }
+
+    /// Stores the last fault, if there was one, as the function returns.
+    pub fn store_fault(&mut self) {
+        let Some(fault) = self.fault else { return };
+        self.prologue += &format!(
+            "	mov.b32 {fault}, 0;
+"
+        );
+        let (faulted, word) = (self.out.restore(fault, Scalar::Bool), self.slot(Slot::Fault, Class::Long));
+        emit!(self.out, "@{faulted} st.global.u32 [{word}], {fault}");
     }
 }

@@ -174,7 +174,13 @@ pub fn indexing(seed: u64, anywhere: bool) -> Program {
             random.choice(["signed_less", "signed_less_equal", "unsigned_less", "not_equal", "equal"]).unwrap();
         let mut sides = [pick(random, &names), if random.bool() { pick(random, &names) } else { "20:i32".into() }];
         random.shuffle(&mut sides);
-        let test = format!("%c: bool = {compare} {}\n", sides.join(", "));
+        let mut test = format!("%c: bool = {compare} {}\n", sides.join(", "));
+        if random.u32(..3) == 0 {
+            let mut arms =
+                ["%few: bool = signed_less %lane, 40:i32; break %few".into(), format!("break {}", random.bool())];
+            random.shuffle(&mut arms);
+            test += &format!("%c: bool = if %c {{ {} }} else {{ {} }}\n", arms[0], arms[1]);
+        }
         match random.u32(..7) {
             0 => (body, ending) = (format!("{body}{test}if %c {{\n"), format!("break }}\n{ending}")),
             1 => body += &format!("{test}if %c {{ return }}\n"),
