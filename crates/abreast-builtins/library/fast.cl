@@ -1,5 +1,5 @@
-//! The quick float versions behind native_*, half_* and -cl-fast-relaxed-math. They take subnormal arguments for
-//! zero, may flush a subnormal result, and have no path for huge angles.
+//! The quick float versions behind native_*, half_* and -cl-fast-relaxed-math. They may flush a subnormal result
+//! to zero, and have no path for huge angles.
 
 real fast_exp2(real x) {
     // The ends of this range have the exponent fields of zero and of infinity.
@@ -12,10 +12,8 @@ real fast_exp(real x) { return fast_exp2(x * LOG2_E); }
 real fast_exp10(real x) { return fast_exp2(x * (LN10 / LN2)); }
 
 real fast_log2(real x) {
-    pair parts = split_normal(x, 0);
-    real result = fma(fast_log2_polynomial(parts.lo), parts.lo, parts.hi);
-    result = x < INFINITE ? result : x;
-    return x < SMALLEST_NORMAL ? (x < 0 ? NOT_A_NUMBER : -INFINITE) : result;
+    pair parts = split(x);
+    return fma(fast_log2_polynomial(parts.lo), parts.lo, parts.hi);
 }
 
 real fast_log(real x) { return fast_log2(x) * LN2; }

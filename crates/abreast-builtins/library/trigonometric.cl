@@ -4,11 +4,8 @@
 // A reduced angle: `.xy` is the rest, and the low bits of `.z` count the quarter turns.
 #define ANGLE(rest, shifted) ((real3)(rest, shifted))
 
-// The WIDTH binary digits of 2/pi that start at bit `position` of the table.
-word two_over_pi_at(uint position) {
-    uint index = position / WIDTH, shift = position % WIDTH;
-    return two_over_pi_words[index] << shift | two_over_pi_words[index + 1] >> 1 >> (WIDTH - 1 - shift);
-}
+// The WIDTH bits that start `shift` bits into two words.
+word window(word first, word second, word shift) { return first << shift | second >> 1 >> (WIDTH - 1 - shift); }
 
 #define HALF_WIDTH (WIDTH / 2)
 #define HALF_MASK (((word)1 << HALF_WIDTH) - 1)
@@ -16,12 +13,22 @@ word two_over_pi_at(uint position) {
 // Payne and Hanek's reduction of a finite a above TRIG_LIMIT. It skips the digits of 2/pi that only add whole turns.
 RARE real3 reduce_huge_angle(real a) {
     word m = (bits_of(a) & FRACTION_MASK) | (FRACTION_MASK + 1);
-    uint position = (uint)(bits_of(a) >> FRACTION_BITS) - (BIAS + FRACTION_BITS + 2 - WIDTH);
-    word second = two_over_pi_at(position + WIDTH);
-    word carried = mul_hi(m, two_over_pi_at(position + 2 * WIDTH));
+    word position = (bits_of(a) >> FRACTION_BITS) - (BIAS + FRACTION_BITS + 2 - WIDTH), shift = position % WIDTH;
+    // Every lane walks the whole table and keeps its own four words, which is less work and code than gathering them.
+    word w0 = 0, w1 = 0, w2 = 0, w3 = 0;
+    #pragma nounroll
+    for (word i = 0; i < sizeof two_over_pi_words / sizeof(word); i++) {
+        word next = two_over_pi_words[i];
+        bool wanted = i <= position / WIDTH + 3;
+        w0 = wanted ? w1 : w0;
+        w1 = wanted ? w2 : w1;
+        w2 = wanted ? w3 : w2;
+        w3 = wanted ? next : w3;
+    }
+    word second = window(w1, w2, shift), carried = mul_hi(m, window(w2, w3, shift));
     // The fraction of a turn in two words of fixed point, with an eighth added so that the top two bits are rounded.
     word lower = m * second + carried;
-    word upper = m * two_over_pi_at(position) + mul_hi(m, second) + (lower < carried ? 1 : 0) + (SIGN_BIT >> 2);
+    word upper = m * window(w0, w1, shift) + mul_hi(m, second) + (lower < carried ? 1 : 0) + (SIGN_BIT >> 2);
     real unit = POWER_OF_TWO(-HALF_WIDTH);
     pair turns = ordered_sum(small_to_real(upper << 2 >> (HALF_WIDTH + 2)) * unit - 0.125f,
                              small_to_real(upper & HALF_MASK) * (unit * unit));
