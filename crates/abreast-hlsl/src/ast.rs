@@ -119,6 +119,8 @@ pub enum Storage {
     PushConstant,
     ShaderRecord,
     Specialization,
+    /// A built-in variable that inline SPIR-V declares.
+    BuiltIn,
 }
 
 #[derive(Clone, Debug)]

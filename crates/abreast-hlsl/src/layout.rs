@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use abreast_ir::Id;
 use rustc_hash::FxHashMap;
 
 use crate::ast::Modifiers;
@@ -124,6 +125,12 @@ impl Layouts {
         // The type of the word that the last field left partly filled, and the bits used.
         let mut open_word = None;
         let fields = types.fields(Type::Struct(id));
+        // Loose globals without a register follow all that have one.
+        let is_loose = types.structs[id.index()].name.starts_with('$');
+        for declaration in fields.iter().map(|field| &field.declaration).filter(|_| is_loose) {
+            let size = self.extent(types, declaration.ty, rule.inner(), declaration.is(Modifiers::ROW_MAJOR)).size;
+            next = declaration.offset.map_or(next, |offset| offset.saturating_add(size).max(next));
+        }
         for field in fields {
             let ty = field.declaration.ty;
             let row_major = field.declaration.is(Modifiers::ROW_MAJOR);
@@ -157,8 +164,8 @@ impl Layouts {
             offset = field.declaration.offset.filter(|_| rule != Rule::Private).unwrap_or(offset);
             positions.push(Position { offset, shift: 0, member: Some(members) });
             members += 1;
-            next = offset.saturating_add(extent.size);
-            end = end.max(next);
+            end = offset.saturating_add(extent.size).max(end);
+            next = if is_loose { end.max(next) } else { offset.saturating_add(extent.size) };
             alignment = alignment.max(extent.alignment);
         }
         let size = if rule == Rule::Registers { end } else { align(end, alignment) };

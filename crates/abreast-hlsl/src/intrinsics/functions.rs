@@ -109,7 +109,7 @@ pub static GLOBAL: &[Intrinsic] = &[
     row("and", Any, "bool* = bool* bool*", Operator(And)),
     row("or", Any, "bool* = bool* bool*", Operator(Or)),
     row("select", Any, "T* = bool* T* T*", Select),
-    row("select", Any, "sampler = bool sampler sampler", Select),
+    row("select", Any, "any = bool any any", Source("if (a) return b; return c;")),
 
     row("asfloat", Bytes(4), "float* = T*", Bitcast),
     row("asint", Bytes(4), "int* = T*", Bitcast),
@@ -152,6 +152,7 @@ pub static GLOBAL: &[Intrinsic] = &[
     row("ddy_fine", Float, ONE, Derivative(Axis::Y, Precision::Fine)),
     row("fwidth", Float, ONE, Source("return abs(ddx(a)) + abs(ddy(a));")),
     row("EvaluateAttributeCentroid", Any, "T* = &T*", Interpolate(Glsl::InterpolateAtCentroid)),
+    row("EvaluateAttributeAtCentroid", Any, "T* = &T*", Interpolate(Glsl::InterpolateAtCentroid)),
     row("EvaluateAttributeAtSample", Any, "T* = &T* uint", Interpolate(Glsl::InterpolateAtSample)),
     row("EvaluateAttributeSnapped", Any, "T* = &T* int2", Interpolate(Glsl::InterpolateAtOffset)),
     row("GetAttributeAtVertex", Any, "T* = &T* uint", AttributeAtVertex),
@@ -188,6 +189,7 @@ pub static GLOBAL: &[Intrinsic] = &[
     row("WaveActiveAnyTrue", Any, "bool = bool", Wave(WaveOp::Any)),
     row("WaveActiveAllTrue", Any, "bool = bool", Wave(WaveOp::All)),
     row("WaveActiveAllEqual", Any, "bool* = T*", Wave(WaveOp::AllEqual)),
+    row("WaveActiveAllEqualBool", Any, "bool = bool", Wave(WaveOp::AllEqual)),
     row("WaveActiveBallot", Any, "uint4 = bool", Wave(WaveOp::Ballot)),
     row("WaveActiveCountBits", Any, "uint = bool", Wave(WaveOp::Count)),
     row("WavePrefixCountBits", Any, "uint = bool", Wave(WaveOp::PrefixCount)),
@@ -274,6 +276,7 @@ pub static GLOBAL: &[Intrinsic] = &[
 #[rustfmt::skip]
 pub static VULKAN: &[Intrinsic] = &[
     row("ReadClock", Any, "uint64_t = uint", Spirv(Op::ReadClockKHR, Capability::ShaderClockKHR)),
+    row("ext_execution_mode", Any, "void = uint ...", ExecutionMode),
     row("RawBufferLoad", Any, "X = uint64_t uint?", RawLoad),
     row("RawBufferStore", Any, "void = uint64_t X uint?", RawStore),
     row("static_pointer_cast", Any, "pointer = any", Convert),

@@ -132,6 +132,7 @@ pub enum Operation {
     CallShader,
     ReportHit,
     DispatchMesh,
+    ExecutionMode,
     RawLoad,
     RawStore,
 

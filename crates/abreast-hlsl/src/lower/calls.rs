@@ -99,6 +99,11 @@ impl Lowering<'_, '_> {
     pub(super) fn call(&mut self, function: FunctionId, exprs: &[ExprId], ty: Type, result: Option<Place>) -> Place {
         let span = self.ir.span;
         let callee = &self.program[function];
+        if let Some(attribute) = callee.declaration.attribute("vk::ext_instruction") {
+            let value = self.numbered_instruction(callee, attribute, exprs);
+            result.iter().for_each(|result| self.copy(result, &value));
+            return value;
+        }
         let mut arguments = Arguments::default();
         for (index, (&parameter, &expr)) in callee.parameters.iter().zip(exprs).enumerate() {
             let declared = &self.program[parameter];
@@ -238,6 +243,7 @@ impl Lowering<'_, '_> {
     fn function_body(&mut self, instance: &Instance) {
         let function = &self.program[instance.function];
         self.function = Some(instance.function);
+        self.unit.require(&function.declaration);
         let mut values = self.ir.function.parameters().to_vec().into_iter();
         let mut next = || values.next().expect("the caller has passed it");
         for (&parameter, &(ty, passing)) in function.parameters.iter().zip(&instance.arguments) {

@@ -201,6 +201,7 @@ impl Lowering<'_, '_> {
             ExprKind::Update { yields_old: false, .. } => self.update(id).1,
             ExprKind::Call(function, ref arguments) => self.call(function, arguments, ty, None),
             ExprKind::Intrinsic(intrinsic, ref arguments) => self.intrinsic(intrinsic, arguments, ty),
+            ExprKind::Construct(_) if self.is_ray_query(ty) => self.slot("query", ty),
             _ if ty.is_aggregate() => {
                 let temporary = self.slot("temporary", ty);
                 self.initialize(&temporary, id);

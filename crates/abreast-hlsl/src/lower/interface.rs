@@ -149,6 +149,7 @@ impl Unit<'_> {
             sample: is(Modifiers::SAMPLE),
             invariant: is(Modifiers::PRECISE) && is_output && options.lenient(),
             stream: context.stream,
+            decorations: self.decorations(declaration),
             ..VariableAttributes::default()
         };
         let precise = is(Modifiers::PRECISE);

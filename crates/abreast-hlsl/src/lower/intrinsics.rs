@@ -8,7 +8,7 @@ use super::layouts::is_true_matrix;
 use super::memory::Format;
 use super::places::Place;
 use super::{Lowering, Rows};
-use crate::ast::{Binary, ExprId};
+use crate::ast::{Attribute, Binary, ExprId};
 use crate::intrinsics::{Combine, Intrinsic, Operation};
 use crate::layout::Rule;
 use crate::objects::ObjectKind;
@@ -26,6 +26,10 @@ fn combining(combine: Combine, scalar: Scalar) -> ir::Binary {
 impl Lowering<'_, '_> {
     pub(super) fn intrinsic(&mut self, intrinsic: &Intrinsic, exprs: &[ExprId], ty: Type) -> Place {
         let span = self.ir.span;
+        if let Operation::ExecutionMode = intrinsic.operation {
+            self.unit.numbered_mode(&Attribute { name: "vk::ext_execution_mode", arguments: exprs.into(), span });
+            return Place::VOID;
+        }
         let texture = match exprs.first().and_then(|&first| self.types.kind(self.program[first].ty)) {
             Some(ObjectKind::Texture(texture)) => Some(texture),
             _ => None,

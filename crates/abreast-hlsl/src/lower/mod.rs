@@ -8,6 +8,7 @@ mod calls;
 mod copies;
 mod entry;
 mod expressions;
+mod inline_spirv;
 mod interface;
 mod intrinsics;
 mod layouts;

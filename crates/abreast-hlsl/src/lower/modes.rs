@@ -84,6 +84,9 @@ impl Unit<'_> {
         for (_, name) in REQUIRED.iter().filter(|(needy, name)| *needy == stage && entry.attribute(name).is_none()) {
             self.report.error(entry.span, format!("a shader of the {stage:?} stage needs the attribute `[{name}(…)]`"));
         }
+        for attribute in entry.attributes.iter().filter(|attribute| attribute.name == "vk::spvexecutionmode") {
+            self.numbered_mode(attribute);
+        }
         let (mut flags, mut counts) = (Vec::new(), Vec::new());
         match stage {
             Stage::Pixel => flags.extend(PIXEL_FLAGS.iter().map(|&(name, mode)| entry.attribute(name).map(|_| mode))),

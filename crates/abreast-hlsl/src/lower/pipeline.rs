@@ -13,9 +13,9 @@ use crate::types::{Numeric, Scalar, Shape, Type};
 
 /// An instruction that is being put together.
 #[derive(Default)]
-struct Operands {
-    kinds: Vec<SpirvOperand>,
-    values: Vec<Value>,
+pub struct Operands {
+    pub kinds: Vec<SpirvOperand>,
+    pub values: Vec<Value>,
 }
 
 impl Operands {
@@ -37,13 +37,13 @@ impl Lowering<'_, '_> {
     }
 
     /// The numbers and objects in some arguments.
-    fn add_values(&mut self, operands: &mut Operands, arguments: &[Place]) {
+    pub(super) fn add_values(&mut self, operands: &mut Operands, arguments: &[Place]) {
         let mut stream = Stream::new();
         arguments.iter().for_each(|argument| self.drain(argument, &mut stream));
         stream.iter().for_each(|value| operands.add(self.load(value).to_vec()));
     }
 
-    fn add_pointer(&mut self, operands: &mut Operands, place: &Place) {
+    pub(super) fn add_pointer(&mut self, operands: &mut Operands, place: &Place) {
         let Location::Memory(memory) = place.location else { return self.error("this needs a variable") };
         operands.kinds.push(SpirvOperand::Pointer(self.unit.layout(place.ty, memory.format)));
         operands.values.push(memory.pointer);

@@ -112,6 +112,7 @@ impl Unit<'_> {
             combined: declaration.attribute("vk::combinedimagesampler").is_some(),
             coherent: declaration.is(Modifiers::GLOBALLYCOHERENT),
             anonymous: program[id].storage == Storage::Block || declaration.name == self.block_name(declaration.ty),
+            decorations: self.decorations(declaration),
             ..ResourceAttributes::default()
         }
     }

@@ -145,6 +145,7 @@ impl Lowering<'_, '_> {
                 Some(numbers) => Global::Memory(self.unit.table(name, ty, &numbers, span)),
                 None => Global::Memory(self.unit.new_global(name, ty, Space::Private, span)),
             },
+            (.., Storage::BuiltIn) => return self.numbered_builtin(declaration),
             (.., Storage::GroupShared) => Global::Memory(self.unit.new_global(name, ty, Space::Local, span)),
             _ => {
                 self.error(format!("`{name}` has no value here"));

@@ -35,6 +35,15 @@ const KNOWN: &[(&str, usize, usize)] = &[
     ("vk::input_attachment_index", 1, 1),
     ("vk::image_format", 1, 1),
     ("vk::combinedimagesampler", 0, 0),
+    ("vk::ext_instruction", 1, 2),
+    ("vk::ext_reference", 0, 0),
+    ("vk::ext_literal", 0, 0),
+    ("vk::ext_capability", 1, 1),
+    ("vk::ext_extension", 1, 1),
+    ("vk::ext_decorate", 1, 8),
+    ("vk::ext_builtin_input", 1, 1),
+    ("vk::ext_builtin_output", 1, 1),
+    ("vk::spvexecutionmode", 1, 8),
     ("vk::post_depth_coverage", 0, 0),
     ("vk::early_and_late_tests", 0, 0),
     ("vk::depth_unchanged", 0, 0),
@@ -112,8 +121,10 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         let Some(&(name, least, most)) = KNOWN.iter().find(|entry| entry.0 == name) else {
-            if name.starts_with("vk::ext_") || name == "vk::spvexecutionmode" {
-                return Err(self.error(self.since(start), format!("inline SPIR-V (`{name}`) is not supported")));
+            if name.starts_with("vk::ext_") {
+                return Err(
+                    self.error(self.since(start), format!("`{name}` is a part of inline SPIR-V that is not supported"))
+                );
             } else if !IGNORED.contains(&name.as_str()) {
                 self.report.warning(self.since(start), format!("unknown attribute `{name}` is ignored"));
             }

@@ -148,6 +148,8 @@ impl<'a> Parser<'a> {
             let parameter = &self.program[self.program[function].parameters[index]];
             let (ty, is_output) = (parameter.declaration.ty, parameter.declaration.is(Modifiers::OUT));
             let needs_identity = parameter.needs_identity;
+            let may_change =
+                is_output || is_method && index == 0 || parameter.declaration.attribute("vk::ext_reference").is_some();
             let Some(&argument) = arguments.get(index) else {
                 arguments.extend(parameter.initializer);
                 continue;
@@ -157,9 +159,7 @@ impl<'a> Parser<'a> {
             }
             if is_output && !self.program.types.contents(ty).resources {
                 self.require_writable(arguments[index])?;
-            } else if (is_output || is_method && index == 0)
-                && let Ok(Some(variable)) = self.written_variable(arguments[index])
-            {
+            } else if may_change && let Ok(Some(variable)) = self.written_variable(arguments[index]) {
                 self.program.variables[variable.index()].written = true;
             }
             if needs_identity {

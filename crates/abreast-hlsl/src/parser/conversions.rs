@@ -93,8 +93,20 @@ impl<'a> Parser<'a> {
             {
                 (!types.contents(to).resources).then_some(cost::TRUNCATION)
             }
-            _ => types.path_to_base(from, to).map(|path| cost::WIDENING * path.len() as u64),
+            _ if matches!((from, to), (Type::Numeric(Numeric { shape: Shape::Scalar, .. }), Type::Enum(..))) => {
+                Some(cost::FROM_FLOAT)
+            }
+            _ => match types.path_to_base(from, to) {
+                Some(path) => Some(cost::WIDENING * path.len() as u64),
+                None => self.has_same_fields(from, to).then_some(cost::FROM_FLOAT),
+            },
         }
+    }
+
+    /// Whether two structs differ only in names.
+    fn has_same_fields(&self, first: Type, second: Type) -> bool {
+        let parts = |ty| self.program.types.fields(ty).iter().map(|field| (field.declaration.ty, field.bits));
+        parts(first).len() > 0 && parts(first).eq(parts(second))
     }
 
     #[cold]
@@ -198,9 +210,9 @@ impl<'a> Parser<'a> {
 
     /// `ty(operands…)`
     pub(super) fn construct(&mut self, ty: Type, operands: Vec<ExprId>, span: Span) -> Result<ExprId> {
-        if let Type::Struct(_) = ty
-            && !self.options.lenient()
-        {
+        if operands.is_empty() && self.program.types.kind(ty) == Some(ObjectKind::RayQuery) {
+            return Ok(self.add(ExprKind::Construct([].into()), ty, span));
+        } else if matches!(ty, Type::Struct(_)) && operands.len() != 1 && !self.options.lenient() {
             return Err(self.error(span, "a struct has no constructor; use braces or a cast"));
         }
         match operands[..] {

@@ -1,7 +1,6 @@
 //! Declarations of variables, constant buffers, aliases and namespaces.
 
 use abreast_ir::Id;
-use abreast_source::Span;
 
 use super::Parser;
 use super::scopes::{Entity, ScopeId};
@@ -300,6 +299,7 @@ impl<'a> Parser<'a> {
 
     fn add_uniform(&mut self, owner: Owner, declaration: Declaration) -> Result<(VariableId, u32)> {
         let span = declaration.span;
+        self.ignore_decoration(&declaration);
         self.require_complete(declaration.ty, span)?;
         let buffer = match (owner, self.loose_globals) {
             (Owner::Buffer(buffer), _) | (_, Some(buffer)) => buffer,
@@ -390,6 +390,12 @@ impl<'a> Parser<'a> {
 
     /// The names after the specifiers of a declaration in a function.
     pub(super) fn locals(&mut self, specifiers: &Specifiers, statements: &mut Vec<Stmt>) -> Result<()> {
+        if self.ahead(1).text == "(" {
+            // A function that is declared in a block belongs to the namespace around it.
+            let scope = if self.context.this.is_some() { ScopeId::GLOBAL } else { self.context.scope };
+            let name = self.name()?;
+            return self.in_scope(scope, |parser| parser.function(specifiers, name, None));
+        }
         while !self.is(";") {
             statements.push(Stmt::Declare(self.local(specifiers)?));
             if !self.eat(",") {
@@ -402,21 +408,18 @@ impl<'a> Parser<'a> {
     pub(super) fn local(&mut self, specifiers: &Specifiers) -> Result<VariableId> {
         let name = self.name()?;
         let declaration = self.declarator(specifiers, name.text, name.span)?;
-        self.refuse_modifiers(&declaration, Modifiers::GROUPSHARED | Modifiers::OUT, "a local variable", name.span)?;
+        if declaration.is(Modifiers::GROUPSHARED | Modifiers::OUT) {
+            return Err(self.error(name.span, "a local variable cannot be `groupshared` or `out`"));
+        }
+        self.ignore_decoration(&declaration);
         let storage = if declaration.is(Modifiers::STATIC) { Storage::Static } else { Storage::Local };
         self.variable(declaration, storage, name)
     }
 
-    fn refuse_modifiers(
-        &mut self,
-        declaration: &Declaration,
-        refused: Modifiers,
-        what: &str,
-        span: Span,
-    ) -> Result<()> {
-        match (declaration.modifiers & refused).iter_names().next() {
-            Some((name, _)) => Err(self.error(span, format!("{what} cannot be `{}`", name.to_lowercase()))),
-            None => Ok(()),
+    fn ignore_decoration(&mut self, declaration: &Declaration) {
+        if let Some(attribute) = declaration.attribute("vk::ext_decorate") {
+            self.report
+                .warning(attribute.span, "only resources and stage variables take decorations; this one is ignored");
         }
     }
 }
@@ -426,6 +429,7 @@ fn attributed_storage(declaration: &Declaration) -> Option<Storage> {
         "vk::push_constant" => Some(Storage::PushConstant),
         "vk::shader_record_ext" | "vk::shader_record_nv" => Some(Storage::ShaderRecord),
         "vk::constant_id" => Some(Storage::Specialization),
+        "vk::ext_builtin_input" | "vk::ext_builtin_output" => Some(Storage::BuiltIn),
         _ => None,
     })
 }

@@ -187,6 +187,9 @@ impl<'a> Parser<'a> {
         if !self.is("{") {
             return self.expect(";");
         }
+        if self.context.function.is_some() && self.open_structs == 0 {
+            return Err(self.error(self.span(), "a function cannot be defined inside another"));
+        }
         self.program.functions[function.index()].body = Some(Vec::new());
         let mut outer = self.context.block.clone();
         outer.retain(|_, (entity, depth)| {

@@ -120,6 +120,7 @@ impl<'a> Parser<'a> {
             Operation::Dot if shape.grid().0 > 1 => return None,
             Operation::Math(math) if math.is_geometric() && shape.grid().0 > 1 => return None,
             Operation::Convert if self.program.types.kind(parameters[0].1)? != ObjectKind::Pointer => return None,
+            _ if row.result().role == "any" => Some(parameters.last()?.1).filter(|ty| ty.numeric().is_none())?,
             _ => self.word_type(row.result(), None, &generics)?,
         };
         let mut cost = 0;

@@ -151,8 +151,9 @@ impl<'a> Parser<'a> {
             }
             _ => return Err(self.error(span, format!("`{}` cannot be indexed", self.type_name(ty)))),
         };
+        // As in C, an array of one element may stand for a longer one.
         if let ExprKind::Constant(position) = self.program[index].kind
-            && length != 0
+            && length > u32::from(ty.is_aggregate())
             && !(0..length.into()).contains(&position.integer())
         {
             let message = format!("index {position} is outside `{}`", self.type_name(ty));

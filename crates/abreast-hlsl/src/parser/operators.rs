@@ -206,7 +206,11 @@ impl<'a> Parser<'a> {
                     let variable = &self.program[id];
                     return match variable.storage {
                         _ if variable.declaration.is(Modifiers::CONST) => Err("it is `const`"),
-                        Storage::Local | Storage::Parameter | Storage::Static | Storage::GroupShared => Ok(Some(id)),
+                        Storage::Local
+                        | Storage::Parameter
+                        | Storage::Static
+                        | Storage::GroupShared
+                        | Storage::BuiltIn => Ok(Some(id)),
                         _ => Err("a global that is not `static` or `groupshared` is read-only"),
                     };
                 }

@@ -1,0 +1,140 @@
+//! Inline SPIR-V: instructions, built-in variables, modes and decorations that the source names by number.
+
+use abreast_ir::Effect;
+use abreast_ir::shader::{BuiltIn, Decoration, ExecutionMode, SpirvInstruction, SpirvOperand, VariableAttributes};
+
+use super::arithmetic::scalar_of;
+use super::copies::Stream;
+use super::interface::Context;
+use super::memory::Format;
+use super::pipeline::Operands;
+use super::places::{Location, Place};
+use super::semantics::{Form, SystemValue};
+use super::{Lowering, Rows, Unit};
+use crate::ast::{Attribute, Declaration, ExprId, Function};
+use crate::types::Type;
+
+impl Unit<'_> {
+    fn words(&mut self, attribute: &Attribute) -> Vec<u32> {
+        (0..attribute.arguments.len()).map(|index| self.argument(attribute, index).unwrap_or(0)).collect()
+    }
+
+    /// Notes the capabilities and extensions that a declaration in use asks for.
+    pub(super) fn require(&mut self, declaration: &Declaration) {
+        for attribute in &declaration.attributes {
+            if attribute.name == "vk::ext_capability" {
+                let capability = self.words(attribute)[0];
+                let known = &mut self.module.shaders.requirements.capabilities;
+                known.extend(Some(capability).filter(|capability| !known.contains(capability)));
+            } else if attribute.name == "vk::ext_extension" {
+                let extension = self.program.string(attribute.arguments[0]).map(String::from);
+                if extension.is_none() {
+                    self.report.error(attribute.span, "`vk::ext_extension` needs a string");
+                }
+                let known = &mut self.module.shaders.requirements.extensions;
+                known.extend(extension.filter(|extension| !known.contains(extension)));
+            }
+        }
+    }
+
+    /// The decorations of a resource or an interface variable.
+    pub(super) fn decorations(&mut self, declaration: &Declaration) -> Vec<Decoration> {
+        self.require(declaration);
+        let decorate = |attribute| {
+            let mut words = self.words(attribute);
+            Decoration { number: words.remove(0), words }
+        };
+        declaration.attributes.iter().filter(|attribute| attribute.name == "vk::ext_decorate").map(decorate).collect()
+    }
+
+    /// Adds a mode from its number and its operands.
+    pub(super) fn numbered_mode(&mut self, attribute: &Attribute) {
+        let words = self.words(attribute);
+        match ExecutionMode::from_u32(words[0]) {
+            Some(mode) => self.add_mode(mode, &words[1..]),
+            None => _ = self.report.error(attribute.span, format!("{} is not an execution mode", words[0])),
+        }
+    }
+}
+
+impl Lowering<'_, '_> {
+    /// A static with `vk::ext_builtin_input` or `vk::ext_builtin_output`.
+    pub(super) fn numbered_builtin(&mut self, declaration: &Declaration) -> Place {
+        let (ty, is_output) = (declaration.ty, declaration.attribute("vk::ext_builtin_output").is_some());
+        let name = if is_output { "vk::ext_builtin_output" } else { "vk::ext_builtin_input" };
+        let Some(builtin) = self.unit.attribute_number(declaration, name).and_then(BuiltIn::from_u32) else {
+            self.error(format!("`{}` has no number of a built-in variable", declaration.name));
+            return Place { ty, location: Location::Nowhere };
+        };
+        let attributes = VariableAttributes { decorations: self.unit.decorations(declaration), ..Default::default() };
+        let mode = (builtin == BuiltIn::FragStencilRefEXT).then_some(ExecutionMode::StencilRefReplacingEXT);
+        let system = SystemValue { builtin, form: Form::Number(ty), per_vertex: false, mode };
+        let leaf = self.unit.builtin(system, &Context::new(is_output), attributes, &declaration.name, declaration.span);
+        self.interface_place(ty, leaf, None)
+    }
+
+    /// A call of a function that has `vk::ext_instruction`.
+    pub(super) fn numbered_instruction(
+        &mut self,
+        function: &Function,
+        attribute: &Attribute,
+        exprs: &[ExprId],
+    ) -> Place {
+        let (span, ty) = (self.ir.span, function.declaration.ty);
+        self.unit.require(&function.declaration);
+        let mut operands = Operands::default();
+        for (&parameter, &expr) in function.parameters.iter().zip(exprs) {
+            let declaration = &self.program[parameter].declaration;
+            if declaration.attribute("vk::ext_literal").is_some() {
+                let words = self.program.evaluate(expr).unwrap_or_default();
+                if words.is_empty() {
+                    self.unit.report.error(self.program[expr].span, "a literal operand must be a constant");
+                }
+                let scalar = scalar_of(declaration.ty);
+                operands.kinds.extend(words.iter().map(|word| SpirvOperand::Literal(word.bits(scalar) as u32)));
+            } else if declaration.attribute("vk::ext_reference").is_some() {
+                let place = self.place(expr);
+                let place = if let Location::Memory(_) = place.location { place } else { self.temporary_copy(&place) };
+                self.add_pointer(&mut operands, &place);
+            } else {
+                let value = self.operand(expr);
+                let first = operands.kinds.len();
+                self.add_values(&mut operands, std::slice::from_ref(&value));
+                if operands.kinds.len() > first + 1 || value.ty.is_aggregate() {
+                    operands.kinds.truncate(first);
+                    operands.kinds.push(SpirvOperand::Object(self.unit.layout(value.ty, VALUE)));
+                }
+            }
+        }
+        self.ir.span = span;
+        let set = attribute.arguments.get(1).and_then(|&set| self.program.string(set)).filter(|set| !set.is_empty());
+        let instruction = SpirvInstruction {
+            opcode: self.unit.argument(attribute, 0).unwrap_or(0),
+            set: set.map(Into::into),
+            operands: operands.kinds,
+            result: (ty != Type::Void).then(|| self.unit.layout(ty, VALUE)),
+            ..SpirvInstruction::default()
+        };
+        let op = abreast_ir::Op::Shader(self.unit.module.shaders.spirv_op(instruction, Effect::Writes));
+        let (mut leaves, mut results) = (Vec::new(), Vec::new());
+        self.types.all_leaves(ty, &mut |leaf, _| {
+            let (row, count) = self.unit.row_type(leaf);
+            results.extend(std::iter::repeat_n(row, count));
+            leaves.push((leaf, count));
+            true
+        });
+        let call = self.ir.instruction(op, &operands.values, &results);
+        let mut values = self.ir.function.results(call).iter().copied();
+        let take = |(leaf, count)| Place::value(leaf, values.by_ref().take(count).collect::<Rows>());
+        let mut stream: Stream = leaves.into_iter().map(take).collect();
+        if !ty.is_aggregate() {
+            return stream.pop_front().unwrap_or(Place::VOID);
+        }
+        let result = self.slot("result", ty);
+        self.pour(&result, &mut stream);
+        result
+    }
+}
+
+/// The layout of an operand or a result.
+const VALUE: Format = Format { true_bool: true, ..Format::PRIVATE };
