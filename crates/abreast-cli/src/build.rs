@@ -1,7 +1,9 @@
 //! `abreast build`.
 
+use std::io::IsTerminal;
 use std::path::Path;
 
+use abreast::shader::Shader;
 use abreast::{Device, Kernel, Language, Range};
 
 use crate::command::{Build, Emit, Input};
@@ -28,9 +30,12 @@ pub fn build(build: &Build) -> Result<()> {
         (Some(Emit::Ast), _) => input.source()?.syntax_tree()?,
         (Some(Emit::Asm), _) => listings(input, input.device(Device::target)?)?,
         (Some(Emit::Ptx), _) => listings(input, Device::target("cuda:ptx")?)?,
-        (None | Some(Emit::Spirv | Emit::Reflect | Emit::Ir), Language::Hlsl) => {
-            refuse!("this build cannot write SPIR-V")
+        (None | Some(Emit::Spirv), Language::Hlsl) if build.output.is_none() && std::io::stdout().is_terminal() => {
+            return shader(input).map(|_| eprintln!("note: SPIR-V is not text; add `-o FILE` to keep it"));
         }
+        (None | Some(Emit::Spirv), Language::Hlsl) => return write(build, &shader(input)?.to_bytes()),
+        (Some(Emit::Reflect), Language::Hlsl) => shader(input)?.reflection.to_json(),
+        (Some(Emit::Ir), Language::Hlsl) => input.source()?.shader_ir()?,
         (Some(Emit::Ir), Language::OpenCl) => each_kernel(input, Device::named("interp")?, |kernel| Ok(kernel.ir()?))?,
         (Some(Emit::Spirv | Emit::Reflect), Language::OpenCl) => {
             refuse!("SPIR-V and its reflection are made from HLSL; for OpenCL C, emit `asm`, `ptx` or `ir`")
@@ -40,7 +45,18 @@ pub fn build(build: &Build) -> Result<()> {
         }
         (None, Language::OpenCl) => return check(input),
     };
-    output::write_files(&[(build.output.as_deref().unwrap_or(Path::new("-")), text.as_bytes())])
+    write(build, text.as_bytes())
+}
+
+fn write(build: &Build, bytes: &[u8]) -> Result<()> {
+    output::write_files(&[(build.output.as_deref().unwrap_or(Path::new("-")), bytes)])
+}
+
+/// Compiles HLSL to SPIR-V, and prints its warnings.
+fn shader(input: &Input) -> Result<Shader> {
+    let shader = input.source()?.spirv()?;
+    eprint!("{}", shader.warnings);
+    Ok(shader)
 }
 
 /// Reports every error in the source, and that the named kernel is there.

@@ -1,7 +1,7 @@
 //! The command line.
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use abreast::{Device, Kernel, Language, Program, Source};
 use clap::{ArgGroup, Args, Parser, ValueEnum};
@@ -31,6 +31,12 @@ pub enum Command {
     Build(Build),
     /// List the devices on this machine
     Devices,
+    /// Compile HLSL to SPIR-V with the flags of dxc; a link named `dxc` does the same
+    Dxc,
+    /// Compile HLSL to SPIR-V with the flags of glslc; a link named `glslc` does the same
+    Glslc,
+    /// Compile HLSL to SPIR-V with the flags of glslang; a link named `glslang` or `glslangValidator` does the same
+    Glslang,
     /// Print a script that completes this command in a shell
     Completions {
         /// The shell
@@ -64,7 +70,7 @@ pub struct Input {
     /// -O0 turns optimisation off
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
     pub level: Option<u8>,
-    /// OpenCL build options, such as '-cl-fast-relaxed-math'
+    /// OpenCL build options, such as '-cl-fast-relaxed-math'; for HLSL, flags of dxc, such as '-HV 2018'
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, default_value = "", hide_default_value = true)]
     pub options: String,
     /// Check each access against its own variable or buffer, and report reads too
@@ -149,6 +155,16 @@ fn assignment(text: &str) -> std::result::Result<(String, String), &'static str>
     Ok((name.into(), value.into()))
 }
 
+/// Reads a file, or for `-` standard input.
+pub fn read_source(file: &Path) -> Result<Source> {
+    if file != "-" {
+        return Ok(Source::open(file)?);
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes).map_err(|error| Failure::because(error).within("standard input"))?;
+    Ok(Source::from_bytes("<stdin>", &bytes))
+}
+
 impl Input {
     pub fn language(&self) -> Result<Language> {
         match self.language {
@@ -164,16 +180,8 @@ impl Input {
     /// Reads the file, and applies the options.
     pub fn source(&self) -> Result<Source> {
         let language = self.language()?;
-        let mut source = if self.file.as_os_str() == "-" {
-            let mut bytes = Vec::new();
-            std::io::stdin()
-                .read_to_end(&mut bytes)
-                .map_err(|error| Failure::because(error).within("standard input"))?;
-            Source::from_bytes("<stdin>", &bytes)
-        } else {
-            Source::open(&self.file)?
-        };
-        source = source.language(language).flags(&self.options).optimize(self.level != Some(0));
+        let mut source =
+            read_source(&self.file)?.language(language).flags(&self.options).optimize(self.level != Some(0));
         source = source.check(self.check || std::env::var_os("ABREAST_CHECK").is_some_and(|value| value == "1"));
         source = self.defines.iter().fold(source, Source::define);
         source = self.include_dirs.iter().fold(source, Source::include_dir);

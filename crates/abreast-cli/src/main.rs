@@ -9,6 +9,7 @@ mod data;
 mod failure;
 mod output;
 mod run;
+mod tools;
 
 use std::process::ExitCode;
 
@@ -18,7 +19,7 @@ use command::Command;
 use failure::Result;
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let outcome = tools::run_if_named().unwrap_or_else(|| match Command::parse() {
         Command::Run(options) => run::run(&options),
         Command::Build(options) => build::build(&options),
         Command::Devices => list_devices(),
@@ -27,7 +28,8 @@ fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Command::command(), "abreast", &mut script);
             output::print(&script)
         }
-    };
+        Command::Dxc | Command::Glslc | Command::Glslang => Ok(()),
+    });
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }
 

@@ -6,7 +6,8 @@ use abreast_ir::{Kernel, Module};
 use abreast_source::{Includes, Sources};
 
 use crate::object::{self, Linked, Preprocessed};
-use crate::{Binary, BinaryKind, Error, ErrorKind, Flat, Input, Language, Object, Options, compile, on_large_stack};
+use crate::shader::{self, ComputeShader};
+use crate::{Binary, BinaryKind, Error, Flat, Input, Language, Object, Options, compile, on_large_stack};
 
 /// A program whose every source error has been reported. Clones share it.
 #[derive(Clone)]
@@ -18,6 +19,7 @@ struct Built {
     options: Options,
     log: String,
     units: Vec<Arc<Preprocessed>>,
+    shader: Option<Arc<ComputeShader>>,
     flat: Vec<OnceLock<Result<Arc<Flat>, Error>>>,
 }
 
@@ -25,7 +27,7 @@ struct Built {
 pub fn build(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<Executable, Error> {
     on_large_stack(|| match options.language {
         Language::OpenCl => link(&[&compile(input, options, includes)?], options),
-        Language::Hlsl => Err(Error::new(ErrorKind::Source, "this build has no HLSL front end")),
+        Language::Hlsl => shader::build(input, options, includes),
     })
 }
 
@@ -33,7 +35,7 @@ pub fn build(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -
 pub fn preprocessed_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<String, Error> {
     on_large_stack(|| match options.language {
         Language::OpenCl => object::preprocessed_text(input, options, includes),
-        Language::Hlsl => Err(Error::new(ErrorKind::Source, "this build has no HLSL front end")),
+        Language::Hlsl => shader::preprocessed_text(input, options, includes),
     })
 }
 
@@ -41,7 +43,7 @@ pub fn preprocessed_text(input: Input<'_>, options: &Options, includes: &mut dyn
 pub fn syntax_tree_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<String, Error> {
     on_large_stack(|| match options.language {
         Language::OpenCl => object::syntax_tree_text(input, options, includes),
-        Language::Hlsl => Err(Error::new(ErrorKind::Source, "this build has no HLSL front end")),
+        Language::Hlsl => shader::syntax_tree_text(input, options, includes),
     })
 }
 
@@ -51,14 +53,26 @@ pub fn link(objects: &[&Object], options: &Options) -> Result<Executable, Error>
 }
 
 impl Executable {
-    /// Wraps a front end's module, which is in pointer form and imports nothing.
-    pub fn new(module: Module, sources: Arc<Sources>, options: Options, log: String) -> Self {
-        Self::of(Linked { module, sources, options, log, units: Vec::new() })
+    /// Wraps the kernel that a compute shader has become.
+    pub(crate) fn of_shader(
+        module: Module,
+        shader: ComputeShader,
+        sources: Arc<Sources>,
+        options: Options,
+        log: String,
+    ) -> Self {
+        let (shader, flat) = (Some(Arc::new(shader)), vec![OnceLock::new()]);
+        Self(Arc::new(Built { module, sources, options, log, units: Vec::new(), shader, flat }))
     }
 
     fn of(Linked { module, sources, options, log, units }: Linked) -> Self {
         let flat = module.kernels.iter().map(|_| OnceLock::new()).collect();
-        Self(Arc::new(Built { module, sources, options, log, units, flat }))
+        Self(Arc::new(Built { module, sources, options, log, units, shader: None, flat }))
+    }
+
+    /// The compute shader that it was made from, if it is HLSL.
+    pub fn shader(&self) -> Option<&Arc<ComputeShader>> {
+        self.0.shader.as_ref()
     }
 
     /// The module as the front end made it. Its `kernels` are the program's.

@@ -17,6 +17,7 @@ mod object;
 mod options;
 #[cfg(feature = "jit")]
 mod recipe;
+pub mod shader;
 mod stack;
 
 pub use abreast_source::{Includes, NoIncludes, Sources, decode};

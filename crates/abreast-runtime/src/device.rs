@@ -15,7 +15,7 @@ const FAMILIES: &[(&str, Probe)] = &[
     // Replace `Vec::new` with your probe.
     ("cuda", crate::cuda::probe),
     //
-    ("vulkan", Vec::new),
+    ("vulkan", crate::vulkan::probe),
     //
     ("interp", crate::interpreter::probe),
 ];

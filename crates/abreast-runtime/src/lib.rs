@@ -17,6 +17,7 @@ mod kernel;
 mod memory;
 pub mod pool;
 mod variants;
+mod vulkan;
 
 pub use backend::{Backend, DeviceInfo, DeviceKind, DeviceMemory, Fault, Launch, Prepared, Settings};
 pub use buffer::Buffer;

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use abreast_ir::shader::Handle;
 use abreast_ir::{DataType, ImageAccess, ImageOp, Op, Parameter, ParameterKind, Scalar, Texel};
 use abreast_runtime as runtime;
 use smallvec::SmallVec;
@@ -77,6 +78,9 @@ impl Kernel {
     /// type that the kernel first reads or, for a write-only image, writes.
     pub fn texel_type(&self, parameter: &Parameter) -> DataType {
         let module = self.0.compiled().executable().module();
+        if let Some(texel) = self.declared_texel(parameter) {
+            return texel;
+        }
         let writes = matches!(parameter.kind, ParameterKind::Image(_, ImageAccess::Write));
         let (mut reached, mut next, mut found) = (vec![self.0.signature().function], 0, None);
         while let (Some(&id), None) = (reached.get(next), found) {
@@ -91,6 +95,23 @@ impl Kernel {
         }
         let scalar = if matches!(found, Some(Texel::Signed | Texel::Unsigned)) { Scalar::I32 } else { Scalar::F32 };
         DataType::Numbers { scalar, signed: found == Some(Texel::Signed), count: 4, size: 16 }
+    }
+
+    /// The texel of an HLSL texture. No image has three channels.
+    fn declared_texel(&self, parameter: &Parameter) -> Option<DataType> {
+        let index = self.parameters().iter().position(|other| other.name == parameter.name)?;
+        let (handle, ..) = self.0.compiled().executable().shader()?.descriptors().nth(index)?;
+        let (Handle::Texture(texture) | Handle::Combined(texture)) = handle else { return None };
+        let (scalar, count) = (
+            if texture.scalar == Scalar::Bool { Scalar::I32 } else { texture.scalar },
+            texture.components.next_power_of_two(),
+        );
+        Some(DataType::Numbers {
+            scalar,
+            signed: texture.signed && scalar.is_integer(),
+            count,
+            size: scalar.size() * u32::from(count),
+        })
     }
 
     /// Its optimised intermediate representation, for people to read.

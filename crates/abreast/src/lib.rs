@@ -35,6 +35,7 @@ mod kernel;
 mod program;
 #[cfg(feature = "jit")]
 mod range;
+pub mod shader;
 mod source;
 
 pub use abreast_compile::Language;

@@ -75,7 +75,7 @@ impl Source {
         self
     }
 
-    /// Sets OpenCL's build options, such as `-cl-fast-relaxed-math -cl-std=CL3.0`.
+    /// Sets OpenCL's build options, such as `-cl-fast-relaxed-math -cl-std=CL3.0`; or, for HLSL, flags of DXC.
     pub fn flags(mut self, flags: impl Into<String>) -> Self {
         self.options.flags = flags.into();
         self

@@ -293,7 +293,7 @@ impl Body<'_, '_> {
         let Node::Value(ty, signed) = place.node else { return 0 };
         match source {
             Some(_) if self.shared.module.shaders.handle(ty) == Some(&Handle::RayQuery) => {
-                drop(self.shared.fail("a ray query cannot be copied"))
+                _ = self.shared.fail("a ray query cannot be copied")
             }
             _ if matches!(ty, Type::Handle(_) | Type::Pointer(_)) => {}
             Some(source) => {

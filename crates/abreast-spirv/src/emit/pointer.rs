@@ -67,7 +67,7 @@ impl Body<'_, '_> {
         match self.items[handle] {
             Item::Handle(selected) => return Some(selected),
             Item::Unresolved => self.unresolved(),
-            _ => drop(self.shared.fail("this resource is used before a global is assigned to it")),
+            _ => _ = self.shared.fail("this resource is used before a global is assigned to it"),
         }
         None
     }
@@ -91,13 +91,13 @@ impl Body<'_, '_> {
         let (mut element, mut chain, mut marked) = (None, Vec::new(), false);
         match selected.element {
             Element::Only if resource.count != Count::One => {
-                drop(self.shared.fail("an array of resources needs an index here"))
+                _ = self.shared.fail("an array of resources needs an index here")
             }
             Element::Only => {}
             Element::Fixed(index) if flattened => element = Some(index),
             Element::Fixed(index) => chain.push(self.number(index)),
             Element::Dynamic { .. } if flattened => {
-                drop(self.shared.fail("a flattened array of resources needs a constant index"))
+                _ = self.shared.fail("a flattened array of resources needs a constant index")
             }
             Element::Dynamic { index, non_uniform } => {
                 let (dynamic, differing) = indexing_capabilities(resource.handle);

@@ -1,0 +1,94 @@
+//! Builds a compute shader as a kernel, and keeps it as a shader too, for Vulkan.
+
+use std::sync::Arc;
+
+use abreast_ir::Module;
+use abreast_ir::shader::{BufferKind, Count, Handle, ImageFormat, ResourceAttributes, ResourceId};
+use abreast_opt::shader::{Bound, referenced_resources, to_kernel};
+use abreast_source::{Diagnostics, Includes, Sources};
+
+use super::{Shader, Unit, Version, shader_options};
+use crate::{Error, ErrorKind, Executable, Input, Options};
+
+/// The shader that a kernel was made from.
+pub struct ComputeShader {
+    module: Module,
+    bound: Vec<Bound>,
+}
+
+pub(crate) fn build(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<Executable, Error> {
+    let shader_options = shader_options(input, options)?;
+    Unit::run(input, &shader_options, includes, |unit| {
+        let mut module = unit.module()?;
+        let resources = referenced_resources(&module);
+        unit.passes(
+            &mut module,
+            if shader_options.unoptimized { abreast_opt::prepare } else { abreast_opt::optimize },
+        )?;
+        let lowered =
+            to_kernel(&module, &resources).map_err(|error| unit.diagnostics.error(error.span, error.message)).ok()?;
+        let (log, sources) = (unit.diagnostics.render(&unit.sources), Arc::new(std::mem::take(&mut unit.sources)));
+        let options = Options { unoptimized: shader_options.unoptimized, flags: String::new(), ..options.clone() };
+        Some(Executable::of_shader(
+            lowered.module,
+            ComputeShader { module, bound: lowered.bound },
+            sources,
+            options,
+            log,
+        ))
+    })
+}
+
+impl ComputeShader {
+    /// For each of the kernel's parameters: its resource's type, and the binding in set 0 and the array element that
+    /// [`Self::spirv`] gives it. An odd binding is a counter. A combined texture's sampler follows it, in the same place.
+    pub fn descriptors(&self) -> impl Iterator<Item = (Handle, u32, u32)> {
+        self.bound.iter().map(|bound| {
+            let handle = self.module.shaders.resources[bound.resource].handle;
+            let counter = bound.part == 1 && !matches!(handle, Handle::Combined(_));
+            (handle, 2 * bound.resource.0 + u32::from(counter), bound.element)
+        })
+    }
+
+    /// The `WaveSize` that it asks for.
+    pub fn wave_size(&self) -> Option<u32> {
+        self.module.shaders.entry_points[0].wave_size
+    }
+
+    /// SPIR-V for Vulkan 1.2 in which the storage images at these bindings have these formats. Push constants are
+    /// a storage buffer.
+    pub fn spirv(&self, formats: &[(u32, ImageFormat)], sources: &Sources) -> Result<Shader, Error> {
+        let mut module = self.module.clone();
+        for (resource, index) in module.shaders.resources.items.iter_mut().zip(0..) {
+            let (binding, counter_binding, coherent) =
+                (Some(2 * index), Some(2 * index + 1), resource.attributes.coherent);
+            resource.attributes = ResourceAttributes { binding, counter_binding, coherent, ..Default::default() };
+            if resource.count != Count::One {
+                let elements = self.bound.iter().filter(|bound| bound.resource == ResourceId(index) && bound.part == 0);
+                resource.count = Count::Array(elements.count() as u32);
+            }
+            match &mut resource.handle {
+                Handle::Buffer(buffer) if buffer.kind == BufferKind::PushConstant => buffer.kind = BufferKind::ReadOnly,
+                Handle::Texture(texture) => {
+                    texture.format = formats.iter().find(|it| Some(it.0) == binding).map(|it| it.1)
+                }
+                _ => {}
+            }
+        }
+        let passes = abreast_opt::Options { target: abreast_opt::Target::Shader, ..Default::default() };
+        let mut diagnostics = Diagnostics::new();
+        if let Err(error) = abreast_opt::optimize(&mut module, &passes) {
+            diagnostics.error(error.span, error.to_string());
+            return Err(Error::all(ErrorKind::Source, &diagnostics, sources));
+        }
+        let options = abreast_spirv::Options { version: Some(Version::V1_5), ..Default::default() };
+        let output = abreast_spirv::compile(&module, &options, sources, &mut diagnostics);
+        let output = output.ok_or_else(|| Error::all(ErrorKind::Source, &diagnostics, sources))?;
+        Ok(Shader {
+            words: output.words,
+            reflection: output.reflection,
+            warnings: String::new(),
+            included_files: Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,215 @@
+//! The command line of dxc.
+
+use abreast_hlsl::Packing;
+use abreast_spirv::{Heap, ResourceClass, Shift};
+
+use super::Takes::{Joined, Nothing, Value};
+use super::{Arguments, Flag, FlagError, Job, Outcome, Product, Request, add, help, no_effect, register, set, unknown};
+use crate::shader::ShaderOptions;
+use crate::shader::options::Warnings;
+
+#[derive(Default)]
+struct Dxc {
+    options: ShaderOptions,
+    inputs: Vec<String>,
+    spirv: bool,
+    has_profile: bool,
+    object: Option<String>,
+    header: Option<String>,
+    variable: Option<String>,
+    reflection: Option<String>,
+    preprocess: bool,
+    preprocessed: Option<String>,
+    only_dependencies: bool,
+    dependencies: bool,
+    dependency_file: Option<String>,
+    request: Option<Request>,
+}
+
+#[rustfmt::skip]
+const FLAGS: &[Flag<Dxc>] = &[
+    ("-help --help -h -?", Nothing, |it, _, _| set(&mut it.request, Some(Request::Help(String::new())))),
+    ("--version -version", Nothing, |it, _, _| set(&mut it.request, Some(Request::Version))),
+    ("-spirv", Nothing, |it, _, _| set(&mut it.spirv, true)),
+    ("-T", Joined, |it, profile, _| it.options.set_profile(profile).and(set(&mut it.has_profile, true))),
+    ("-E", Joined, |it, name, _| set(&mut it.options.language.entry, name.into())),
+    ("-D", Joined, |it, definition, _| add(&mut it.options.defines, definition)),
+    ("-U", Joined, |it, name, _| add(&mut it.options.undefines, name)),
+    ("-I", Joined, |it, folder, _| add(&mut it.options.include_dirs, folder)),
+    ("-Fo", Joined, |it, path, _| set(&mut it.object, Some(path.into()))),
+    ("-Fh", Joined, |it, path, _| set(&mut it.header, Some(path.into()))),
+    ("-Vn", Joined, |it, name, _| set(&mut it.variable, Some(name.into()))),
+    ("-Fre", Joined, |it, path, _| set(&mut it.reflection, Some(path.into()))),
+    ("-Fi", Joined, |it, path, _| set(&mut it.preprocessed, Some(path.into()))),
+    ("-Fc", Joined, |_, _, _| Err("`-Fc` asks for a listing; write the binary with `-Fo`, and give it to `spirv-dis`".into())),
+    ("-P", Nothing, |it, _, _| set(&mut it.preprocess, true)),
+    ("-M", Nothing, |it, _, _| set(&mut it.only_dependencies, true)),
+    ("-MD", Nothing, |it, _, _| set(&mut it.dependencies, true)),
+    ("-MF", Joined, |it, path, _| set(&mut it.dependency_file, Some(path.into()))),
+    ("-O0 -Od -fcgl", Nothing, |it, _, _| set(&mut it.options.unoptimized, true)),
+    ("-O -O1 -O2 -O3 -O4", Nothing, |it, _, _| set(&mut it.options.unoptimized, false)),
+    ("-HV", Joined, language_version),
+    ("-Zpr", Nothing, |it, _, _| set(&mut it.options.language.row_major, true)),
+    ("-Zpc", Nothing, |it, _, _| set(&mut it.options.language.row_major, false)),
+    ("-Gec", Nothing, |it, _, _| set(&mut it.options.language.dx9_compatible, true)),
+    ("-Gis", Nothing, |it, _, _| set(&mut it.options.language.ieee_strict, true)),
+    ("-enable-16bit-types", Nothing, |it, _, _| set(&mut it.options.language.native_16bit, true)),
+    ("-WX -Werror", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Fatal)),
+    ("-no-warnings -w", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Dropped)),
+    ("-Zi -Zs", Nothing, |it, _, _| set(&mut it.options.spirv.debug_lines, true)),
+    ("-fspv-debug", Value, |it, _, _| set(&mut it.options.spirv.debug_lines, true)),
+    ("-Qstrip_debug", Nothing, |it, _, _| set(&mut it.options.spirv.strip_names, true)),
+    ("-fspv-target-env", Value, |it, name, rest| set(&mut it.options.spirv.version, rest.version(name)?)),
+    ("-fspv-extension", Value, extension),
+    ("-fspv-entrypoint-name", Value, |it, name, _| set(&mut it.options.spirv.entry_name, Some(name.into()))),
+    ("-fspv-reflect", Nothing, |it, _, _| set(&mut it.options.spirv.semantics, true)),
+    ("-fspv-preserve-bindings", Nothing, |it, _, _| set(&mut it.options.spirv.preserve_bindings, true)),
+    ("-fspv-preserve-interface", Nothing, |it, _, _| set(&mut it.options.spirv.preserve_interface, true)),
+    ("-fspv-use-unknown-image-format", Nothing, |it, _, _| set(&mut it.options.spirv.unknown_image_formats, true)),
+    ("-fspv-flatten-resource-arrays", Nothing, |it, _, _| set(&mut it.options.spirv.flatten_resource_arrays, true)),
+    ("-fspv-enable-maximal-reconvergence", Nothing, |it, _, _| set(&mut it.options.spirv.maximal_reconvergence, true)),
+    ("-fvk-use-dx-layout", Nothing, |it, _, _| set(&mut it.options.language.packing, Packing::DirectX)),
+    ("-fvk-use-gl-layout", Nothing, |it, _, _| set(&mut it.options.language.packing, Packing::OpenGl)),
+    ("-fvk-use-scalar-layout", Nothing, |it, _, _| set(&mut it.options.language.packing, Packing::Scalar)),
+    ("-fvk-invert-y", Nothing, |it, _, _| set(&mut it.options.spirv.invert_y, true)),
+    ("-fvk-use-dx-position-w", Nothing, |it, _, _| set(&mut it.options.spirv.direct3d_position_w, true)),
+    ("-fvk-support-nonzero-base-instance", Nothing, |it, _, _| set(&mut it.options.spirv.subtract_base_instance, true)),
+    ("-fvk-support-nonzero-base-vertex", Nothing, |it, _, _| set(&mut it.options.spirv.subtract_base_vertex, true)),
+    ("-fvk-stage-io-order", Value, |it, order, _| match order {
+        "alpha" | "decl" => set(&mut it.options.spirv.alphabetical_locations, order == "alpha"),
+        _ => Err(format!("`-fvk-stage-io-order` takes `alpha` or `decl`, not `{order}`")),
+    }),
+    ("-fvk-b-shift", Value, |it, by, rest| it.shift(ResourceClass::ConstantBuffer, by, rest)),
+    ("-fvk-t-shift", Value, |it, by, rest| it.shift(ResourceClass::Texture, by, rest)),
+    ("-fvk-s-shift", Value, |it, by, rest| it.shift(ResourceClass::Sampler, by, rest)),
+    ("-fvk-u-shift", Value, |it, by, rest| it.shift(ResourceClass::UnorderedAccess, by, rest)),
+    ("-fvk-auto-shift-bindings", Nothing, |it, _, _| set(&mut it.options.spirv.bindings.automatic, true)),
+    ("-auto-binding-space", Value, |it, space, rest| set(&mut it.options.spirv.bindings.default_set, rest.parse(space)?)),
+    ("-fvk-bind-register -vkbr", Value, |it, name, rest| {
+        let (letter, number) = register(name).ok_or(format!("`{name}` is not a register such as `t3`"))?;
+        add(&mut it.options.spirv.bindings.registers, ((letter, number, rest.number()?), rest.slot()?))
+    }),
+    ("-fvk-bind-globals", Nothing, |it, _, rest| add(&mut it.options.spirv.bindings.named, ("$Globals".into(), rest.slot()?))),
+    ("-fvk-bind-resource-heap", Nothing, |it, _, rest| add(&mut it.options.spirv.bindings.heaps, (Heap::Resource, rest.slot()?))),
+    ("-fvk-bind-sampler-heap", Nothing, |it, _, rest| add(&mut it.options.spirv.bindings.heaps, (Heap::Sampler, rest.slot()?))),
+    ("-fvk-bind-counter-heap", Nothing, |it, _, rest| add(&mut it.options.spirv.bindings.heaps, (Heap::Counter, rest.slot()?))),
+    ("-fauto-combined-image-sampler", Nothing, |it, _, _| set(&mut it.options.spirv.combine_samplers, true)),
+    ("-specialize", Value, |it, assignment, _| {
+        let (name, value) = assignment.split_once('=').ok_or("`-specialize` takes a constant's name or id, `=` and a value")?;
+        add(&mut it.options.constants, (name.into(), value.into()))
+    }),
+    ("-nologo -Vd -Ges -Gfa -Gfp -Ni -No -Cc -Lx -Zss -Zsb -pack-optimized -pack-prefix-stable", Nothing, no_effect),
+    ("-Qembed_debug -Qstrip_reflect -Qstrip_priv -Qstrip_rootsignature -Qsource_in_debug_module", Nothing, no_effect),
+    ("-all-resources-bound -all_resources_bound -res-may-alias -res_may_alias -flegacy-macro-expansion", Nothing, no_effect),
+    ("-ffinite-math-only -fno-finite-math-only -fspv-reduce-load-size -fspv-fix-func-call-arguments", Nothing, no_effect),
+    ("-disable-payload-qualifiers -enable-payload-qualifiers -fdiagnostics-show-option -fspv-print-all", Nothing, no_effect),
+    ("-W", Joined, no_effect),
+    ("-Oconfig -denorm -fspv-max-id -encoding -validator-version -fdiagnostics-format", Value, no_effect),
+];
+
+fn language_version(dxc: &mut Dxc, year: &str, _: &mut Arguments) -> Outcome {
+    let version = match year {
+        "2016" | "2017" | "2018" | "2021" => year.parse().ok(),
+        "202x" => Some(2021),
+        _ => None,
+    };
+    set(
+        &mut dxc.options.language.version,
+        version.ok_or(format!("`-HV` takes 2016, 2017, 2018 or 2021, not `{year}`"))?,
+    )
+}
+
+fn extension(dxc: &mut Dxc, name: &str, _: &mut Arguments) -> Outcome {
+    let options = &mut dxc.options;
+    options.spirv.demote |= name == "SPV_EXT_demote_to_helper_invocation";
+    let allowed = options.spirv.allowed_extensions.get_or_insert_default();
+    for (old, new) in [("SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"), ("SPV_NV_mesh_shader", "SPV_EXT_mesh_shader")] {
+        if name == old {
+            options.remarks.push(format!("{new} is used in the place of {old}"));
+            allowed.push(new.into());
+        }
+    }
+    add(allowed, name)
+}
+
+impl Dxc {
+    fn shift(&mut self, class: ResourceClass, by: &str, arguments: &mut Arguments) -> Outcome {
+        let by = arguments.parse(by)?;
+        let space = if arguments.optional(|text| (text == "all").then_some(())).is_some() {
+            None
+        } else {
+            Some(arguments.number()?)
+        };
+        add(&mut self.options.spirv.bindings.shifts, Shift { class, space, by })
+    }
+
+    fn read(&mut self, arguments: &[String]) -> Outcome {
+        let mut arguments = Arguments { rest: arguments, flag: "" };
+        while let Some(argument) = arguments.next().map(str::trim) {
+            // `/T` is a flag and `/Temp/sky.hlsl` a path.
+            let slashed = argument.strip_prefix('/').filter(|rest| {
+                !rest.contains('/') && (!rest.contains('.') || rest.starts_with('F') || rest.contains('='))
+            });
+            let flag = slashed.map_or(argument.to_owned(), |rest| format!("-{rest}"));
+            match argument {
+                "" => {}
+                _ if arguments.apply(FLAGS, self, &flag)? => {}
+                _ if argument.starts_with('-') && argument != "-" => return Err(unknown(argument, "dxc")),
+                _ => self.inputs.push(argument.into()),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Changes the options by the flags in a text, which may not name files.
+pub fn apply_dxc_flags(flags: &str, options: ShaderOptions) -> Result<ShaderOptions, String> {
+    let mut dxc = Dxc { options, ..Dxc::default() };
+    dxc.read(&flags.split_whitespace().map(str::to_owned).collect::<Vec<_>>())?;
+    let files = [dxc.inputs.pop(), dxc.object, dxc.header, dxc.reflection, dxc.preprocessed, dxc.dependency_file];
+    match files.into_iter().flatten().next() {
+        Some(file) => Err(format!("options cannot name a file to read or write, as they do with `{file}`")),
+        None => Ok(dxc.options),
+    }
+}
+
+pub fn parse(arguments: &[String]) -> Result<Request, FlagError> {
+    let mut dxc = Dxc::default();
+    dxc.read(arguments)?;
+    match dxc.request {
+        Some(Request::Help(_)) => return Ok(help("dxc", "-spirv -T ps_6_0 -E main sky.hlsl -Fo sky.spv", FLAGS)),
+        Some(request) => return Ok(request),
+        None => {}
+    }
+    let input = match &dxc.inputs[..] {
+        [input] => input.clone(),
+        [] => return Err("no input file was given".to_owned().into()),
+        [first, second, ..] => {
+            return Err(format!("dxc takes one input file, not both `{first}` and `{second}`").into());
+        }
+    };
+    let stem = input.rsplit_once('.').map_or(input.as_str(), |(stem, _)| stem);
+    let target = dxc.object.clone().or(dxc.header.clone()).unwrap_or(input.clone());
+    let mut outputs = Vec::new();
+    if dxc.only_dependencies {
+        outputs.push((dxc.dependency_file.unwrap_or("-".into()), Product::Dependencies(target)));
+    } else if dxc.preprocess {
+        outputs.push((dxc.preprocessed.unwrap_or(format!("{stem}.i")), Product::Preprocessed));
+    } else if !dxc.spirv {
+        return Err("abreast writes SPIR-V and not DXIL; add `-spirv`".to_owned().into());
+    } else if !dxc.has_profile {
+        return Err("the profile is missing; add one such as `-T ps_6_0`".to_owned().into());
+    } else {
+        let variable = dxc.variable.unwrap_or(format!("g_{}", dxc.options.language.entry));
+        let wanted = [
+            (dxc.object, Product::Binary),
+            (dxc.header, Product::ByteArray(variable)),
+            (dxc.reflection, Product::Reflection),
+        ];
+        outputs.extend(wanted.into_iter().filter_map(|(path, product)| Some((path?, product))));
+        let dependency_file = dxc.dependency_file.or(dxc.dependencies.then(|| format!("{stem}.d")));
+        outputs
+            .extend(dependency_file.filter(|_| !outputs.is_empty()).map(|path| (path, Product::Dependencies(target))));
+    }
+    Ok(Request::Jobs(vec![Job { input, options: dxc.options, outputs, announces: false }]))
+}

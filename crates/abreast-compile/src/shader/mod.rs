@@ -1,0 +1,161 @@
+//! The recipes for HLSL: to SPIR-V, and to a kernel for the devices that run one.
+
+#[cfg(feature = "jit")]
+mod compute;
+mod flags;
+mod options;
+mod products;
+
+use abreast_ir::Module;
+use abreast_source::{Config, Diagnostics, Dialect, Includes, Sources, Token};
+pub use abreast_spirv::{Slot, Version, reflect};
+
+#[cfg(feature = "jit")]
+pub use compute::ComputeShader;
+#[cfg(feature = "jit")]
+pub(crate) use compute::build;
+pub use flags::{FlagError, Job, Product, Request, Tool};
+pub use options::ShaderOptions;
+use options::Warnings;
+pub use products::Made;
+
+use crate::{Error, ErrorKind, Input, Options, on_large_stack};
+
+/// A shader compiled to SPIR-V.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shader {
+    /// The SPIR-V.
+    pub words: Vec<u32>,
+    /// Its entry points, resources and constants.
+    pub reflection: reflect::Reflection,
+    /// The warnings, as text.
+    pub warnings: String,
+    /// The files that it included.
+    pub included_files: Vec<String>,
+}
+
+impl Shader {
+    /// The SPIR-V as a file holds it.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+}
+
+/// Compiles HLSL to SPIR-V.
+pub fn spirv(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<Shader, Error> {
+    Unit::run(input, &shader_options(input, options)?, includes, Unit::spirv)
+}
+
+/// The optimised IR that SPIR-V is written from, for people to read.
+pub fn ir_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<String, Error> {
+    Unit::run(input, &shader_options(input, options)?, includes, |unit| {
+        let mut module = unit.module()?;
+        if !unit.options.unoptimized {
+            unit.optimize(&mut module)?;
+        }
+        Some(module.to_string())
+    })
+}
+
+/// The text after preprocessing.
+pub fn preprocessed_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<String, Error> {
+    Unit::run(input, &shader_options(input, options)?, includes, |unit| Some(unit.text()))
+}
+
+/// The typed syntax tree, for people to read.
+pub fn syntax_tree_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<String, Error> {
+    Unit::run(input, &shader_options(input, options)?, includes, |unit| Some(unit.program()?.to_string()))
+}
+
+fn shader_options(input: Input<'_>, options: &Options) -> Result<ShaderOptions, Error> {
+    ShaderOptions::new(input, options).map_err(|message| Error::new(ErrorKind::Options, message))
+}
+
+/// A shader on its way through the compiler. A step that gives `None` has reported why.
+struct Unit<'a> {
+    options: &'a ShaderOptions,
+    sources: Sources,
+    tokens: Vec<Token>,
+    diagnostics: Diagnostics,
+}
+
+impl<'a> Unit<'a> {
+    /// Preprocesses the input, and takes it through `steps`.
+    fn run<T>(
+        input: Input<'_>,
+        options: &'a ShaderOptions,
+        includes: &mut dyn Includes,
+        steps: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Result<T, Error> {
+        on_large_stack(|| {
+            let (mut sources, mut diagnostics) = (Sources::new(), Diagnostics::new());
+            options.remarks.iter().for_each(|remark| diagnostics.warning(Default::default(), remark));
+            let file = sources.add(input.name, input.text);
+            let config = Config {
+                dialect: Dialect::Hlsl,
+                predefined: &(abreast_hlsl::predefined(&options.language) + &options.preamble.concat()),
+                defines: &options.defines,
+                undefines: &options.undefines,
+                include_dirs: &options.include_dirs,
+                headers: input.headers,
+            };
+            let tokens = abreast_source::preprocess(&mut sources, file, &config, includes, &mut diagnostics);
+            let mut unit = Self { options, sources, tokens, diagnostics };
+            let result = unit.check().and_then(|()| steps(&mut unit));
+            result.ok_or_else(|| Error::all(ErrorKind::Source, &unit.diagnostics, &unit.sources))
+        })
+    }
+
+    /// Does with the warnings what the options ask, and stops at errors.
+    fn check(&mut self) -> Option<()> {
+        match self.options.warnings {
+            Warnings::Shown => {}
+            Warnings::Dropped => self.diagnostics.drop_warnings(),
+            Warnings::Fatal => self.diagnostics.promote_warnings(),
+        }
+        (!self.diagnostics.has_errors()).then_some(())
+    }
+
+    fn text(&self) -> String {
+        abreast_source::print_tokens(&self.sources, &self.tokens)
+    }
+
+    fn program(&mut self) -> Option<abreast_hlsl::Program> {
+        let program =
+            abreast_hlsl::parse(&self.sources, &self.tokens, &self.options.language, &mut self.diagnostics);
+        self.check().and(program)
+    }
+
+    fn module(&mut self) -> Option<Module> {
+        let program = self.program()?;
+        let mut module = abreast_hlsl::lower(&program, &mut self.diagnostics);
+        if let Some(Err(message)) = module.as_mut().map(|module| self.options.specialize(&mut module.shaders.constants))
+        {
+            self.diagnostics.error(Default::default(), message);
+        }
+        self.check().and(module)
+    }
+
+    fn passes(
+        &mut self,
+        module: &mut Module,
+        passes: fn(&mut Module, &abreast_opt::Options) -> Result<(), abreast_opt::TooLarge>,
+    ) -> Option<()> {
+        let options = abreast_opt::Options { target: abreast_opt::Target::Shader, ..Default::default() };
+        passes(module, &options).map_err(|error| self.diagnostics.error(error.span, error.to_string())).ok()
+    }
+
+    fn optimize(&mut self, module: &mut Module) -> Option<()> {
+        self.passes(module, abreast_opt::optimize)
+    }
+
+    /// SPIR-V is always optimised: a resource that passes through variables and branches has no other way into it.
+    fn spirv(&mut self) -> Option<Shader> {
+        let mut module = self.module()?;
+        self.optimize(&mut module)?;
+        let output = abreast_spirv::compile(&module, &self.options.spirv, &self.sources, &mut self.diagnostics)?;
+        let (warnings, included_files) =
+            (self.diagnostics.render(&self.sources), self.sources.included_files().to_vec());
+        Some(Shader { words: output.words, reflection: output.reflection, warnings, included_files })
+    }
+}
