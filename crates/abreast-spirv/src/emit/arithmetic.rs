@@ -1,14 +1,12 @@
-//! Arithmetic, comparisons, conversions and library functions.
+//! Arithmetic, comparisons and choices.
 
 use abreast_ir::shader::ShaderOp;
-use abreast_ir::{
-    Binary, Compare, Conversion, Definition, Function, Math, Op as Ir, Scalar, Ternary, Type, Unary, Value, evaluate,
-};
+use abreast_ir::{Binary, Compare, Definition, Function, Op as Ir, Scalar, Ternary, Type, Unary, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Decoration, GlslStd450Op as Glsl, Op};
 
 use super::entry::Body;
-use super::values::Item;
+use super::values::{Element, Item, Selected};
 use crate::Version;
 use crate::writer::Id;
 
@@ -47,69 +45,19 @@ pub fn precise_values(function: &Function) -> FxHashSet<Value> {
     precise
 }
 
-/// The instruction of a library function, and whether it takes doubles.
-fn library(function: Math) -> Option<(Glsl, bool)> {
-    use Math::*;
-    let single = match function {
-        Sin | NativeSin => Glsl::Sin,
-        Cos | NativeCos => Glsl::Cos,
-        Tan | NativeTan => Glsl::Tan,
-        Asin => Glsl::Asin,
-        Acos => Glsl::Acos,
-        Atan => Glsl::Atan,
-        Atan2 => Glsl::Atan2,
-        Sinh => Glsl::Sinh,
-        Cosh => Glsl::Cosh,
-        Tanh => Glsl::Tanh,
-        Asinh => Glsl::Asinh,
-        Acosh => Glsl::Acosh,
-        Atanh => Glsl::Atanh,
-        Pow | Powr | NativePowr => Glsl::Pow,
-        Exp | NativeExp => Glsl::Exp,
-        Exp2 | NativeExp2 => Glsl::Exp2,
-        Log | NativeLog => Glsl::Log,
-        Log2 | NativeLog2 => Glsl::Log2,
-        Degrees => Glsl::Degrees,
-        Radians => Glsl::Radians,
-        _ => {
-            let double = match function {
-                Rsqrt | NativeRsqrt => Glsl::InverseSqrt,
-                Round => Glsl::Round,
-                Frac => Glsl::Fract,
-                Ldexp => Glsl::Ldexp,
-                Clamp => Glsl::NClamp,
-                Mix => Glsl::FMix,
-                Sign => Glsl::FSign,
-                Smoothstep => Glsl::SmoothStep,
-                Step => Glsl::Step,
-                Cross => Glsl::Cross,
-                Distance | FastDistance => Glsl::Distance,
-                Length | FastLength => Glsl::Length,
-                Normalize | FastNormalize => Glsl::Normalize,
-                Faceforward => Glsl::FaceForward,
-                Reflect => Glsl::Reflect,
-                Refract => Glsl::Refract,
-                _ => return None,
-            };
-            return Some((double, true));
-        }
-    };
-    Some((single, false))
-}
-
 impl Body<'_, '_> {
     /// An instruction whose result has the unsigned type `ty`.
-    fn apply(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {
+    pub fn apply(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {
         let ty = self.ty(ty);
         self.emit(op, ty, operands)
     }
 
-    fn apply_with(&mut self, op: Op, ty: Type, operand: Id, bits: u64) -> Id {
+    pub fn apply_with(&mut self, op: Op, ty: Type, operand: Id, bits: u64) -> Id {
         let constant = self.shared.writer.constant(ty, false, bits);
         self.apply(op, ty, &[operand, constant])
     }
 
-    fn apply_glsl(&mut self, op: Glsl, ty: Type, operands: &[Id]) -> Id {
+    pub fn apply_glsl(&mut self, op: Glsl, ty: Type, operands: &[Id]) -> Id {
         let ty = self.ty(ty);
         self.glsl(op, ty, operands)
     }
@@ -292,7 +240,7 @@ impl Body<'_, '_> {
         (in_order && components.len() + 1 == usize::from(self.function.ty(vector).count())).then_some((opcode, vector))
     }
 
-    fn keep_precise(&mut self, result: Value, id: Id) -> Id {
+    pub fn keep_precise(&mut self, result: Value, id: Id) -> Id {
         if self.function.ty(result).scalar().is_float() && self.precise.contains(&result) {
             self.shared.writer.decorate(id, Decoration::NoContraction, &[]);
         }
@@ -378,7 +326,6 @@ impl Body<'_, '_> {
 
     /// Chooses between two elements of one array of resources.
     fn select_opaque(&mut self, condition: Value, then: Value, otherwise: Value) -> Item {
-        use super::values::{Element, Selected};
         let (Item::Handle(first), Item::Handle(second)) = (self.items[then], self.items[otherwise]) else {
             return Item::Unresolved;
         };
@@ -396,121 +343,5 @@ impl Body<'_, '_> {
             non_uniform: a_marked || b_marked,
         };
         Item::Handle(Selected { element, ..first })
-    }
-
-    /// Whether a conversion or a bit cast is put off, because it may be a step in packing or unpacking a half.
-    pub fn is_half_step(&self, op: Ir, to: Type) -> bool {
-        matches!(op, Ir::Bitcast | Ir::Convert(Conversion::FloatToFloat | Conversion::Truncate))
-            && to.scalar().bits() == 16
-    }
-
-    /// The value that two steps through 16-bit types, first `inner` and then a bit cast, started from.
-    fn through_half(&self, value: Value, inner: Conversion, from: Scalar) -> Option<Value> {
-        let (Ir::Bitcast, &[narrow]) = self.function.as_result(value)? else { return None };
-        let (op, &[wide]) = self.function.as_result(narrow)? else { return None };
-        let expected = self.function.ty(value).with_scalar(from);
-        (op == Ir::Convert(inner)
-            && self.function.ty(wide) == expected
-            && self.function.ty(value).scalar().bits() == 16)
-            .then_some(wide)
-    }
-
-    /// A conversion or a bit cast. HLSL's `f32tof16` and `f16tof32` must work on devices that have no 16-bit types.
-    pub fn conversion(&mut self, op: Ir, value: Value, to: Type) -> Id {
-        let (from, pair) = (self.function.ty(value), Type::vector(Scalar::F32, 2));
-        let packed = self
-            .through_half(value, Conversion::FloatToFloat, Scalar::F32)
-            .filter(|_| op == Ir::Convert(Conversion::ZeroExtend) && to.scalar() == Scalar::I32);
-        let unpacked = self
-            .through_half(value, Conversion::Truncate, Scalar::I32)
-            .filter(|_| op == Ir::Convert(Conversion::FloatToFloat) && to.scalar() == Scalar::F32);
-        if let Some(wide) = packed.or(unpacked) {
-            let convert = |index: u8| {
-                let (component, _) = self.extract(wide, index);
-                if packed.is_some() {
-                    let zero = self.shared.writer.constant(Type::F32, false, 0);
-                    let both = self.compose(pair, &[component, zero]);
-                    return self.apply_glsl(Glsl::PackHalf2x16, Type::I32, &[both]);
-                }
-                let both = self.apply_glsl(Glsl::UnpackHalf2x16, pair, &[component]);
-                self.component((both, false), pair, 0)
-            };
-            let components: Vec<Id> = (0..to.count()).map(convert).collect();
-            return self.compose(to, &components);
-        }
-        let a = self.any(value);
-        let opcode = match op {
-            Ir::Convert(conversion) if from.scalar() == Scalar::Bool => {
-                let one = match conversion {
-                    Conversion::SignExtend => u64::MAX,
-                    Conversion::SignedToFloat => evaluate::float_bits(to.scalar(), -1.0),
-                    Conversion::UnsignedToFloat => evaluate::float_bits(to.scalar(), 1.0),
-                    _ => 1,
-                };
-                let [one, zero] = [one, 0].map(|bits| self.shared.writer.constant(to, false, bits));
-                return self.apply(Op::Select, to, &[a, one, zero]);
-            }
-            Ir::Convert(Conversion::Truncate | Conversion::ZeroExtend) => Op::UConvert,
-            Ir::Convert(Conversion::SignExtend) => Op::SConvert,
-            Ir::Convert(Conversion::FloatToSigned) => Op::ConvertFToS,
-            Ir::Convert(Conversion::FloatToUnsigned) => Op::ConvertFToU,
-            Ir::Convert(Conversion::SignedToFloat) => Op::ConvertSToF,
-            Ir::Convert(Conversion::UnsignedToFloat) => Op::ConvertUToF,
-            Ir::Convert(Conversion::FloatToFloat) => Op::FConvert,
-            _ => Op::Bitcast,
-        };
-        self.apply(opcode, to, &[a])
-    }
-
-    pub fn math(&mut self, function: Math, operands: &[Value], results: &[Value]) {
-        let (ty, ids) = (self.function.ty(results[0]), self.all(operands));
-        let scaled = |this: &mut Self, id: Id, factor: f64| {
-            this.apply_with(Op::FMul, ty, id, evaluate::float_bits(ty.scalar(), factor))
-        };
-        let id = match function {
-            Math::Dot if self.function.ty(operands[0]).count() == 1 => self.apply(Op::FMul, ty, &ids),
-            Math::Dot => {
-                let id = self.apply(Op::Dot, ty, &ids);
-                self.keep_precise(results[0], id)
-            }
-            Math::Fmod => self.apply(Op::FRem, ty, &ids),
-            Math::Log10 | Math::NativeLog10 => {
-                let logarithm = self.library_call(Math::Log2, ty, &ids);
-                scaled(self, logarithm, std::f64::consts::LOG10_2)
-            }
-            Math::Exp10 | Math::NativeExp10 => {
-                let exponent = scaled(self, ids[0], std::f64::consts::LOG2_10);
-                self.library_call(Math::Exp2, ty, &[exponent])
-            }
-            Math::Sincos => {
-                let cosine = self.library_call(Math::Cos, ty, &ids);
-                self.define(results[1], cosine);
-                self.library_call(Math::Sin, ty, &ids)
-            }
-            Math::Modf | Math::Frexp => {
-                let members = [self.ty(ty), self.shared.writer.value_type(self.function.ty(results[1]), true)];
-                let pair = self.shared.writer.declare(Op::TypeStruct, None, &members);
-                let both =
-                    self.glsl(if function == Math::Modf { Glsl::ModfStruct } else { Glsl::FrexpStruct }, pair, &ids);
-                self.items[results[1]] =
-                    Item::Id(self.emit(Op::CompositeExtract, members[1], &[both, 1]), function == Math::Frexp);
-                self.emit(Op::CompositeExtract, members[0], &[both, 0])
-            }
-            _ => self.library_call(function, ty, &ids),
-        };
-        self.define(results[0], id);
-    }
-
-    fn library_call(&mut self, function: Math, ty: Type, operands: &[Id]) -> Id {
-        match library(function) {
-            None => self.shared.fail(format!("SPIR-V for Vulkan has no `{}`", function.name())),
-            Some((op, false)) if ty.scalar() == Scalar::F64 => {
-                let single = ty.with_scalar(Scalar::F32);
-                let operands: Vec<Id> = operands.iter().map(|&id| self.apply(Op::FConvert, single, &[id])).collect();
-                let result = self.apply_glsl(op, single, &operands);
-                self.apply(Op::FConvert, ty, &[result])
-            }
-            Some((op, _)) => self.apply_glsl(op, ty, operands),
-        }
     }
 }

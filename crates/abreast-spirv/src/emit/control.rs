@@ -184,10 +184,12 @@ impl<'a> Body<'a, '_> {
     fn edge(&mut self, stop: usize, exit: Exit, values: Vec<Item>) -> Id {
         let edge = Edge { block: self.flow.block.unwrap_or_default(), exit, values };
         let frame = &mut self.flow.open[stop];
-        match frame.kind {
-            Kind::Loop { next } if exit == (frame.label, true) => (frame.to_next.push(edge), next).1,
-            _ => (frame.to_merge.push(edge), frame.merge).1,
-        }
+        let (edges, block) = match frame.kind {
+            Kind::Loop { next } if exit == (frame.label, true) => (&mut frame.to_next, next),
+            _ => (&mut frame.to_merge, frame.merge),
+        };
+        edges.push(edge);
+        block
     }
 
     fn jump(&mut self, exit: Exit, values: Vec<Item>) {
@@ -308,8 +310,6 @@ impl<'a> Body<'a, '_> {
         let parameters = &self.function.regions[region].parameters;
         let initial = self.carried(self.function.operands(label));
         let [header, next] = [(); 2].map(|()| self.shared.writer.new_id());
-        // A loop's header cannot be the first block of another loop's body and its header at once.
-        self.leave_header();
         let before = self.branch(Op::Branch, &[header]);
         self.start(header);
         // Where each phi's value from the next turn is to be filled in.
@@ -424,7 +424,8 @@ impl<'a> Body<'a, '_> {
                 Item::Handle(selected) if selected.resource != resource => return Item::Unresolved,
                 Item::Handle(Selected { element: Element::Fixed(index), .. }) => self.number(index),
                 Item::Handle(Selected { element: Element::Dynamic { index, non_uniform }, .. }) => {
-                    (marked |= non_uniform, index).1
+                    marked |= non_uniform;
+                    index
                 }
                 Item::Undefined => self.undefined(Type::I32),
                 _ => return Item::Unresolved,

@@ -206,9 +206,12 @@ impl Body<'_, '_> {
         self.shared.writer.decorate(id, Decoration::BuiltIn, &[builtin as u32]);
         self.shared.require(capabilities::of_builtin(builtin, stage).unwrap_or(Capability::Shader));
         let in_ray_stage = capabilities::of_stage(stage).1 == Capability::RayTracingKHR;
+        match builtin {
+            BuiltIn::FragDepth => self.mode(ExecutionMode::DepthReplacing, &[]),
+            BuiltIn::FragStencilRefEXT => self.mode(ExecutionMode::StencilRefReplacingEXT, &[]),
+            _ => {}
+        }
         let changes = match builtin {
-            BuiltIn::FragDepth => return (self.mode(ExecutionMode::DepthReplacing, &[]), id).1,
-            BuiltIn::FragStencilRefEXT => return (self.mode(ExecutionMode::StencilRefReplacingEXT, &[]), id).1,
             BuiltIn::HelperInvocation => self.shared.version >= Version::V1_6,
             BuiltIn::RayTmaxKHR => stage == Stage::Intersection,
             BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId => in_ray_stage,

@@ -2,7 +2,9 @@
 
 mod arithmetic;
 mod control;
+mod conversion;
 mod entry;
+mod library;
 mod matrix;
 mod memory;
 mod pointer;
