@@ -51,6 +51,7 @@ impl<'a> Arguments<'a> {
                 .collect();
             match members[..] {
                 [(index, (offset, ty))] => parts[index].push((name.as_str(), offset, ty, text.as_str())),
+                [] if kernel.ignores(name) => eprintln!("warning: the shader does not use `{name}`"),
                 [] => return Err(unknown(kernel, name)),
                 [(index, _), ..] => refuse!("`{name}` is ambiguous; write `{}.{name}`", parameters[index].name),
             }

@@ -3,13 +3,14 @@
 mod command;
 mod data;
 mod kernels;
+mod tools;
 mod usage;
 
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> std::process::ExitCode {
     let arguments = Arguments::from_args();
-    let functions = [("data", data::TESTS), ("usage", usage::TESTS)].into_iter().flat_map(|(module, tests)| {
+    let functions = [("data", data::TESTS), ("tools", tools::TESTS), ("usage", usage::TESTS)].into_iter().flat_map(|(module, tests)| {
         tests.iter().map(move |&(name, test)| {
             Trial::test(format!("{module}::{name}"), move || {
                 test();

@@ -17,6 +17,23 @@ pub use abreast_ir::shader::Stage;
 
 use crate::{Result, Source};
 
+#[cfg(feature = "jit")]
+impl crate::Kernel {
+    /// Whether the HLSL declares a resource, or a constant in a buffer, of this name that the kernel has no parameter for.
+    pub fn ignores(&self, name: &str) -> bool {
+        let (module, name) = (self.0.compiled().executable().module(), name.split(['.', '[']).next().unwrap_or(name));
+        let is_named = |resource: &&abreast_ir::shader::Resource| match resource.handle {
+            _ if resource.name == name => true,
+            abreast_ir::shader::Handle::Buffer(buffer) => {
+                matches!(&module.layouts[buffer.contents], abreast_ir::LayoutData::Struct { fields, .. } if fields.iter().any(|field| field.name == name))
+            }
+            _ => false,
+        };
+        let is_parameter = |resource: &str| self.parameters().iter().any(|it| it.name.split('[').next() == Some(resource));
+        module.shaders.resources.items.iter().find(is_named).is_some_and(|resource| !is_parameter(&resource.name))
+    }
+}
+
 impl Source {
     /// Compiles HLSL to SPIR-V as DXC would, with DXC's own [flags](Self::flags). Without a [profile](Self::profile),
     /// the stage is that of the name's extension, such as `.frag`, or else compute.
