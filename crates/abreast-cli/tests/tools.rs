@@ -1,0 +1,113 @@
+//! `abreast dxc`, `glslc` and `glslang`, and the Vulkan device.
+
+use std::process::Command;
+
+use crate::command::{Folder, tests};
+
+tests! {
+    dxc_takes_flags_as_scripts_write_them,
+    writes_headers_and_depfiles,
+    glslang_keeps_its_own_bindings,
+    glslc_names_its_outputs,
+    a_link_stands_for_the_tool,
+    names_what_it_does_not_know,
+    vulkan_runs_under_the_validation_layer,
+}
+
+const SHADER: &str = "#include \"sky $1.hlsli\"
+    Texture2D unused; Texture2D sky; Texture2D ground : register(t3); SamplerState smooth; float gain;
+    float4 main(float2 at : AT) : SV_Target { return (sky.Sample(smooth, at) + ground[at]) * gain * TINT; }";
+
+fn folder() -> Folder {
+    let folder = Folder::with("kernel void nothing() {}");
+    folder.write("sky.hlsl", SHADER);
+    folder.write("sky $1.hlsli", "#ifndef TINT\n#define TINT 1\n#endif\n");
+    folder
+}
+
+/// A module's listing with single spaces, once `spirv-val` has accepted it.
+fn listing(folder: &Folder, name: &str) -> String {
+    let run = |program| Command::new(program).arg(folder.path(name)).output().expect("spirv-tools is installed");
+    assert!(run("spirv-val").status.success(), "{name} is invalid");
+    String::from_utf8(run("spirv-dis").stdout).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "`{part}` is not in {text}"));
+}
+
+fn dxc_takes_flags_as_scripts_write_them() {
+    let folder = folder();
+    let input = folder.path("sky.hlsl").to_string_lossy().into_owned();
+    let arguments = ["dxc", "/Tps_6_0", "", &input, "-HV 2018", "-DTINT=0.25", "-spirv", "/Fo", "sky.spv"];
+    let more = ["-fvk-t-shift", "10", "all", "-fspv-entrypoint-name=shade", "-fspv-target-env=vulkan1.2"];
+    let outcome = crate::command::abreast(&folder.path(""), arguments.iter().chain(&more));
+    assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""));
+    assert_has(&listing(&folder, "sky.spv"), &["Version: 1.5", "\"shade\"", "%sky Binding 1", "%ground Binding 13", " 0.25"]);
+}
+
+fn writes_headers_and_depfiles() {
+    let folder = folder();
+    let text = |name| String::from_utf8(folder.read(name)).unwrap();
+    folder.output("dxc -spirv -T ps_6_0 sky.hlsl -Fh sky.h -Vn sky_code -MD -MF sky.d -Fre sky.json");
+    assert!(text("sky.h").starts_with("const unsigned char sky_code[] = {\n  0x03,0x02,0x23,0x07,"));
+    assert_eq!(text("sky.d"), "sky.h: sky.hlsl sky\\ $$1.hlsli\n");
+    assert_eq!(text("sky.json"), folder.output("build sky.hlsl -T ps_6_0 --emit reflect"));
+    folder.output("glslang -V -S frag sky.hlsl --vn sky_code -o words.h --depfile words.d");
+    assert_has(&text("words.h"), &["const uint32_t sky_code[] = {\n\t0x07230203,"]);
+    assert!(text("words.d").starts_with("words.h: sky.hlsl "));
+    assert!(folder.output("glslc -fshader-stage=frag sky.hlsl -mfmt=c -o -").starts_with("{0x07230203,"));
+}
+
+fn glslang_keeps_its_own_bindings() {
+    let folder = folder();
+    assert_eq!(folder.output("glslang -D -V -S frag -e main sky.hlsl"), "sky.hlsl\n");
+    assert_has(&listing(&folder, "frag.spv"), &["%sky Binding 0", "%smooth Binding 0", "%ground Binding 3", "\"$Global\""]);
+    folder.output("glslang -D -V -S frag --sep main -e shade sky.hlsl --amb --stb 10 --ssb frag 20 --ssb vert 30");
+    assert_has(&listing(&folder, "frag.spv"), &["%sky Binding 10", "%smooth Binding 20", "%ground Binding 13", "\"shade\""]);
+}
+
+fn glslc_names_its_outputs() {
+    let folder = folder();
+    folder.write("sky.frag", SHADER);
+    folder.output("glslc -x hlsl -c -MD -fauto-bind-uniforms -fsampler-binding-base 7 sky.frag");
+    assert_has(&listing(&folder, "sky.frag.spv"), &["%smooth Binding 7"]);
+    assert!(folder.read("sky.frag.spv.d").starts_with(b"sky.frag.spv: sky.frag "));
+}
+
+fn a_link_stands_for_the_tool() {
+    let folder = folder();
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_abreast"), folder.path("glslangValidator")).unwrap();
+    let mut command = Command::new(folder.path("glslangValidator"));
+    assert!(command.args(["-V", "--quiet", "-S", "frag", "sky.hlsl"]).current_dir(folder.path("")).status().unwrap().success());
+    assert_has(&listing(&folder, "frag.spv"), &["OpEntryPoint Fragment"]);
+}
+
+fn names_what_it_does_not_know() {
+    let folder = folder();
+    folder.fails("dxc -spirv -T ps_6_0 sky.hlsl -Fo a.spv -fvk-novel", 2, "unknown flag `-fvk-novel`");
+    folder.fails("dxc -T ps_6_0 sky.hlsl -Fo a.dxil", 2, "add `-spirv`");
+    folder.fails("dxc -spirv -T pixel sky.hlsl", 2, "`pixel` is not a profile");
+    folder.fails("dxc -spirv -T ps_6_0 sky.hlsl -fvk-t-shift 1", 2, "`-fvk-t-shift` needs a value");
+    folder.fails("dxc -spirv -T ps_6_0 -E other sky.hlsl -Fo a.spv -MF a.d", 1, "other");
+    folder.fails("glslc sky.hlsl", 2, "-fshader-stage");
+    folder.fails("glslc sky.frag", 1, "taken as GLSL");
+    folder.fails("glslang -V sky.frag", 1, "taken as GLSL");
+    folder.fails("glslang -D -V -S frag sky.hlsl --novel", 2, "unknown flag `--novel`");
+}
+
+/// The layer complains on standard output, where every test of a kernel would see it. This shows that it is there.
+fn vulkan_runs_under_the_validation_layer() {
+    let folder = folder();
+    folder.write("one.hlsl", "RWBuffer<int> result; [numthreads(1, 1, 1)] void main() { result[1] = 7; }");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_abreast"));
+    command.args("run one.hlsl --device vulkan --groups 1 --arg result=zeros:2 --print result".split(' '));
+    command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("VK_LOADER_DEBUG", "layer");
+    let output = command.current_dir(folder.path("")).output().unwrap();
+    assert_has(&String::from_utf8_lossy(&output.stderr), &["Insert instance layer", "libVkLayer_khronos_validation"]);
+    assert_eq!(output.stdout, b"0 7\n");
+    folder.fails("run k.cl --device vulkan --global 1", 1, "Vulkan runs only HLSL");
+    folder.fails("run one.hlsl --device vulkan:99 --groups 1 --arg result=zeros:2", 1, "no device `vulkan:99`");
+    folder.fails("run one.hlsl --device vulkan --groups 1,70000 --arg result=zeros:2", 1, "runs at most");
+}
