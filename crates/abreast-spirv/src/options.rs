@@ -98,6 +98,8 @@ pub struct Options {
     pub flatten_resource_arrays: bool,
     /// Whether `discard` demotes to a helper invocation, as it always does from SPIR-V 1.6.
     pub demote: bool,
+    /// Whether all arithmetic is `precise`.
+    pub all_precise: bool,
     /// Whether entry points ask for maximal reconvergence.
     pub maximal_reconvergence: bool,
     /// The extensions that the module may use, if not all. `KHR` stands for all of Khronos's.

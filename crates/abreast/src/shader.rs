@@ -29,7 +29,8 @@ impl crate::Kernel {
             }
             _ => false,
         };
-        let is_parameter = |resource: &str| self.parameters().iter().any(|it| it.name.split('[').next() == Some(resource));
+        let is_parameter =
+            |resource: &str| self.parameters().iter().any(|it| it.name.split('[').next() == Some(resource));
         module.shaders.resources.items.iter().find(is_named).is_some_and(|resource| !is_parameter(&resource.name))
     }
 }

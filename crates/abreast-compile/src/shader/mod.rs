@@ -121,8 +121,7 @@ impl<'a> Unit<'a> {
     }
 
     fn program(&mut self) -> Option<abreast_hlsl::Program> {
-        let program =
-            abreast_hlsl::parse(&self.sources, &self.tokens, &self.options.language, &mut self.diagnostics);
+        let program = abreast_hlsl::parse(&self.sources, &self.tokens, &self.options.language, &mut self.diagnostics);
         self.check().and(program)
     }
 

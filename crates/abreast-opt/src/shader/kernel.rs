@@ -4,7 +4,7 @@
 //! parameter, so that handles may be stored and chosen between freely. Leaves no shader operation.
 
 use abreast_ir::shader::{
-    Axis, BuiltIn, Extent, Handle, ResourceId, ShaderOp, Shaders, Stage, VariableId, WaveOp, spirv,
+    Axis, BuiltIn, Extent, Handle, ResourceId, ShaderOp, Shaders, Stage, Texture, VariableId, WaveOp, spirv,
 };
 use abreast_ir::{
     Access, Binary, Builder, Compare, Function, IdVec, Instruction, Kernel, LayoutData, Layouts, Module, Op, Property,
@@ -250,8 +250,9 @@ impl Lowering<'_> {
             Some((Op::Shader(ShaderOp::Resource(resource)), _)) => self.ranges.get(&resource)?.clone(),
             _ => 0..self.bound.len(),
         };
-        let fits =
-            |&at: &usize| self.bound[at].part == part && self.shaders.resources[self.bound[at].resource].handle == *ty;
+        let fits = |&at: &usize| {
+            self.bound[at].part == part && is_of_type(self.shaders.resources[self.bound[at].resource].handle, *ty)
+        };
         let known = b.function.as_constant(index).map(|index| index as usize + usize::from(part));
         if let Some(at) = known.filter(|at| range.contains(at) && fits(at)) {
             return Some(b.function.parameters()[at]);
@@ -321,6 +322,17 @@ impl Lowering<'_> {
         });
         b.store(slot, value, Access::aligned(4));
         Some(slot)
+    }
+}
+
+/// Whether a resource can be the value of a handle, whose type leaves out formats and what a sampler is for.
+fn is_of_type(resource: Handle, ty: Handle) -> bool {
+    match (resource, ty) {
+        (Handle::Sampler { .. }, Handle::Sampler { .. }) => true,
+        (Handle::Texture(own), Handle::Texture(other)) | (Handle::Combined(own), Handle::Combined(other)) => {
+            Texture { format: other.format, ..own } == other
+        }
+        _ => resource == ty,
     }
 }
 

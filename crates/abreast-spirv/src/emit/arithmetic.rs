@@ -241,7 +241,9 @@ impl Body<'_, '_> {
     }
 
     pub fn keep_precise(&mut self, result: Value, id: Id) -> Id {
-        if self.function.ty(result).scalar().is_float() && self.precise.contains(&result) {
+        if self.function.ty(result).scalar().is_float()
+            && (self.shared.options.all_precise || self.precise.contains(&result))
+        {
             self.shared.writer.decorate(id, Decoration::NoContraction, &[]);
         }
         id

@@ -52,7 +52,7 @@ const FLAGS: &[Flag<Dxc>] = &[
     ("-Zpr", Nothing, |it, _, _| set(&mut it.options.language.row_major, true)),
     ("-Zpc", Nothing, |it, _, _| set(&mut it.options.language.row_major, false)),
     ("-Gec", Nothing, |it, _, _| set(&mut it.options.language.dx9_compatible, true)),
-    ("-Gis", Nothing, |it, _, _| set(&mut it.options.language.ieee_strict, true)),
+    ("-Gis", Nothing, |it, _, _| set(&mut it.options.spirv.all_precise, true)),
     ("-enable-16bit-types", Nothing, |it, _, _| set(&mut it.options.language.native_16bit, true)),
     ("-WX -Werror", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Fatal)),
     ("-no-warnings -w", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Dropped)),
