@@ -1,5 +1,6 @@
 //! The command that prints the tables of `docs/math.md`.
 
+use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use abreast::Device;
@@ -60,16 +61,16 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Sample { functions, count } => {
             let (device, mpfr) = (Device::named(&arguments.device)?, Mpfr::load()?);
             for function in if functions.is_empty() { FUNCTIONS.iter().collect() } else { functions } {
-                report.add::<f32>(function, measure::<f32>(function, device, &mpfr, &samples(function, count))?);
+                report.add::<f32>(function, measure::<f32>(function, device, &mpfr, &samples(function, count))?)?;
                 if !function.is_native() {
-                    report.add::<f64>(function, measure::<f64>(function, device, &mpfr, &samples(function, count))?);
+                    report.add::<f64>(function, measure::<f64>(function, device, &mpfr, &samples(function, count))?)?;
                 }
             }
         }
         Command::Sweep { functions } => {
             let (device, mpfr) = (Device::named(&arguments.device)?, Mpfr::load()?);
             for function in functions {
-                report.add::<f32>(function, sweep(function, device, &mpfr)?);
+                report.add::<f32>(function, sweep(function, device, &mpfr)?)?;
             }
         }
         #[cfg(target_arch = "x86_64")]
@@ -77,8 +78,8 @@ fn run(arguments: Arguments) -> Result<()> {
             // SAFETY: no other thread has started.
             unsafe { std::env::set_var("ABREAST_THREADS", "1") };
             let device = Device::named(&arguments.device)?;
-            println!("{} ({}), nanoseconds for each element", device.name(), device.id());
-            println!("function  type    abreast   SLEEF   ratio  native");
+            writeln!(stdout(), "{} ({}), nanoseconds for each element", device.name(), device.id())?;
+            writeln!(stdout(), "function  type    abreast   SLEEF   ratio  native")?;
             print_speeds::<f32>(device)?;
             print_speeds::<f64>(device)?;
         }
@@ -96,12 +97,13 @@ struct Report {
 }
 
 impl Report {
-    fn add<T: Real>(&mut self, function: &Function, Worst { error, arguments: [x, y], result }: Worst) {
+    fn add<T: Real>(&mut self, function: &Function, Worst { error, arguments: [x, y], result }: Worst) -> Result<()> {
         let arguments = if function.takes_two() { format!("{x:e}, {y:e}") } else { format!("{x:e}") };
-        println!("{:<13} {:<6} {error:7.3} ULP at ({arguments}) = {result:e}", function.name, T::NAME);
+        writeln!(stdout(), "{:<13} {:<6} {error:7.3} ULP at ({arguments}) = {result:e}", function.name, T::NAME)?;
         if error > function.bound {
             self.failures.push(format!("{} {}", T::NAME, function.name));
         }
+        Ok(())
     }
 }
 
@@ -112,7 +114,7 @@ fn print_speeds<T: Real>(device: Device) -> Result<()> {
     for &(name, low, high) in TIMED {
         let Times { abreast, native, sleef } = compare::<T>(function(name)?, device, low, high)?;
         let native = native.map_or(String::new(), |native| format!("{native:8.3}"));
-        println!("{name:<9} {:<6} {abreast:8.3}{sleef:8.3}{:8.2}{native}", T::NAME, sleef / abreast);
+        writeln!(stdout(), "{name:<9} {:<6} {abreast:8.3}{sleef:8.3}{:8.2}{native}", T::NAME, sleef / abreast)?;
     }
     Ok(())
 }

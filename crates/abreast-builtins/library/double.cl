@@ -25,3 +25,11 @@ typedef double4 real4;
 #define TRIG_LIMIT 0x1p36
 #define ERFC_CENTRE 4.0
 #define ERFC_END 27.3
+
+// AVX2 can neither shift a signed 64-bit integer nor convert one, so the exponent stays biased.
+pair split_normal(real x, int offset) {
+    word moved = bits_of(x) + (ONE_BITS - bits_of(SQRT_HALF));
+    real shifted = real_from_bits(bits_of(INVERSE_EPSILON) | moved >> FRACTION_BITS);
+    real f = real_from_bits((moved & FRACTION_MASK) + bits_of(SQRT_HALF)) - 1;
+    return PAIR(shifted + (offset - (INVERSE_EPSILON + BIAS)), f);
+}

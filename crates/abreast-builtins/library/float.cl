@@ -30,3 +30,9 @@ typedef float4 real4;
 // These two are the ones that erfc_polynomial was fitted with.
 #define ERFC_CENTRE 2.0f
 #define ERFC_END 10.1f
+
+// For a positive normal x = 2^e (1 + f), with 1 + f within a factor of sqrt 2 of one: e + offset (hi) and f (lo).
+pair split_normal(real x, int offset) {
+    int e = as_int(bits_of(x) - bits_of(SQRT_HALF)) >> FRACTION_BITS;
+    return PAIR(e + offset, real_from_bits(bits_of(x) - ((word)e << FRACTION_BITS)) - 1);
+}

@@ -1,14 +1,7 @@
 //! Logarithms and inverse hyperbolic functions. Each writes its argument as 2^e (1 + f), with 1 + f within a
 //! factor of sqrt 2 of one, and sums the series of log(1 + f) in s = f / (2 + f).
 
-// e (hi) and f (lo) of a positive normal x, with `offset` added to e.
-pair split_normal(real x, real offset) {
-    word moved = bits_of(x) + (ONE_BITS - bits_of(SQRT_HALF));
-    real e = real_from_bits(bits_of(INVERSE_EPSILON) | moved >> FRACTION_BITS) + (offset - (INVERSE_EPSILON + BIAS));
-    return PAIR(e, real_from_bits((moved & FRACTION_MASK) + bits_of(SQRT_HALF)) - 1);
-}
-
-// The same for any x. Where the logarithm is infinite or NaN, e is that value.
+// e (hi) and f (lo), for any x. Where the logarithm is infinite or NaN, e is that value.
 pair split(real x) {
     pair parts = split_normal(x, 0);
     if (!(x >= SMALLEST_NORMAL && x < INFINITE)) parts = split_unusual(x);
@@ -77,7 +70,7 @@ pair precise_log(pair parts) {
 }
 
 // log(1 + v) + offset log 2, for a finite v above -1.
-real log1p_of_pair(pair v, real offset) {
+real log1p_of_pair(pair v, int offset) {
     pair u = exact_sum(1, v.hi);
     pair parts = split_normal(u.hi, offset);
     bool near_one = parts.hi == 0;
