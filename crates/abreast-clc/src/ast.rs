@@ -33,7 +33,6 @@ pub struct Unit {
     pub(crate) locals: IdVec<LocalId, Local>,
     pub(crate) globals: IdVec<GlobalId, Global>,
     pub(crate) functions: IdVec<FunctionId, Function>,
-    pub(crate) fast_relaxed_math: bool,
 }
 
 impl Unit {

@@ -296,7 +296,7 @@ impl Types {
 
     #[inline]
     pub(crate) fn kind(&self, ty: Ty) -> Kind {
-        self.entry(ty).kind
+        ty.numbers().map_or_else(|| self.entry(ty).kind, |(base, count)| Kind::Numbers(base, count))
     }
 
     /// `None` for an incomplete type.

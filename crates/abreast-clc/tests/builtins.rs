@@ -56,6 +56,7 @@ fn mixed_arguments_choose_the_type_of_the_usual_conversions() {
         ("fmax((float4)(1), 0.0)", "float4"),
         ("max((uchar4)(1), 2)", "uchar4"),
         ("rotate(1ul, 3)", "ulong"),
+        ("rotate((uchar)1, 3ul)", "uchar"),
         ("atomic_add((global uint *)0, 1)", "uint"),
         ("select(1.0f, 2.0f, 1 < 2)", "float"),
     ] {
@@ -118,8 +119,8 @@ fn conversions_saturate_and_round() {
         }
     }
     let short = &integer_types()[2];
-    let roundings: [(&str, fn(f64) -> f64); 4] =
-        [("", f64::trunc), ("_rte", f64::round_ties_even), ("_rtp", f64::ceil), ("_rtn", f64::floor)];
+    let roundings =
+        [("", f64::trunc as fn(f64) -> f64), ("_rte", f64::round_ties_even), ("_rtp", f64::ceil), ("_rtn", f64::floor)];
     for (suffix, round) in roundings {
         check(short, &format!("convert_char_sat{suffix}(x / 2.0f)"), |x, _, _| {
             (round(x as f64 / 2.0) as i128).clamp(-128, 127)

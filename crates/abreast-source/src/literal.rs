@@ -22,6 +22,11 @@ pub enum Number {
 /// Splits a number token into its value and its suffix, which is whatever follows the digits.
 pub fn number(text: &str) -> Result<(Number, &str), &'static str> {
     let bytes = text.as_bytes();
+    // Most numbers are small decimals.
+    if let [b'0'..=b'9'] | [b'1'..=b'9', b'0'..=b'9'] = bytes {
+        let value = bytes.iter().fold(0, |value, digit| 10 * value + u64::from(digit - b'0'));
+        return Ok((Number::Integer { value, decimal: true }, ""));
+    }
     let (radix, start, exponent_letter) = match bytes {
         [b'0', b'x' | b'X', ..] => (16, 2, b'p'),
         [b'0', b'b' | b'B', ..] => (2, 2, b'e'),

@@ -101,7 +101,10 @@ pub(crate) struct File {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Expansion {
     pub(crate) name: Symbol,
+    /// The name, which may itself come out of a macro.
     pub(crate) site: Span,
+    /// The name of the outermost macro, in a file.
+    pub(crate) root: Span,
 }
 
 /// The line that holds a position.
@@ -181,11 +184,8 @@ impl Sources {
     }
 
     /// The text in a file that gave rise to `span`.
-    pub(crate) fn site(&self, mut span: Span) -> Span {
-        while let Some(index) = span.expansion() {
-            span = self.expansions.get(index).map_or(Span::default(), |expansion| expansion.site);
-        }
-        span
+    pub(crate) fn site(&self, span: Span) -> Span {
+        span.expansion().map_or(span, |index| self.expansions.get(index).map_or(Span::default(), |e| e.root))
     }
 
     pub(crate) fn line(&self, position: u32) -> Option<Line<'_>> {

@@ -5,7 +5,7 @@
 
 use super::{Builtin, Element, Pattern, Signature};
 use crate::types::{Base, Kind, Qualifiers, Ty, Types};
-use abreast_ir::Space;
+use abreast_ir::{Binary, Space};
 
 /// From this cost on, a conversion is a guess, which may not decide between two overloads.
 const GUESS: u32 = 1000;
@@ -96,7 +96,8 @@ pub(crate) fn conversion_cost(types: &Types, Argument { ty: from, is_null }: Arg
                 (x, y) if x == y => u32::from(a != b),
                 (_, Ty::VOID) => 2,
                 (Ty::VOID, _) => GUESS,
-                _ => same_bits.then_some(GUESS)?,
+                _ if same_bits => GUESS,
+                _ => 2 * GUESS,
             };
             Some(cost + if drops { 200 } else { 0 })
         }
@@ -113,7 +114,10 @@ pub(crate) fn resolve(types: &mut Types, signatures: &[Signature], given: &[Argu
                 let to = pattern.ty_for(types, generic, Some(argument));
                 // `abs(1.5f)` is a mistake, and no request to truncate.
                 let truncates = index == 0 && argument.ty.base().is_float() && !to.base().is_float();
-                conversion_cost(types, *argument, to).filter(|_| !truncates)
+                // What is rotated decides the width, whatever type the count has.
+                let weight =
+                    if index == 0 && matches!(signature.op, Builtin::Binary(Binary::RotateLeft, _)) { 30 } else { 1 };
+                conversion_cost(types, *argument, to).filter(|_| !truncates).map(|cost| weight * cost)
             });
             let Some(cost) =
                 costs.sum::<Option<u32>>().filter(|&cost| cost == 0 || signature.op != Builtin::Reinterpret)

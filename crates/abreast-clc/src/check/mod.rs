@@ -40,7 +40,7 @@ pub(crate) fn translation_unit(
 ) -> Unit {
     let mut checker = Checker {
         pragmas: pragma::Pragmas::extract(&mut tokens, !options.no_contraction),
-        unit: Unit { fast_relaxed_math: options.fast_relaxed_math, ..Unit::default() },
+        unit: Unit::default(),
         scopes: Scopes::new(sources.symbol_count()),
         sources,
         options,

@@ -2,7 +2,7 @@
 
 use super::{Checked, Checker};
 use crate::ast::{Expr, ExprId, ExprKind, Swizzle};
-use crate::types::{COUNTS, Kind, Qualifiers, Ty};
+use crate::types::{Base, COUNTS, Kind, Qualifiers, Ty};
 use abreast_ir::Space;
 use abreast_source::{Span, Token, TokenKind};
 
@@ -27,6 +27,20 @@ impl Checker<'_> {
     /// The value of an expression: an array becomes a pointer, and a variable of constant value that value.
     #[inline]
     pub(super) fn value(&mut self, expr: ExprId) -> Checked<ExprId> {
+        let Expr { kind, ty, .. } = self.unit.exprs[expr];
+        let is_plain = match kind {
+            ExprKind::Local(local) => self.unit.locals[local].constant.is_none(),
+            _ => !matches!(kind, ExprKind::Global(_)),
+        };
+        if is_plain && ty.numbers().is_some_and(|(base, _)| base != Base::Half) {
+            Ok(expr)
+        } else {
+            self.special_value(expr)
+        }
+    }
+
+    #[inline(never)]
+    fn special_value(&mut self, expr: ExprId) -> Checked<ExprId> {
         let Expr { kind, ty, span } = self.unit.exprs[expr];
         let known = match (kind, self.unit.types.kind(ty)) {
             (_, Kind::Array(element, _)) => {

@@ -23,20 +23,21 @@ impl Pragmas {
     pub(super) fn extract(tokens: &mut Vec<Token>, contract: bool) -> Pragmas {
         let end = |span| Token::new(TokenKind::End, Symbol::default(), span);
         let (mut waiting, mut moved) = (Vec::new(), Vec::new());
-        let (mut kept, mut inside) = (0, false);
-        tokens.retain(|&token| {
-            match token.kind {
-                TokenKind::Pragma => waiting.push((kept, moved.len())),
-                TokenKind::PragmaEnd => moved.push(end(token.span)),
-                _ if inside => moved.push(token),
-                _ => {
-                    kept += 1;
-                    return true;
-                }
+        let (mut kept, mut read) = (0, 0);
+        while read < tokens.len() {
+            let next = |kind, from: usize| {
+                tokens[from..].iter().position(|token| token.kind == kind).map_or(tokens.len(), |at| from + at)
+            };
+            let start = next(TokenKind::Pragma, read);
+            let close = next(TokenKind::PragmaEnd, start);
+            if close < tokens.len() {
+                waiting.push((kept + start - read, moved.len()));
+                moved.extend(tokens[start + 1..close].iter().copied().chain([end(tokens[close].span)]));
             }
-            inside = token.kind != TokenKind::PragmaEnd;
-            false
-        });
+            tokens.copy_within(read..start, kept);
+            (kept, read) = (kept + start - read, close + 1);
+        }
+        tokens.truncate(kept);
         tokens.push(end(Span::default()));
         let waiting = waiting.into_iter().rev().map(|(before, start)| (before, start + tokens.len())).collect();
         tokens.extend(moved);

@@ -6,26 +6,7 @@ use super::{arithmetic, media};
 use crate::ast::List;
 use crate::builtins::Builtin;
 use crate::types::{Base, Ty};
-use abreast_ir::{Binary, Compare, Fence, Math, Op, Property, Scalar, Span, Type, Value, WorkItem};
-
-/// What `-cl-fast-relaxed-math` makes of a `float` function.
-fn relaxed(function: Math) -> Math {
-    use Math::*;
-    match function {
-        Sin => NativeSin,
-        Cos => NativeCos,
-        Tan => NativeTan,
-        Exp => NativeExp,
-        Exp2 => NativeExp2,
-        Exp10 => NativeExp10,
-        Log => NativeLog,
-        Log2 => NativeLog2,
-        Log10 => NativeLog10,
-        Powr => NativePowr,
-        Rsqrt => NativeRsqrt,
-        other => other,
-    }
-}
+use abreast_ir::{Binary, Compare, Fence, Math, Op, Property, Span, Type, Value, WorkItem};
 
 impl Lowering<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, arguments: List, result: Ty, span: Span) -> Value {
@@ -102,8 +83,7 @@ impl Lowering<'_, '_> {
     }
 
     fn math(&mut self, function: Math, values: &[Value], types: &[Ty], result: Type) -> Value {
-        let is_relaxed = self.unit.fast_relaxed_math && result.scalar() == Scalar::F32;
-        let op = Op::Math(if is_relaxed { relaxed(function) } else { function });
+        let op = Op::Math(function);
         let (Some((&pointer, inputs)), Some(second)) =
             (values.split_last(), types.last().and_then(|&ty| self.unit.types.pointee(ty)))
         else {

@@ -36,6 +36,7 @@ kernel void test(global int *out, constant int *in, global const int *fixed, glo
     *out = vload2(0, (global void *)out).x; // error: no overload of `vload2`
     *out = *halves; // error: cl_khr_fp16
     vstore_half(1, 2, 3); // error: no overload of `vstore_half` takes (int, int, int)
+    vstore4(i, 0, (global int4 *)out); // warning: changes what is pointed to
     *out = 09; // error: octal
     *out = 1f; // error: cannot end in `f`
     *out = 18446744073709551616; // error: does not fit in 64 bits

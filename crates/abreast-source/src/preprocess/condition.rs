@@ -1,7 +1,7 @@
 //! Evaluates the condition of `#if` and `#elif`.
 
 use super::expand::Builtin;
-use super::{Dialect, Preprocessor, limits};
+use super::{Preprocessor, limits};
 use crate::literal::{self, Number};
 use crate::{Diagnostic, Sources, Span, Token, TokenKind};
 
@@ -13,8 +13,7 @@ impl Preprocessor<'_> {
         let tokens = self.expand_alone(&line);
         self.in_condition = false;
         let end = line.last().map_or(directive, |token| token.span);
-        let mut evaluator =
-            Evaluator { sources: self.sources, dialect: self.config.dialect, tokens: &tokens, end, depth: 0 };
+        let mut evaluator = Evaluator { sources: self.sources, tokens: &tokens, end, depth: 0 };
         let result = evaluator.conditional(true).and_then(|value| match evaluator.tokens {
             [] => Ok(value.bits != 0),
             _ => Err(evaluator.expected("an operator")),
@@ -63,7 +62,7 @@ impl From<bool> for Value {
 /// In each method, `live` is false inside an operand that is not evaluated.
 struct Evaluator<'a> {
     sources: &'a Sources,
-    dialect: Dialect,
+
     tokens: &'a [Token],
     end: Span,
     depth: usize,
@@ -164,7 +163,7 @@ impl Evaluator<'_> {
         let text = token.text(self.sources);
         let invalid = |message| Diagnostic::error(token.span, message);
         match token.kind {
-            Identifier => Ok((text == "true" && self.dialect == Dialect::Hlsl).into()),
+            Identifier => Ok((text == "true").into()),
             Character => Ok(Value { bits: literal::character(text).map_err(invalid)? as u64, unsigned: false }),
             TokenKind::Number => match literal::number(text).map_err(invalid)? {
                 (Number::Integer { value, .. }, suffix) if suffix.chars().all(|c| "uUlL".contains(c)) => {

@@ -291,7 +291,8 @@ impl Preprocessor<'_> {
 
     fn substitute(&mut self, name: Token, definition: &Macro, arguments: &mut Arguments) {
         let expansion = Span::EXPANDED | self.sources.expansions.len() as u32;
-        self.sources.expansions.push(Expansion { name: name.symbol, site: name.span });
+        let root = self.sources.site(name.span);
+        self.sources.expansions.push(Expansion { name: name.symbol, site: name.span, root });
         self.charge(definition.body.len() + 1, name.span);
         let Arguments { tokens, written, expanded, result } = arguments;
         // Where the operands of the current run of `##` begin in the result.
