@@ -1,17 +1,20 @@
 //! Logarithms and inverse hyperbolic functions. Each writes its argument as 2^e (1 + f), with 1 + f within a
 //! factor of sqrt 2 of one, and sums the series of log(1 + f) in s = f / (2 + f).
 
+// Given anything but a positive normal number, split_normal leaves an e at or past the end of the range.
+bool is_unusual(pair parts) { return fabs(parts.hi) > BIAS - 2; }
+
 // e (hi) and f (lo), for any x. Where the logarithm is infinite or NaN, e is that value.
 pair split(real x) {
     pair parts = split_normal(x, 0);
-    if (!(x >= SMALLEST_NORMAL && x < INFINITE)) parts = split_unusual(x);
+    if (is_unusual(parts)) parts = split_unusual(x);
     return parts;
 }
 
 pair split_unusual(real x) {
-    pair parts = split_normal(x * INVERSE_EPSILON, -FRACTION_BITS);
+    pair parts = split_normal(x < 1 ? x * INVERSE_EPSILON : x, 0);
     real special = x == 0 ? -INFINITE : x < 0 ? NOT_A_NUMBER : x;
-    return PAIR(x > 0 && x < INFINITE ? parts.hi : special, parts.lo);
+    return PAIR(x > 0 && x < INFINITE ? parts.hi - (x < 1 ? (real)FRACTION_BITS : 0) : special, parts.lo);
 }
 
 // log(1 + f), with a few bits to spare.

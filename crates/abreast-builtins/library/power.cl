@@ -10,11 +10,11 @@ real power_of_magnitude(real x, pair y) {
 
 real real_pow(real x, real y) {
     // One test sets aside every argument that needs more than e^(y log x).
-    bool usual = x >= SMALLEST_NORMAL && x < INFINITE && fabs(y) < INFINITE;
-    pair parts = split_normal(fabs(x), 0);
-    if (!usual) parts = split(fabs(x));
+    pair parts = split_normal(x, 0);
+    bool unusual = is_unusual(parts) || !(fabs(y) < INFINITE);
+    if (unusual) parts = split_unusual(fabs(x));
     real result = exp_of_pair(pair_multiply_real(precise_log(parts), y));
-    if (!usual) {
+    if (unusual) {
         real a = fabs(x);
         bool whole = trunc(y) == y;
         if ((a == 0 || a == INFINITE) && y == y) result = (a == 0) == (y < 0) ? INFINITE : 0;
