@@ -40,7 +40,7 @@ pub struct FrameHeader {
     pub next: usize,
     /// The gang's number in its group.
     pub index: u64,
-    /// Where in the task the gang is, for the functions that it calls.
+    /// Where in the task the gang is, for the functions that it calls and for reports.
     pub position: [u64; 2],
     /// What [`Header::finished`] will be when every gang has finished the last group that this one has. It starts at
     /// zero.

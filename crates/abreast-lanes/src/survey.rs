@@ -1,7 +1,8 @@
 //! Reads a program for what the choice of a gang's width depends on.
 
-use abreast_ir::{Function, IdVec, Op, Program, Region, Scalar, Space, Value};
+use abreast_ir::{Function, IdVec, Op, Program, Region, Scalar, Value};
 
+use crate::analysis::labels::Labels;
 use crate::analysis::shape::{Analysis, Instance, Shape};
 use crate::analysis::waiting::has_waiting_loop;
 use crate::{Gangs, Plan, Target};
@@ -20,6 +21,8 @@ pub struct Survey {
     pub best_width: u32,
     /// Whether lanes could deadlock, so that the width must be 1.
     pub waits: bool,
+    /// Whether so much of its work is gathering and scattering that scalar code might be faster.
+    pub gathers: bool,
     /// The number of instructions in the program.
     pub size: u64,
 }
@@ -28,7 +31,8 @@ pub struct Survey {
 pub fn survey(program: &Program, target: Target) -> Survey {
     let native = target.register_bytes / 4;
     let gangs = Gangs::Rows { axes: [0, 1, 2], full: true };
-    let plan = Plan { width: native, gangs, local_size: [1024, 1024, 1024], local_bytes: 0, wide: false };
+    let plan =
+        Plan { width: native, gangs, local_size: [1024, 1024, 1024], local_bytes: 0, wide: false, checked: false };
     let mut analysis = Analysis::new(&program.module.functions.items.iter().collect::<Vec<&Function>>(), plan);
     analysis.instance(program.entry, Vec::new());
 
@@ -39,7 +43,18 @@ pub fn survey(program: &Program, target: Target) -> Survey {
     {
         let function = &program.module.functions[instance.function];
         let live = IdVec::filled(false, function.value_count());
-        let mut walk = Walk { function, instance, totals: &mut totals, live, words: 0 };
+        let mut depths = IdVec::filled(0, function.value_count());
+        loop_depths(function, function.body, 0, &mut depths);
+        let mut walk = Walk {
+            function,
+            instance,
+            labels: &analysis.facts[instance.function].labels,
+            totals: &mut totals,
+            live,
+            depths,
+            depth: 0,
+            words: 0,
+        };
         walk.region(function.body, 0, 1.0);
     }
 
@@ -55,7 +70,21 @@ pub fn survey(program: &Program, target: Target) -> Survey {
         None if mostly_long => native / 2,
         None => native,
     };
-    Survey { best_width, waits: has_waiting_loop(&program.module), size: totals.size }
+    Survey {
+        best_width,
+        waits: has_waiting_loop(&program.module),
+        gathers: totals.gather_weight > 0.04 * totals.weight,
+        size: totals.size,
+    }
+}
+
+fn loop_depths(function: &Function, region: Region, depth: u32, depths: &mut IdVec<Value, u32>) {
+    function.regions[region].parameters.iter().for_each(|&parameter| depths[parameter] = depth);
+    for &instruction in &function.regions[region].instructions {
+        function.results(instruction).iter().for_each(|&result| depths[result] = depth);
+        let inner = depth + u32::from(matches!(function.op(instruction), Op::Loop(..)));
+        function.children(instruction).for_each(|child| loop_depths(function, child, inner, depths));
+    }
 }
 
 #[derive(Default)]
@@ -67,6 +96,8 @@ struct Totals {
     weight: f64,
     /// The part of that on 64-bit values.
     long_weight: f64,
+    /// The part of that on accesses whose lanes are not consecutive.
+    gather_weight: f64,
     /// The weighted sum of the registers that are live at each.
     pressure: f64,
 }
@@ -75,8 +106,12 @@ struct Totals {
 struct Walk<'a> {
     function: &'a Function,
     instance: &'a Instance,
+    labels: &'a Labels,
     totals: &'a mut Totals,
     live: IdVec<Value, bool>,
+    /// How many loops are around each value's definition, and around the current instruction.
+    depths: IdVec<Value, u32>,
+    depth: u32,
     /// The registers that the live values take.
     words: u32,
 }
@@ -108,22 +143,33 @@ impl Walk<'_> {
             if registers > 0 && !op.is_construct() {
                 let weight = frequency * f64::from(registers);
                 let is_long = registers > stored.len() as u32;
-                let is_gather = matches!(op, Op::Read(space, _) | Op::Write(space, _) if space != Space::Private)
-                    && !matches!(self.instance.shapes[operands[1]], Shape::Affine(_));
+                let is_gather = matches!(op, Op::Read(..) | Op::Write(..) | Op::Atomic(..))
+                    && match self.instance.shapes[operands[1]] {
+                        Shape::Indexed { index, .. } => self.instance.shapes[index] == Shape::Varying,
+                        shape => shape == Shape::Varying,
+                    };
                 self.totals.vectors += u64::from(registers) * if is_gather { 4 } else { 1 };
                 self.totals.weight += weight;
+                self.totals.gather_weight += if is_gather { weight } else { 0.0 };
                 self.totals.long_weight += if is_long { weight } else { 0.0 };
                 self.totals.pressure += weight * f64::from(self.words.saturating_sub(outer));
             }
             results.iter().for_each(|&result| self.end(result));
             if let Op::Loop(body, _) = op {
-                self.region(body, self.words, (frequency * 16.0).min(1e9));
+                // A loop that lanes leave at different times also holds their results, and a few masks.
+                let held = if self.instance.masked[self.labels.end(instruction)] { registers + 2 } else { 0 };
+                let across = self.words;
+                self.words += held;
+                self.depth += 1;
+                self.region(body, across, (frequency * 16.0).min(1e9));
+                self.depth -= 1;
+                self.words -= held;
                 function.regions[body].parameters.iter().for_each(|&parameter| self.end(parameter));
             } else if op.is_construct() {
                 function.children(instruction).for_each(|child| self.region(child, outer, frequency * 0.7));
             }
             for &operand in operands {
-                if !std::mem::replace(&mut self.live[operand], true) {
+                if self.depths[operand] == self.depth && !std::mem::replace(&mut self.live[operand], true) {
                     self.words += self.registers(operand);
                 }
             }

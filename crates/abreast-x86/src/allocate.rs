@@ -6,6 +6,9 @@ use regalloc2::{Block, Ctx, Inst, InstRange, MachineEnv, Operand, PReg, PRegSet,
 use crate::encode::{CONTEXT, FRAME, RSP};
 use crate::machine::{Function, GENERAL, Kind, MASK, VECTOR};
 
+/// Debug builds check the allocation of functions shorter than this; the checker's time grows faster than they do.
+const CHECKED_LENGTH: usize = 300;
+
 /// Allocates one function after another, in the same memory.
 pub struct Allocator {
     environment: MachineEnv,
@@ -39,7 +42,13 @@ impl Allocator {
         let view = View { function, all };
         let options = RegallocOptions { validate_ssa: cfg!(debug_assertions), ..RegallocOptions::default() };
         let output = regalloc2::run_with_ctx(&view, &self.environment, &options, &mut self.context);
-        output.expect("selection makes code that can be allocated")
+        let output = output.expect("selection makes code that can be allocated");
+        if cfg!(debug_assertions) && function.instructions.len() < CHECKED_LENGTH {
+            let mut checker = regalloc2::checker::Checker::new(&view, &self.environment);
+            checker.prepare(output);
+            checker.run().expect("the allocation keeps every value");
+        }
+        output
     }
 }
 

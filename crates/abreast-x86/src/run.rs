@@ -3,6 +3,7 @@
 use std::io;
 
 use abreast_ir::Origin;
+use abreast_lanes::Plan;
 use abreast_lanes::context::{FrameHeader, Header, LOCAL_MARGIN, PRIVATE};
 use memmap2::{Mmap, MmapMut};
 
@@ -54,6 +55,11 @@ impl Executable {
         let mut pages = MmapMut::map_anon(code.bytes.len())?;
         pages.copy_from_slice(&code.bytes);
         Ok(Self { pages: pages.make_exec()?, code, private_size })
+    }
+
+    /// What the code was compiled for.
+    pub fn plan(&self) -> &Plan {
+        &self.code.plan
     }
 
     /// The distance between frames: an odd number of cache lines, so that they do not all compete for the same sets.
@@ -138,7 +144,7 @@ impl Runner<'_> {
         }
     }
 
-    /// The first write that was dropped.
+    /// The first write that was dropped or, if the code is checked, the first access out of range.
     pub fn fault(&self) -> Option<Fault> {
         self.state.fault
     }

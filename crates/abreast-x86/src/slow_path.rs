@@ -2,7 +2,7 @@
 
 use abreast_ir::{Origin, Space, Span};
 use abreast_lanes::check::{Check, Index, Lanes};
-use abreast_lanes::context::{PRIVATE, Scratch};
+use abreast_lanes::context::{FrameHeader, Header, PRIVATE, Scratch};
 
 use crate::MachineCode;
 use crate::host::{FLUSH, Host};
@@ -18,6 +18,10 @@ pub struct Fault {
     pub origin: u32,
     /// Its offset in bytes.
     pub offset: i64,
+    /// Whether it was a read.
+    pub is_read: bool,
+    /// The global id of its work-item, if the code is checked.
+    pub work_item: Option<[u64; 3]>,
 }
 
 /// What the slow path keeps during a task.
@@ -27,7 +31,7 @@ pub struct State<'a> {
     pub private_size: u32,
     /// The scalars that the next flush copies: from, to, and length.
     pub writes: Vec<(*mut u8, *mut u8, usize)>,
-    /// The first write that was dropped.
+    /// The first access that is reported.
     pub fault: Option<Fault>,
 }
 
@@ -91,8 +95,20 @@ impl Access<'_, '_> {
         Some(base.wrapping_add(offset as usize))
     }
 
-    fn dropped(&mut self, origin: u32, offset: i64) {
-        self.state.fault.get_or_insert(Fault { span: self.check.span, space: self.check.space, origin, offset });
+    /// Notes that a lane's access is out of range. If all lanes make the same one, `lane` is 0.
+    fn report(&mut self, origin: u32, offset: i64, lane: u32) {
+        let (plan, Check { span, space, write, lanes, .. }) = (self.state.code.plan, self.check);
+        let lane = if matches!(lanes, Lanes::Same | Lanes::Row) { self.details[3].trailing_zeros() } else { lane };
+        if !(write || plan.checked) || self.details[3] >> lane & 1 == 0 {
+            return;
+        }
+        // SAFETY: the context and the frame start with their headers.
+        let (header, frame) = unsafe { (&*self.context.cast::<Header>(), &*self.frame.cast::<FrameHeader>()) };
+        let work_item = plan.checked.then(|| {
+            let id = plan.work_item([frame.position[0], frame.position[1], header.begin[2]], frame.index, lane);
+            [0, 1, 2].map(|axis| id[axis] + header.global_offset[axis])
+        });
+        self.state.fault.get_or_insert(Fault { span, space, origin, offset, is_read: !write, work_item });
     }
 
     /// Carries out a lane's reads into `copy`, or queues its writes from there.
@@ -105,11 +121,13 @@ impl Access<'_, '_> {
             let (offset, copy) = (offset.wrapping_add(start.into()), copy.wrapping_add(start as usize));
             match (self.place(origin, offset, lane), write) {
                 (Some(place), true) => self.state.writes.push((copy, place, size as usize)),
-                (None, true) => self.dropped(origin, offset),
                 // SAFETY: the place is in range, and the bounce buffer holds the longest window.
                 (Some(place), false) => unsafe { place.copy_to_nonoverlapping(copy, size as usize) },
-                // SAFETY: as above.
-                (None, false) => unsafe { copy.write_bytes(0, size as usize) },
+                (None, _) => {
+                    self.report(origin, offset, lane);
+                    // SAFETY: as above.
+                    unsafe { copy.write_bytes(0, size as usize) };
+                }
             }
         }
     }
@@ -126,9 +144,8 @@ impl Access<'_, '_> {
                 Lanes::Same | Lanes::Row => {
                     if let Some(place) = self.place(origin, first, 0) {
                         return place;
-                    } else if check.write {
-                        self.dropped(origin, first);
                     }
+                    self.report(origin, first, 0);
                     bounce.write_bytes(0, 8 * plan.width as usize);
                 }
                 Lanes::Strided { stride, wrap } => {

@@ -56,7 +56,8 @@ impl Emitter {
             (UnsignedRemainder, Some(power)) => self.binary_with(And, a, (1i64 << power).wrapping_sub(1)),
             (Multiply, _) if !ty.is_uniform() && self.as_constant(b).is_some_and(|bits| bits.count_ones() == 2) => {
                 let bits = self.as_constant(b).unwrap_or_default();
-                let [low, high] = [bits.trailing_zeros(), bits.ilog2()].map(|count| self.binary_with(ShiftLeft, a, count.into()));
+                let [low, high] =
+                    [bits.trailing_zeros(), bits.ilog2()].map(|count| self.binary_with(ShiftLeft, a, count.into()));
                 self.binary(Add, low, high)
             }
             (Multiply, _) if is_long && !ty.is_uniform() => self.multiply_longs(a, b),

@@ -55,7 +55,10 @@ impl Gang<'_> {
             }
             let inputs: Vec<Value> =
                 (0..).zip(&inputs).map(|(index, &value)| emit.lane_of(Scratch::Value(index), value, lane)).collect();
+            let (one, all) = (emit.long(1), gang.mask);
+            gang.mask = emit.binary(Binary::ShiftLeft, one, lane);
             let address = gang.same_window(&Access { origin, ..access }, offset);
+            gang.mask = all;
             let old = gang.update(op, space, address, &inputs);
             let place = gang.emit.lane_address(OLD, scalar, lane);
             gang.emit.store(place, old);

@@ -31,7 +31,7 @@ impl Gang<'_> {
         // Whatever has been through private memory counts as varying, but is often the same in all lanes.
         match self.guess(Indexed { likely: Some(0), ..offsets }, 4) {
             Some((holds, Offsets::Same(offset))) => {
-                either(self, holds, false, |gang| same(gang, offset), |gang| own(gang, offsets))
+                either(self, holds, true, |gang| same(gang, offset), |gang| own(gang, offsets))
             }
             _ => own(self, offsets),
         }

@@ -138,7 +138,8 @@ impl Gang<'_> {
             return (address, None);
         }
 
-        let has_margin = access.space == Space::Local && !access.write && self.plan.groups_per_gang() == 1;
+        let has_margin =
+            access.space == Space::Local && !access.write && self.plan.groups_per_gang() == 1 && !self.plan.checked;
         let margin = if has_margin { LOCAL_MARGIN.into() } else { 0 };
         let size = self.emit.binary_with(Binary::Add, size, margin);
         let reach = offsets.stride * (i64::from(self.plan.width) - 1);
@@ -151,8 +152,11 @@ impl Gang<'_> {
         };
         let zero = self.emit.constant(INT, 0);
         let (guard, guarded) = offsets.source.map_or((Guard::None, zero), |source| (self.guard(source), source.first));
-        let active =
-            if access.write && offsets.stride != 0 { self.emit.mask_bits(self.mask) } else { self.emit.long(1) };
+        let active = if self.plan.checked || (access.write && offsets.stride != 0) {
+            self.emit.mask_bits(self.mask)
+        } else {
+            self.emit.long(1)
+        };
         let op = Op::Window(address.place, self.check(access, scale, displacement, lanes), guard);
         let operands = [address.base, address.index, tested, limit, index, access.origin, guarded, active];
         let window = self.emit.fixed(op, &operands, LONG, 1);

@@ -1,28 +1,30 @@
 //! The CPU as a device: compiles a variant of a kernel for each kind of launch, and runs it on the pool.
 
+mod execute;
 mod plan;
 mod tasks;
+mod trial;
 
-use std::cell::RefCell;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use abreast_compile::{CompiledKernel, Flat, Tuning};
 use abreast_ir::Specialization;
-use abreast_lanes::context::Header;
 use abreast_lanes::{Plan, vectorize};
-use abreast_x86::{Executable, Inputs, InstructionSet, MachineCode, Workspace};
+use abreast_x86::{Executable, InstructionSet, MachineCode};
+use smallvec::{SmallVec, smallvec};
 
+use self::execute::Execution;
 use self::plan::Planner;
 use self::tasks::Tasks;
-use crate::{
-    Backend, DeviceInfo, DeviceKind, Error, ErrorKind, Fault, Launch, Prepared, Result, Settings, Variants, pool,
-};
+use self::trial::Trial;
+use crate::{Backend, DeviceInfo, DeviceKind, Error, ErrorKind, Fault, Launch, Prepared, Result, Settings, Variants};
 
-thread_local! {
-    static WORKSPACE: RefCell<Workspace> = RefCell::default();
-}
+/// Other widths are tried once a variant has run for this many times as long as it took to compile.
+const PATIENCE: u64 = 16;
+
+type Candidates = SmallVec<[Arc<Variant>; 1]>;
 
 struct Cpu {
     info: DeviceInfo,
@@ -67,97 +69,107 @@ struct Key {
 
 struct Variant {
     executable: Executable,
-    /// The picoseconds of one thread's time that a step of a task took in the last launch; zero before the first.
-    step_time: AtomicU64,
+    /// The nanoseconds that it took to compile.
+    compile_time: u64,
+    /// The nanoseconds of all threads' time that it has run.
+    run_time: AtomicU64,
+    /// The picoseconds of one thread's time that a work-item took in the last launch; zero before the first.
+    item_time: AtomicU64,
+    /// The other widths that it competes with, and their trial.
+    rivals: OnceLock<(Vec<u32>, Trial)>,
+    /// The width that won; zero until then.
+    winner: AtomicU32,
 }
 
 impl CpuKernel {
     fn key(&self, launch: &Launch<'_>) -> Key {
-        let overlaps = |written: usize| {
-            let own = &launch.origins[written];
-            let meets =
-                |other: &abreast_ir::Origin| other.base < own.base + own.size && own.base < other.base + other.size;
-            launch.origins.iter().enumerate().any(|(index, other)| index != written && meets(other))
-        };
-        let distinct_buffers =
-            !self.flat.summary.written.iter().enumerate().any(|(index, &written)| written && overlaps(index));
+        let distinct_buffers = launch.buffers_are_distinct(&self.flat);
         Key { facts: launch.specialization(&self.flat), distinct_buffers, plan: self.planner.plan(launch) }
     }
 
     fn compile(&self, key: &Key) -> Result<MachineCode> {
         let target = self.set.target();
-        let tuning = Tuning {
-            distinct_buffers: key.distinct_buffers,
-            three_input_logic: target.full_arithmetic && key.plan.width > 1,
-        };
-        let program = self.flat.specialize_for(&key.facts, tuning);
+        let three_input_logic = target.full_arithmetic && key.plan.width > 1;
+        let program =
+            self.flat.specialize_for(&key.facts, Tuning { distinct_buffers: key.distinct_buffers, three_input_logic });
         abreast_x86::compile(vectorize(&program, target, key.plan))
             .map_err(|cause| Error::new(ErrorKind::Resources, format!("the kernel is too large: {cause}")))
     }
 
     fn variant(&self, key: &Key) -> Result<Arc<Variant>> {
         self.variants.get(key, || {
+            let start = Instant::now();
             let executable = Executable::new(self.compile(key)?, self.flat.program.private_size)
                 .map_err(|cause| Error::new(ErrorKind::Device, format!("cannot map the kernel's code: {cause}")))?;
-            Ok(Variant { executable, step_time: AtomicU64::new(0) })
+            Ok(Variant {
+                executable,
+                compile_time: start.elapsed().as_nanos() as u64,
+                run_time: AtomicU64::new(0),
+                item_time: AtomicU64::new(0),
+                rivals: OnceLock::new(),
+                winner: AtomicU32::new(0),
+            })
         })
     }
-}
 
-fn inputs<'a>(launch: &Launch<'a>) -> Inputs<'a> {
-    let grid = &launch.grid;
-    let header = Header {
-        global_offset: grid.offset,
-        global_size: grid.global_size(),
-        local_size: grid.local_size.map(u64::from),
-        group_count: grid.group_count.map(u64::from),
-        dimensions: grid.dimensions.into(),
-        ..Header::default()
-    };
-    Inputs { header, origins: launch.origins, arguments: launch.arguments }
+    /// The variant that the planner suggests for a launch, and those that run it: that one, the winner of its trial,
+    /// or all that are in its trial.
+    fn candidates(&self, launch: &Launch<'_>) -> Result<(Arc<Variant>, Candidates)> {
+        let key = self.key(launch);
+        let planned = self.variant(&key)?;
+        let at = |width: u32| self.variant(&Key { plan: self.planner.plan_at(launch, width), ..key.clone() });
+        let candidates = match planned.winner.load(Ordering::Relaxed) {
+            0 if planned.run_time.load(Ordering::Relaxed) > planned.compile_time * PATIENCE => {
+                let (widths, _) = planned.rivals.get_or_init(|| {
+                    let mut widths = self.planner.rivals(launch, &key.plan);
+                    widths.retain(|&width| at(width).is_ok());
+                    let trial = Trial::new(widths.len() + 1);
+                    (widths, trial)
+                });
+                std::iter::once(Ok(planned.clone()))
+                    .chain(widths.iter().map(|&width| at(width)))
+                    .collect::<Result<_>>()?
+            }
+            width if width != 0 && width != key.plan.width => smallvec![at(width)?],
+            _ => smallvec![planned.clone()],
+        };
+        Ok((planned, candidates))
+    }
 }
 
 impl Prepared for CpuKernel {
     fn generate(&self, launch: &Launch<'_>) -> Result<()> {
-        self.variant(&self.key(launch)).map(drop)
+        self.candidates(launch).map(drop)
     }
 
     fn launch(&self, launch: &Launch<'_>) -> Result<Option<Fault>> {
-        let key = self.key(launch);
-        let (variant, inputs) = (self.variant(&key)?, inputs(launch));
+        let (planned, candidates) = self.candidates(launch)?;
+        let executables: SmallVec<[&Executable; 1]> = candidates.iter().map(|variant| &variant.executable).collect();
+        let trial = planned.rivals.get().map(|(_, trial)| trial).filter(|_| candidates.len() > 1);
+        let widest = executables.iter().map(|executable| executable.plan()).max_by_key(|plan| plan.step());
+        let item_time = planned.item_time.load(Ordering::Relaxed);
         let tasks =
-            Tasks::new(&launch.grid, &key.plan, variant.step_time.load(Ordering::Relaxed), self.planner.survey.waits);
-        let (outcome, busy) = (Mutex::new(Ok(None)), AtomicU64::new(0));
-        pool::run(tasks.participants(), &|participant| {
-            let start = Instant::now();
-            let own = WORKSPACE.with_borrow_mut(|workspace| {
-                let mut runner = variant.executable.runner(workspace, inputs)?;
-                // SAFETY: the plan and the tasks are this launch's, whose caller leaves its buffers alone until it
-                // ends, and both the pool's threads and that caller have large stacks.
-                tasks.work(participant, |begin, end| unsafe { runner.run(begin, end) });
-                Ok::<_, std::io::Error>(runner.fault())
-            });
-            busy.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
-            if !matches!(own, Ok(None)) {
-                let mut outcome = outcome.lock().unwrap_or_else(PoisonError::into_inner);
-                if own.is_err() || matches!(*outcome, Ok(None)) {
-                    *outcome = own;
-                }
-            }
-        });
-        let busy = busy.into_inner();
-        variant.step_time.store((busy.saturating_mul(1000) / tasks.steps()).max(1), Ordering::Relaxed);
-        self.planner.record(launch, busy);
-
-        let outcome = outcome.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let fault = outcome
+            Tasks::new(&launch.grid, widest.unwrap_or(planned.executable.plan()), item_time, self.planner.survey.waits);
+        let (time, fault) = (Execution { launch, tasks: &tasks, candidates: &executables, trial }.run())
             .map_err(|cause| Error::new(ErrorKind::OutOfMemory, format!("no room for private memory: {cause}")))?;
+
+        let items = launch.grid.groups() * u64::from(launch.grid.group_items());
+        planned.item_time.store((time.saturating_mul(1000) / items).max(1), Ordering::Relaxed);
+        let run_time = planned.run_time.fetch_add(time, Ordering::Relaxed);
+        self.planner.record(launch, time);
+        // Launches too short for a probe would keep a trial open for ever.
+        if let Some(trial) =
+            trial.filter(|trial| trial.entrants().is_empty() || run_time > planned.compile_time * PATIENCE * 100)
+        {
+            planned.winner.store(executables[trial.leader()].plan().width, Ordering::Relaxed);
+        }
         Ok(fault.map(|fault| Fault {
             span: fault.span,
+            is_read: fault.is_read,
             space: Some(fault.space),
             origin: Some(fault.origin),
             offset: Some(fault.offset),
-            ..Fault::default()
+            work_item: fault.work_item,
         }))
     }
 

@@ -27,6 +27,7 @@ pub struct Planner {
     /// The width that the kernel's meaning, or the caller, demands.
     fixed: Option<u32>,
     widest: u32,
+    checked: bool,
     has_waves: bool,
     cooperates: bool,
     observes_groups: bool,
@@ -50,6 +51,7 @@ impl Planner {
             native: target.register_bytes / 4,
             fixed: wave.or(survey.waits.then_some(1)).or(asked.map(|width| vector_width(width.min(widest)))),
             widest,
+            checked: flat.check,
             has_waves: summary.waves,
             cooperates: summary.barriers || summary.local_memory || summary.waves,
             observes_groups: flat.observes_groups,
@@ -83,46 +85,65 @@ impl Planner {
         }
     }
 
+    /// The plan that is likely to be best.
     pub fn plan(&self, launch: &Launch<'_>) -> Plan {
+        self.plan_at(launch, self.fixed.unwrap_or_else(|| self.fitted(launch, self.width(launch))))
+    }
+
+    /// The plan with gangs of this width.
+    pub fn plan_at(&self, launch: &Launch<'_>, width: u32) -> Plan {
+        let gangs = if !self.cooperates {
+            let (axes, length) = Self::axes(launch);
+            Gangs::Rows { axes, full: self.survey.size <= LARGE && length.is_multiple_of(width.into()) }
+        } else if launch.grid.group_items().next_power_of_two() < width && !self.has_waves {
+            Gangs::WholeGroups
+        } else {
+            Gangs::PartsOfGroup
+        };
         let local_size = if self.observes_groups { launch.grid.local_size } else { [1; 3] };
-        let width = self.fixed.unwrap_or_else(|| self.width(launch));
-        let (width, gangs) = if self.cooperates { self.in_groups(launch, width) } else { self.in_rows(launch, width) };
-        Plan { width, gangs, local_size, local_bytes: launch.local_bytes, wide: launch.wide }
+        Plan { width, gangs, local_size, local_bytes: launch.local_bytes, wide: launch.wide, checked: self.checked }
     }
 
-    /// The widest gang, from `least` lanes up to `width`, whose lanes stay within rows of `length`.
-    fn dividing(&self, width: u32, length: u32, least: u32) -> u32 {
-        let divisor = 1 << length.trailing_zeros();
-        if self.fixed.is_none() && divisor >= least { width.min(divisor) } else { width }
+    /// The other widths that might be better than a plan's.
+    pub fn rivals(&self, launch: &Launch<'_>, plan: &Plan) -> Vec<u32> {
+        let mut widths = vec![plan.width / 4, plan.width / 2, plan.width * 2];
+        widths.retain(|&width| (NARROWEST.max(self.native / 2)..=self.widest.min(4 * self.native)).contains(&width));
+        widths.retain(|&width| self.fitted(launch, width) == width);
+        widths.extend((self.survey.gathers || plan.gangs == Gangs::WholeGroups).then_some(1));
+        widths.retain(|_| self.fixed.is_none() && plan.width > 1);
+        widths
     }
 
-    fn in_rows(&self, launch: &Launch<'_>, mut width: u32) -> (u32, Gangs) {
-        let sizes = launch.grid.global_size();
-        let mut axes = [0, 1, 2];
+    /// The order of the dimensions in rows, and the length of a row.
+    fn axes(launch: &Launch<'_>) -> ([u8; 3], u64) {
+        let (sizes, mut axes) = (launch.grid.global_size(), [0, 1, 2]);
         if sizes[0] < NARROWEST.into() {
             axes.sort_by_key(|&axis| std::cmp::Reverse(sizes[usize::from(axis)]));
         }
-        let (length, local) = (sizes[usize::from(axes[0])], launch.grid.local_size[usize::from(axes[0])]);
-        if self.group_axes >> axes[0] & 1 == 1 {
-            width = self.dividing(width, local, self.native.min(8));
-        }
-        let is_small = self.survey.size <= LARGE;
-        if self.fixed.is_none() && is_small && length < width.into() {
-            width = width.min(vector_width((length as u32).next_power_of_two().max(NARROWEST)));
-        }
-        (width, Gangs::Rows { axes, full: is_small && length.is_multiple_of(width.into()) })
+        (axes, sizes[usize::from(axes[0])])
     }
 
-    fn in_groups(&self, launch: &Launch<'_>, width: u32) -> (u32, Gangs) {
-        let (size, row) = (launch.grid.group_items(), launch.grid.local_size[0]);
-        let padded = size.next_power_of_two();
-        // Several groups in a gang must gather from their local blocks, which pays only if they are very small.
-        let narrowest = if self.fixed.is_some() { width } else { width.min(self.native / 2).max(NARROWEST).min(width) };
-        if padded < narrowest && !self.has_waves {
-            return (self.fixed.unwrap_or(width.min(self.native)), Gangs::WholeGroups);
+    /// The widest gang, of at most `width` lanes, that suits the launch's shape.
+    fn fitted(&self, launch: &Launch<'_>, width: u32) -> u32 {
+        // Lanes that stay within a row of their group have consecutive ids.
+        let dividing = |width: u32, row: u32, least: u32| match 1 << row.trailing_zeros() {
+            divisor if divisor >= least => width.min(divisor),
+            _ => width,
+        };
+        if self.cooperates {
+            let (size, row) = (launch.grid.group_items(), launch.grid.local_size[0]);
+            // Several groups in a gang must gather from their local blocks, which pays only if they are very small.
+            return match size.next_power_of_two() {
+                padded if padded < NARROWEST => width.min(self.native),
+                padded if row == size => width.min(padded),
+                padded => dividing(width.min(padded), row, NARROWEST),
+            };
         }
-        let width = if self.fixed.is_some() { width } else { width.min(padded) };
-        (if row == size { width } else { self.dividing(width, row, NARROWEST) }, Gangs::PartsOfGroup)
+        let (axes, length) = Self::axes(launch);
+        let row = launch.grid.local_size[usize::from(axes[0])];
+        let width = if self.group_axes >> axes[0] & 1 == 1 { dividing(width, row, 8) } else { width };
+        let filled = length.min(width.into()).next_power_of_two() as u32;
+        if self.survey.size <= LARGE { width.min(filled.max(NARROWEST)) } else { width }
     }
 }
 

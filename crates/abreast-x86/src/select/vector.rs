@@ -132,7 +132,13 @@ impl Selector<'_> {
 
     fn shift(&mut self, [by_constant, by_vector]: [Opcode; 2], a: Value, count: Value, part: usize) -> VReg {
         let Some(count) = self.function.as_constant(count) else { return self.ordered(by_vector, a, count, part) };
-        let input = Source::Register(self.register(a, part));
+        let input = self.register(a, part);
+        if count == 1 && by_vector.byte == VPSLLVD.byte {
+            // More ports add than shift.
+            let add = if self.is_wide(a) { VPADDQ } else { VPADDD };
+            return self.emit(Pattern::binary(add, self.length(self.ty(a)), input, Source::Register(input)));
+        }
+        let input = Source::Register(input);
         self.emit_shift(Pattern::new(by_constant, self.length(self.ty(a)), VECTOR, input).with(count as u8))
     }
 

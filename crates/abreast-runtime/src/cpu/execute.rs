@@ -1,0 +1,98 @@
+//! Runs one launch on the pool, with one variant or as part of a trial of several.
+
+use std::cell::RefCell;
+use std::io;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use abreast_lanes::context::Header;
+use abreast_x86::{Executable, Fault, Inputs, Workspace};
+
+use super::tasks::Tasks;
+use super::trial::{PROBES, Trial};
+use crate::{Launch, pool};
+
+/// How long each entrant should run in a probe, in picoseconds.
+const PROBE_TIME: u64 = 25_000_000;
+
+thread_local! {
+    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+}
+
+pub struct Execution<'a> {
+    pub launch: &'a Launch<'a>,
+    pub tasks: &'a Tasks,
+    /// Code for the launch whose steps all divide that of the tasks.
+    pub candidates: &'a [&'a Executable],
+    pub trial: Option<&'a Trial>,
+}
+
+impl Execution<'_> {
+    /// Returns the nanoseconds that all threads spent, and a fault.
+    pub fn run(&self) -> io::Result<(u64, Option<Fault>)> {
+        let (outcome, busy) = (Mutex::new(Ok(None)), AtomicU64::new(0));
+        pool::run(self.tasks.participants(), &|participant| {
+            let start = Instant::now();
+            let own = WORKSPACE.with_borrow_mut(|workspace| match self.trial {
+                None => self.steps(workspace, 0, self.tasks.pieces(participant)),
+                Some(trial) => self
+                    .tasks
+                    .pieces(participant)
+                    .try_fold(None, |fault, piece| Ok(fault.or(self.probe(workspace, trial, piece)?))),
+            });
+            busy.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+            if !matches!(own, Ok(None)) {
+                let mut outcome = outcome.lock().unwrap_or_else(PoisonError::into_inner);
+                if own.is_err() || matches!(*outcome, Ok(None)) {
+                    *outcome = own;
+                }
+            }
+        });
+        Ok((busy.into_inner(), outcome.into_inner().unwrap_or_else(PoisonError::into_inner)?))
+    }
+
+    /// Runs a piece, starting with a probe if it is long enough and the trial wants one.
+    fn probe(&self, workspace: &mut Workspace, trial: &Trial, mut piece: Range<u64>) -> io::Result<Option<Fault>> {
+        // A long launch spreads its probes over all its pieces.
+        let spacing = (self.tasks.steps() / (piece.end - piece.start) / PROBES as u64).max(1);
+        let is_due = (piece.start / (piece.end - piece.start)).is_multiple_of(spacing);
+        let entrants = if is_due { trial.entrants() } else { Vec::new() };
+        let length = self.tasks.steps_in(PROBE_TIME).min((piece.end - piece.start) / entrants.len().max(1) as u64);
+        let (mut fault, mut times) = (None, Vec::new());
+        for candidate in entrants.into_iter().filter(|_| length > 0) {
+            let start = Instant::now();
+            fault = fault.or(self.steps(workspace, candidate, std::iter::once(piece.start..piece.start + length))?);
+            times.push((candidate, start.elapsed().as_secs_f32()));
+            piece.start += length;
+        }
+        trial.record(&times);
+        Ok(fault.or(self.steps(workspace, trial.leader(), std::iter::once(piece))?))
+    }
+
+    fn steps(
+        &self,
+        workspace: &mut Workspace,
+        candidate: usize,
+        pieces: impl Iterator<Item = Range<u64>>,
+    ) -> io::Result<Option<Fault>> {
+        let (launch, grid) = (self.launch, &self.launch.grid);
+        let header = Header {
+            global_offset: grid.offset,
+            global_size: grid.global_size(),
+            local_size: grid.local_size.map(u64::from),
+            group_count: grid.group_count.map(u64::from),
+            dimensions: grid.dimensions.into(),
+            ..Header::default()
+        };
+        let inputs = Inputs { header, origins: launch.origins, arguments: launch.arguments };
+        let mut runner = self.candidates[candidate].runner(workspace, inputs)?;
+        for piece in pieces {
+            // SAFETY: the code and the tasks are this launch's, whose caller leaves its buffers alone until it ends,
+            // and both the pool's threads and that caller have large stacks.
+            self.tasks.rectangles(piece, |begin, end| unsafe { runner.run(begin, end) });
+        }
+        Ok(runner.fault())
+    }
+}

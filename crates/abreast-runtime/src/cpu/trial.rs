@@ -1,0 +1,98 @@
+//! Finds a kernel's best gang width by measuring, once the kernel has run long enough to pay for more code.
+//!
+//! No work is repeated. A *probe* gives each width one of a few neighbouring pieces of a real launch, and compares
+//! their times with that of the first width, so that data that varies over the launch, or a thread that is
+//! interrupted, does not decide the outcome.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+/// The probes after which the leader wins.
+pub const PROBES: usize = 24;
+
+/// A width that is slower than this, relative to the first, is dropped after [`EARLY_PROBES`].
+const HOPELESS: f32 = 1.4;
+const EARLY_PROBES: usize = 3;
+
+/// Another width must be at least this fast, relative to the first, to replace it.
+const WORTHWHILE: f32 = 0.96;
+
+/// A contest between candidates, of which number 0 is the one in use.
+pub struct Trial {
+    /// For each candidate, its time in each probe over that of candidate 0.
+    ratios: Mutex<Vec<Vec<f32>>>,
+    leader: AtomicUsize,
+}
+
+fn median(ratios: &[f32]) -> Option<f32> {
+    ratios.get(ratios.len() / 2).copied().filter(|_| ratios.len() >= EARLY_PROBES)
+}
+
+fn is_running(ratios: &[f32]) -> bool {
+    ratios.len() < PROBES && median(ratios).is_none_or(|median| median < HOPELESS)
+}
+
+impl Trial {
+    pub fn new(candidates: usize) -> Self {
+        Self { ratios: Mutex::new(vec![Vec::new(); candidates]), leader: AtomicUsize::new(0) }
+    }
+
+    /// The best candidate so far.
+    pub fn leader(&self) -> usize {
+        self.leader.load(Ordering::Relaxed)
+    }
+
+    /// The candidates for the next probe, in the order in which to run them. There are none once it is decided.
+    pub fn entrants(&self) -> Vec<usize> {
+        let ratios = self.ratios.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entrants: Vec<usize> = (1..ratios.len()).filter(|&index| is_running(&ratios[index])).collect();
+        if !entrants.is_empty() {
+            entrants.push(0);
+            let turn = ratios[0].len() % entrants.len();
+            entrants.rotate_left(turn);
+        }
+        entrants
+    }
+
+    /// Records a probe: each entrant with its time for the same amount of work.
+    pub fn record(&self, times: &[(usize, f32)]) {
+        let Some(&(_, reference)) = times.iter().find(|(candidate, _)| *candidate == 0) else { return };
+        let mut ratios = self.ratios.lock().unwrap_or_else(PoisonError::into_inner);
+        for &(candidate, time) in times {
+            let (ratios, ratio) = (&mut ratios[candidate], time / reference.max(f32::MIN_POSITIVE));
+            ratios.insert(ratios.partition_point(|&known| known < ratio), ratio);
+        }
+        let medians = ratios.iter().enumerate().filter_map(|(index, ratios)| Some((index, median(ratios)?)));
+        let best = medians.filter(|&(_, median)| median < WORTHWHILE).min_by(|a, b| a.1.total_cmp(&b.1));
+        self.leader.store(best.map_or(0, |(index, _)| index), Ordering::Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Runs a trial to its end, and returns the winner and how often each candidate ran.
+    fn decide(mut time: impl FnMut(usize, usize) -> f32) -> (usize, [usize; 3]) {
+        let (trial, mut runs) = (Trial::new(3), [0; 3]);
+        while let entrants @ [_, ..] = &trial.entrants()[..] {
+            let probe = runs[0];
+            trial.record(&entrants.iter().map(|&entrant| (entrant, time(entrant, probe))).collect::<Vec<_>>());
+            entrants.iter().for_each(|&entrant| runs[entrant] += 1);
+        }
+        (trial.leader(), runs)
+    }
+
+    #[test]
+    fn the_fastest_wins_and_the_hopeless_stop_early() {
+        let (winner, runs) = decide(|candidate, probe| [1.0, 9.0, 0.7][candidate] * (1 + probe) as f32);
+        assert_eq!((winner, runs), (2, [PROBES, EARLY_PROBES, PROBES]));
+    }
+
+    #[test]
+    fn an_interruption_does_not_decide() {
+        let interrupted =
+            |candidate, probe| if (candidate, probe) == (0, 5) { 500.0 } else { [1.0, 1.1, 0.99][candidate] };
+        assert_eq!(decide(interrupted).0, 0);
+    }
+}
