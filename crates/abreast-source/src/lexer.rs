@@ -25,6 +25,7 @@ pub(crate) fn first_token(text: &str, dialect: Dialect) -> (TokenKind, usize) {
     let digraphs = dialect == Dialect::OpenCl;
     match (at(0), at(1)) {
         (b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', _) => (Identifier, name_length(text)),
+        (b'1', b'.') if dialect == Dialect::Hlsl && text.starts_with("1.#INF") => (Number, 3 + name_length(&text[3..])),
         (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => (Number, number_length(bytes)),
         (b'(', _) => (LeftParen, 1),
         (b')', _) => (RightParen, 1),

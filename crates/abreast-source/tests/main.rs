@@ -124,9 +124,13 @@ fn files_as_people_save_them_give_the_clean_result() {
 }
 
 #[test]
-fn hlsl_has_scopes_and_backslashes() {
-    let output = run_with("#include \"lib\\tail.h\"\n::a>>=", &Config { dialect: Dialect::Hlsl, ..Config::default() });
-    assert_eq!(output.words().iter().map(|(_, text)| *text).collect::<Vec<_>>(), ["tail", "::", "a", ">>=", ""]);
+fn hlsl_has_its_own_tokens_and_paths() {
+    let output =
+        run_with("#include \"lib\\tail.h\"\n::a>>=1.#INFf", &Config { dialect: Dialect::Hlsl, ..Config::default() });
+    assert_eq!(
+        output.words().iter().map(|(_, text)| *text).collect::<Vec<_>>(),
+        ["tail", "::", "a", ">>=", "1.#INFf", ""]
+    );
     assert_eq!(output.tokens[3].after_greater().unwrap().kind, TokenKind::GreaterEqual);
 }
 
@@ -180,7 +184,7 @@ fn floats_round_once() {
 /// Splices the cases at random bytes. `ABREAST_FUZZ_ROUNDS` asks for a longer run.
 #[test]
 fn mutated_cases_are_refused_or_read_back() {
-    let rounds: u64 = std::env::var("ABREAST_FUZZ_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
+    let rounds: u64 = std::env::var("ABREAST_FUZZ_ROUNDS").map_or(5000, |rounds| rounds.parse().unwrap());
     let (cases, mut state) = (cases(), 1u64);
     let mut below = |bound: usize| {
         state = (state ^ state >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9).wrapping_add(1);

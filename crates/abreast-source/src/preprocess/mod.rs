@@ -29,7 +29,7 @@ pub enum Dialect {
     /// Has digraphs.
     #[default]
     OpenCl,
-    /// Has `::`, and backslashes in include paths.
+    /// Has `::`, the number `1.#INF`, and backslashes in include paths.
     Hlsl,
 }
 
