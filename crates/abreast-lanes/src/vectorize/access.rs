@@ -75,7 +75,10 @@ impl Gang<'_> {
                 let address = self.same_window(access, offset);
                 let addresses: Vec<Address> =
                     (0..count).map(|index| self.emit.displaced(address, (index * unit.size()).into())).collect();
-                addresses.into_iter().map(|address| self.emit.load(address, unit)).collect()
+                let values: Vec<Value> = addresses.into_iter().map(|address| self.emit.load(address, unit)).collect();
+                // Right after its load, a splat can read memory itself. If nothing needs it, it is swept away.
+                values.iter().filter(|_| unit.is_float()).for_each(|&value| _ = self.emit.splat(value));
+                values
             }
             Offsets::Strided(offsets) if count == 1 && offsets.stride == unit.size().into() => {
                 let (address, _) = self.strided_window(access, offsets, access.bytes());

@@ -149,7 +149,7 @@ impl Prepared for CpuKernel {
         let widest = executables.iter().map(|executable| executable.plan()).max_by_key(|plan| plan.step());
         let item_time = planned.item_time.load(Ordering::Relaxed);
         let tasks =
-            Tasks::new(&launch.grid, widest.unwrap_or(planned.executable.plan()), item_time, self.planner.survey.waits);
+            Tasks::new(&launch.grid, widest.unwrap_or(planned.executable.plan()), item_time, &self.planner.survey);
         let (time, fault) = (Execution { launch, tasks: &tasks, candidates: &executables, trial }.run())
             .map_err(|cause| Error::new(ErrorKind::OutOfMemory, format!("no room for private memory: {cause}")))?;
 

@@ -1,12 +1,12 @@
 //! Shares a launch out among threads.
 //!
-//! A launch is a sequence of *steps*, each one gang or one group of gangs. Every thread starts on a share of its own,
+//! A launch is a sequence of *steps*, each a gang, a column of gangs or a group. Every thread starts on a share of its own,
 //! so that it meets the same data in each launch, and then helps with the others'.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use abreast_lanes::{Gangs, Plan};
+use abreast_lanes::{Gangs, Plan, Survey};
 use smallvec::SmallVec;
 
 use crate::{Grid, pool};
@@ -18,6 +18,11 @@ const SHORTEST_SHARE: u64 = 2_000_000;
 const PIECES: u64 = 32;
 const SHORTEST_PIECE: u64 = 4;
 
+/// Gangs that gather, or that take longer than this many picoseconds, go down this many rows before they go along:
+/// they gain more from what their neighbours left in the cache than from the prefetching that long rows get.
+const LONG_GANG: u64 = 300_000;
+const TILE_ROWS: u64 = 16;
+
 /// The steps of one share that no thread has taken. It has a cache line of its own.
 #[repr(align(64))]
 struct Share {
@@ -28,8 +33,10 @@ struct Share {
 pub struct Tasks {
     /// The work-items or groups along each of the plan's axes.
     extent: [u64; 3],
-    step: u64,
-    row_steps: u64,
+    /// What a step covers along the first two axes.
+    step: [u64; 2],
+    /// The steps along each axis.
+    counts: [u64; 3],
     step_time: u64,
     participants: usize,
     /// The steps that a thread takes at a time.
@@ -38,15 +45,20 @@ pub struct Tasks {
 }
 
 impl Tasks {
-    /// `item_time` is in picoseconds, or zero if unknown. If `in_order`, no step starts before all earlier ones have.
-    pub fn new(grid: &Grid, plan: &Plan, item_time: u64, in_order: bool) -> Self {
+    /// `item_time` is in picoseconds, or zero if unknown.
+    pub fn new(grid: &Grid, plan: &Plan, item_time: u64, survey: &Survey) -> Self {
         let in_rows = matches!(plan.gangs, Gangs::Rows { .. });
         let sizes = if in_rows { grid.global_size() } else { grid.group_count.map(u64::from) };
-        let (extent, step) = (plan.axes().map(|axis| sizes[usize::from(axis)]), u64::from(plan.step()));
-        let row_steps = extent[0].div_ceil(step);
-        let steps = row_steps * extent[1] * extent[2];
+        let (extent, length) = (plan.axes().map(|axis| sizes[usize::from(axis)]), u64::from(plan.step()));
+        let gang_time = item_time.saturating_mul(length * if in_rows { 1 } else { grid.group_items().into() });
+        // A work-item that waits may wait for any earlier one.
+        let in_order = survey.waits;
+        let has_tiles = extent[0].div_ceil(length) * (extent[1] / TILE_ROWS) * extent[2] >= 8 * pool::threads() as u64;
+        let is_tiled = in_rows && !in_order && has_tiles && (survey.gathers || gang_time > LONG_GANG);
+        let step = [length, if is_tiled { TILE_ROWS } else { 1 }];
+        let counts = [extent[0].div_ceil(step[0]), extent[1].div_ceil(step[1]), extent[2]];
+        let (steps, step_time) = (counts.iter().product::<u64>(), gang_time.saturating_mul(step[1]));
 
-        let step_time = item_time.saturating_mul(step * if in_rows { 1 } else { grid.group_items().into() });
         let shortest = if step_time == 0 || in_order { 1 } else { SHORTEST_SHARE.div_ceil(step_time) };
         let participants = (steps / shortest).clamp(1, pool::threads() as u64);
         let (count, piece) = if in_order {
@@ -58,7 +70,7 @@ impl Tasks {
         let bound = |share: u64| (u128::from(steps) * u128::from(share) / u128::from(count)) as u64;
         let shares =
             (0..count).map(|share| Share { next: AtomicU64::new(bound(share)), end: bound(share + 1) }).collect();
-        Self { extent, step, row_steps, step_time, participants: participants as usize, piece, shares }
+        Self { extent, step, counts, step_time, participants: participants as usize, piece, shares }
     }
 
     pub fn participants(&self) -> usize {
@@ -66,7 +78,7 @@ impl Tasks {
     }
 
     pub fn steps(&self) -> u64 {
-        self.row_steps * self.extent[1] * self.extent[2]
+        self.counts.iter().product()
     }
 
     /// About how many steps take this many picoseconds.
@@ -88,13 +100,14 @@ impl Tasks {
 
     /// Covers a range of steps with parts of rows and runs of whole rows, each given by its start and end.
     pub fn rectangles(&self, Range { start: mut first, end }: Range<u64>, mut run: impl FnMut([u64; 3], [u64; 2])) {
+        let ([columns, rows, _], [length, height]) = (self.counts, self.step);
         while first < end {
-            let (x, row) = (first % self.row_steps, first / self.row_steps);
-            let (y, z) = (row % self.extent[1], row / self.extent[1]);
-            let columns = (self.row_steps - x).min(end - first);
-            let rows = if columns == self.row_steps { ((end - first) / columns).min(self.extent[1] - y) } else { 1 };
-            run([x * self.step, y, z], [((x + columns) * self.step).min(self.extent[0]), y + rows]);
-            first += columns * rows;
+            let (x, y, z) = (first % columns, first / columns % rows, first / columns / rows);
+            let across = if height > 1 { 1 } else { (columns - x).min(end - first) };
+            let down = if across == columns { ((end - first) / columns).min(rows - y) } else { 1 };
+            let far = [((x + across) * length).min(self.extent[0]), ((y + down) * height).min(self.extent[1])];
+            run([x * length, y * height, z], far);
+            first += across * down;
         }
     }
 }
