@@ -3,9 +3,9 @@
 //! What the expansions compute is checked in `abreast-accuracy` and in `tests/kernels/builtins`.
 
 use abreast_builtins::{Accuracy, expand};
-use abreast_ir::{
-    Builder, Conversion, Function, ImageOp, ImageShape, Math, Module, Op, Rounding, Scalar, Space, Texel, Type,
-};
+use abreast_clc::{Options, Overload, Roots, Version, compile, overloads};
+use abreast_ir::{Builder, Conversion, Function, Math, Module, Op, Rounding, Scalar, Type};
+use abreast_source::{Diagnostics, NoIncludes, Sources};
 
 const FLOATS: [Scalar; 3] = [Scalar::F16, Scalar::F32, Scalar::F64];
 
@@ -23,6 +23,10 @@ fn expanded(cases: impl IntoIterator<Item = Case>, accuracy: Accuracy) -> Module
         builder.return_(&results);
         module.functions.push(function);
     }
+    checked(module, accuracy)
+}
+
+fn checked(mut module: Module, accuracy: Accuracy) -> Module {
     expand(&mut module, accuracy);
     module.verify().unwrap();
     for function in &module.functions.items {
@@ -84,22 +88,22 @@ fn every_rounded_conversion() {
 }
 
 #[test]
-fn every_image_access() {
-    use ImageShape::*;
-    let (image, mut cases) = (Type::Pointer(Space::Global), Vec::new());
-    for (shape, count) in [(D1, 1), (Buffer, 1), (D1Array, 2), (D2, 2), (D2Array, 4), (D3, 4)] {
-        for (texel, scalar) in
-            [(Texel::Float, Scalar::F32), (Texel::Signed, Scalar::I32), (Texel::Unsigned, Scalar::I32)]
-        {
-            let (read, color) = (Op::Image(ImageOp::Read(shape, texel)), Type::Vector(scalar, 4));
-            let [index, position] = [Scalar::I32, Scalar::F32].map(|scalar| Type::vector(scalar, count));
-            cases.push((read, vec![image, index], vec![color]));
-            cases.push((read, vec![image, Type::I32, index], vec![color]));
-            cases.push((read, vec![image, Type::I32, position], vec![color]));
-            cases.push((Op::Image(ImageOp::Write(shape, texel)), vec![image, index, color], vec![]));
-        }
+fn every_overload_of_opencl_c() {
+    let options = Options { version: Version::V3_0, ..Options::default() };
+    for family in overloads(options.version).chunks(1000) {
+        let names: Vec<String> = (0..family.len()).map(|index| format!("f{index}")).collect();
+        let definitions = family.iter().zip(&names).map(|(Overload { name: callee, result, parameters }, name)| {
+            let arguments: Vec<String> = (0..parameters.len()).map(|index| format!("p{index}")).collect();
+            let parameters: Vec<String> =
+                parameters.iter().zip(&arguments).map(|(ty, p)| format!("{ty} {p}")).collect();
+            format!("{result} {name}({}) {{ return {callee}({}); }}\n", parameters.join(", "), arguments.join(", "))
+        });
+        let (mut sources, mut diagnostics) = (Sources::new(), Diagnostics::new());
+        let file = sources.add("overloads.cl", &definitions.collect::<String>());
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let module = compile(&mut sources, file, &options, &mut NoIncludes, Roots::Named(&names), &mut diagnostics);
+        checked(module.unwrap_or_else(|| panic!("{}", diagnostics.render(&sources))), Accuracy::Full);
     }
-    expanded(cases, Accuracy::Full);
 }
 
 #[test]
