@@ -49,8 +49,6 @@ real fast_cos(real x) {
     return flip_sign(fast_sine(x, fma(shifted - ROUNDER, 2.0f, -1.0f)), bits_of(shifted) << (WIDTH - 1));
 }
 
-pair fast_sincos(real x) { return PAIR(fast_cos(x), fast_sin(x)); }
-
 real fast_tan(real x) { return fast_sin(x) / fast_cos(x); }
 
 real fast_arctangent(real t) { return fma(t * t * t, fast_atan_polynomial(t * t), t); }

@@ -11,7 +11,7 @@ word window(word first, word second, word shift) { return first << shift | secon
 #define HALF_MASK (((word)1 << HALF_WIDTH) - 1)
 
 // Payne and Hanek's reduction of a finite a above TRIG_LIMIT. It skips the digits of 2/pi that only add whole turns.
-RARE real3 reduce_huge_angle(real a) {
+real3 reduce_huge_angle(real a) {
     word m = (bits_of(a) & FRACTION_MASK) | (FRACTION_MASK + 1);
     word position = (bits_of(a) >> FRACTION_BITS) - (BIAS + FRACTION_BITS + 2 - WIDTH), shift = position % WIDTH;
     // Every lane walks the whole table and keeps its own four words, which is less work and code than gathering them.
@@ -38,16 +38,14 @@ RARE real3 reduce_huge_angle(real a) {
     return ANGLE(pair_multiply(turns, PAIR(2 * PI, 2 * PI_LO)), real_from_bits(ONE_BITS | upper >> (WIDTH - 2)));
 }
 
-// Reduces |x|. An infinity or a NaN leaves a rest of NaN.
+// Reduces |x|, up to TRIG_LIMIT. An infinity or a NaN leaves a rest of NaN.
 real3 reduce_angle(real x) {
     real a = fabs(x), shifted = fma(a, TWO_OVER_PI, ROUNDER), k = shifted - ROUNDER;
     // `coarse` is exact, and has no digits below the last of `fine.hi`.
     real coarse = fma(k, -HALF_PI, a);
     pair fine = exact_product(k, -HALF_PI_LO);
     pair rest = ordered_sum(coarse, fine.hi);
-    real3 angle = ANGLE(PAIR(rest.hi, rest.lo + fma(k, -HALF_PI_LOWER, fine.lo)), shifted);
-    if (a > TRIG_LIMIT && a < INFINITE) angle = reduce_huge_angle(a);
-    return angle;
+    return ANGLE(PAIR(rest.hi, rest.lo + fma(k, -HALF_PI_LOWER, fine.lo)), shifted);
 }
 
 pair cos_reduced(pair r) {
@@ -85,14 +83,25 @@ real tangent(real3 angle) {
     return flip_sign(pair_round(pair_divide(dividend, divisor)), quarters << (WIDTH - 1));
 }
 
-real real_sin(real x) { return flip_sign(sine(reduce_angle(x), 0), bits_of(x)); }
-real real_cos(real x) { return sine(reduce_angle(x), 1); }
-real real_tan(real x) { return flip_sign(tangent(reduce_angle(x)), bits_of(x)); }
+bool is_huge_angle(real x) { return fabs(x) > TRIG_LIMIT && fabs(x) < INFINITE; }
 
-// The sine is component 0.
-pair real_sincos(real x) {
-    real3 angle = reduce_angle(x);
-    return PAIR(sine(angle, 1), flip_sign(sine(angle, 0), bits_of(x)));
+RARE real huge_sine(real x, word further) { return sine(reduce_huge_angle(fabs(x)), further); }
+RARE real huge_tangent(real x) { return tangent(reduce_huge_angle(fabs(x))); }
+
+// The rare path comes last, so that the sine and the cosine of one angle share all the rest.
+real sine_of_magnitude(real x, word further) {
+    real result = sine(reduce_angle(x), further);
+    if (is_huge_angle(x)) result = huge_sine(x, further);
+    return result;
+}
+
+real real_sin(real x) { return flip_sign(sine_of_magnitude(x, 0), bits_of(x)); }
+real real_cos(real x) { return sine_of_magnitude(x, 1); }
+
+real real_tan(real x) {
+    real result = tangent(reduce_angle(x));
+    if (is_huge_angle(x)) result = huge_tangent(x);
+    return flip_sign(result, bits_of(x));
 }
 
 pair times_pi(real x) { return pair_multiply_real(PAIR(PI, PI_LO), x); }

@@ -11,13 +11,14 @@ const HAS_FAST_VERSION: &[Math] = {
     &[Sin, Cos, Sincos, Tan, Atan, Atan2, Exp, Exp2, Exp10, Log, Log2, Log10, Pow, Pown, Powr]
 };
 
-/// The library's functions for the two results of those that have two, but for `sincos`, which computes both at once.
+/// For each function that has two results, the library's function for either.
 const TWO_RESULTS: &[(Math, [&str; 2])] = &[
-    (Math::Fract, ["real_fract", "real_fract_whole"]),
-    (Math::Frexp, ["real_frexp", "real_frexp_exponent"]),
-    (Math::LgammaR, ["real_lgamma", "real_lgamma_sign"]),
-    (Math::Modf, ["real_modf", "real_modf_whole"]),
-    (Math::Remquo, ["real_remainder", "real_remquo_quotient"]),
+    (Math::Fract, ["fract", "fract_whole"]),
+    (Math::Frexp, ["frexp", "frexp_exponent"]),
+    (Math::LgammaR, ["lgamma", "lgamma_sign"]),
+    (Math::Modf, ["modf", "modf_whole"]),
+    (Math::Remquo, ["remainder", "remquo_quotient"]),
+    (Math::Sincos, ["sin", "cos"]),
 ];
 
 pub(crate) fn expand(
@@ -41,22 +42,19 @@ pub(crate) fn expand(
     let native = function.name().strip_prefix("native_");
     let fast = native.is_some() || (accuracy == Accuracy::Relaxed && HAS_FAST_VERSION.contains(&function));
     let prefix = if fast && precision == Scalar::F32 { "fast" } else { "real" };
-    let name = format!("{prefix}_{}", native.unwrap_or(function.name()));
-    let names = TWO_RESULTS.iter().find(|(each, _)| *each == function).map_or([name.as_str(); 2], |(_, names)| *names);
-
-    let mut components = vec![Vec::new(); results.len()];
-    for index in 0..results[0].count() {
-        let arguments: Vec<Value> = operands.iter().map(|&operand| builder.extract(operand, index)).collect();
-        let both = (function == Math::Sincos)
-            .then(|| library.value(builder, (precision, &name), &arguments, Type::Vector(precision, 2)));
-        for (which, ty) in results.iter().enumerate() {
-            components[which].push(match both {
-                Some(both) => builder.extract(both, which as u8),
-                None => library.value(builder, (precision, names[which]), &arguments, ty.scalar().into()),
-            });
-        }
-    }
-    components.iter().map(|components| builder.construct(components)).collect()
+    let name = native.unwrap_or(function.name());
+    let names = TWO_RESULTS.iter().find(|(each, _)| *each == function).map_or([name; 2], |(_, names)| *names);
+    let each_component = |(ty, name): (&Type, &str)| {
+        let name = format!("{prefix}_{name}");
+        let components: Vec<Value> = (0..ty.count())
+            .map(|index| {
+                let arguments: Vec<Value> = operands.iter().map(|&operand| builder.extract(operand, index)).collect();
+                library.value(builder, (precision, &name), &arguments, ty.scalar().into())
+            })
+            .collect();
+        builder.construct(&components)
+    };
+    results.iter().zip(names).map(each_component).collect()
 }
 
 /// Computes in `float`.
