@@ -14,9 +14,9 @@ const BRANCH_LIMIT: u32 = 2;
 /// The most writes in a loop that a read is checked against one by one.
 const WRITE_LIMIT: usize = 32;
 
-pub(crate) fn hoist_invariants(function: &mut Function, aliasing: &Aliasing, summaries: &Summaries) {
+pub(crate) fn hoist_invariants(function: &mut Function, aliasing: &Aliasing, summaries: &Summaries, moves_reads: bool) {
     let (levels, twins) = (vec![0; function.value_count()], (0..function.value_count()).map(Value::new).collect());
-    let mut hoister = Hoister { aliasing, summaries, levels, twins, loops: Vec::new() };
+    let mut hoister = Hoister { aliasing, summaries, moves_reads, levels, twins, loops: Vec::new() };
     hoister.region(function, function.body, 0);
 }
 
@@ -36,6 +36,7 @@ struct Level {
 struct Hoister<'a> {
     aliasing: &'a Aliasing,
     summaries: &'a Summaries,
+    moves_reads: bool,
     /// For each value, the number of loops around its definition.
     levels: Vec<u32>,
     /// For each value, the one that stands for it: itself, or an equal one that was hoisted first.
@@ -106,7 +107,9 @@ impl Hoister<'_> {
     fn outermost_level(&self, function: &Function, instruction: Instruction, branches: u32) -> usize {
         let (read, limit) = match function.op(instruction) {
             // A read may be a gather, which costs too much to do on the off chance.
-            op @ Op::Read(..) if op.effect() == Effect::Reads => (Place::of(function, instruction), 1),
+            op @ Op::Read(..) if self.moves_reads && op.effect() == Effect::Reads => {
+                (Place::of(function, instruction).filter(|place| !self.aliasing.is_unchanging(function, place)), 1)
+            }
             op if op.effect() == Effect::Pure => (None, BRANCH_LIMIT),
             _ => return self.loops.len(),
         };

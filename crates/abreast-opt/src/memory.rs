@@ -48,11 +48,13 @@ pub(crate) fn changed_spaces(function: &Function, instruction: Instruction) -> S
     }
 }
 
-/// Which buffers of a program in flat form are known not to overlap any other.
+/// Which buffers of a program in flat form are known not to overlap any other, and not to change.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Aliasing {
     /// By origin.
     exclusive: Vec<bool>,
+    /// By origin: whether nothing in the program can change it.
+    unchanging: Vec<bool>,
 }
 
 impl Aliasing {
@@ -65,7 +67,24 @@ impl Aliasing {
                 exclusive[origin as usize] |= parameter.qualifiers.restrict;
             }
         }
-        Self { exclusive }
+        let (mut written, mut is_unknown) = (vec![false; exclusive.len()], false);
+        for function in &program.module.functions.items {
+            function.walk(function.body, &mut |instruction| {
+                if let Op::Write(Space::Global, _) | Op::Atomic(_, Space::Global) = function.op(instruction) {
+                    let origin = function.as_constant(function.operands(instruction)[0]);
+                    *origin.and_then(|origin| written.get_mut(origin as usize)).unwrap_or(&mut is_unknown) = true;
+                }
+            });
+        }
+        let all_stay_apart = written.iter().zip(&exclusive).all(|(&written, &exclusive)| !written || exclusive);
+        let is_safe = |(&written, &exclusive): (&bool, &bool)| !is_unknown && !written && (exclusive || all_stay_apart);
+        Self { unchanging: written.iter().zip(&exclusive).map(is_safe).collect(), exclusive }
+    }
+
+    /// Whether a place holds the same throughout a launch, across barriers and atomics too.
+    pub fn is_unchanging(&self, function: &Function, place: &Place) -> bool {
+        let is_never_written = |origin: u64| self.unchanging.get(origin as usize) == Some(&true);
+        place.space == Space::Global && function.as_constant(place.object).is_some_and(is_never_written)
     }
 
     /// Whether two places may share a byte.

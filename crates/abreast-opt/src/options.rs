@@ -27,6 +27,9 @@ pub struct Options<'a> {
     /// In flat form: whether it was specialised for launches that are not
     /// [wide](abreast_ir::Specialization::wide), so that no index near 2^31 is in range.
     pub narrow: bool,
+    /// Whether accesses out of range will be reported. Then none is done on the off chance, moved to another line or
+    /// joined with another.
+    pub checked: bool,
     /// Whether to verify the IR after each pass, and panic if a pass has broken it.
     pub verify: bool,
     /// Where to add up the time that each pass takes.

@@ -57,15 +57,10 @@ pub fn optimize_flat(program: &mut Program, options: &Options) {
     (passes.aliasing, passes.constants) = (aliasing, &program.constants);
     passes.specialize_callees(Passes::settle);
     for id in passes.module.functions.ids() {
-        passes
-            .run("hoist", id, |function, passes| hoist::hoist_invariants(function, passes.aliasing, passes.summaries));
-        let writes_succeed = passes.writes_succeed();
-        if passes.run("carry", id, |function, passes| carry::carry_in_loops(function, passes.aliasing, writes_succeed))
-        {
-            passes.promote(id);
-            passes.settle(id, &[]);
-        }
-        let merged = passes.run("accesses", id, |function, passes| accesses::combine(function, passes.aliasing));
+        passes.run("hoist", id, |function, passes| {
+            hoist::hoist_invariants(function, passes.aliasing, passes.summaries, !options.checked)
+        });
+        let merged = !options.checked && passes.improve_accesses(id);
         let joined = options.three_input_logic && passes.run("logic", id, |function, _| logic::join(function));
         if merged || joined {
             passes.remove_dead_code(id);
@@ -183,7 +178,8 @@ impl<'a> Passes<'a> {
             constants: self.constants,
             aliasing: &self.aliasing,
             writes_succeed: self.writes_succeed(),
-            narrow: self.options.narrow,
+            narrow: self.options.narrow && !self.options.checked,
+            checked: self.options.checked,
         };
         let source = &module.functions[id];
         let outcome =
@@ -192,6 +188,16 @@ impl<'a> Passes<'a> {
         self.summaries[id].height = self.summaries[id].height.max(outcome.height);
         self.verify("simplify", id);
         outcome.is_unsettled
+    }
+
+    /// Tells whether it has left dead code.
+    fn improve_accesses(&mut self, id: FunctionId) -> bool {
+        let writes_succeed = self.writes_succeed();
+        if self.run("carry", id, |function, passes| carry::carry_in_loops(function, passes.aliasing, writes_succeed)) {
+            self.promote(id);
+            self.settle(id, &[]);
+        }
+        self.run("accesses", id, |function, passes| accesses::combine(function, passes.aliasing))
     }
 
     /// Whether a write that is dropped fails the launch.

@@ -34,6 +34,37 @@ fn miscounts(counts: &str, code: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_checked_kernel_reads_nothing_on_the_off_chance() {
+    let module = compile(
+        "kernel void test(global uint *p) {
+            uint sum = 0;
+            for (uint i = 0; i < get_global_id(0); i++) sum += i * p[100];
+            p[get_global_id(0)] = sum;
+        }",
+    );
+    for checked in [false, true] {
+        let code = check("checked", &module, Options { checked, ..Options::default() }).1.to_string();
+        assert_eq!(code.find("loop") < code.find("read("), checked, "{code}");
+    }
+}
+
+#[test]
+fn a_buffer_that_nothing_writes_is_read_once_across_barriers() {
+    let module = compile(
+        "kernel void test(global uint *in, global uint *out) {
+            out[0] = in[0];
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            out[1] = in[0];
+        }",
+    );
+    for (distinct_buffers, reads) in [(true, 1), (false, 2)] {
+        let mut program = crate::lowered(&module);
+        abreast_opt::optimize_flat(&mut program, &Options { distinct_buffers, ..Options::default() });
+        assert_eq!(program.to_string().matches("read(global").count(), reads, "{program}");
+    }
+}
+
+#[test]
 fn kernels_become_what_they_say() {
     let mut failures = String::new();
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/kernels")).unwrap() {

@@ -4,6 +4,7 @@
 
 mod files;
 mod random;
+mod scale;
 mod shaders;
 
 use abreast_interp::{Interpreter, Launch};

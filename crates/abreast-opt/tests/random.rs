@@ -169,7 +169,8 @@ impl Generator<'_> {
     }
 
     fn store(&mut self, ty: Type) {
-        let components = self.list(&[ty; 2][..1 + usize::from(self.random.0 % 5 == 0)]);
+        let count = 1 + self.random.below(5) / 4;
+        let components = self.list(&[ty; 2][..count]);
         let value = self.builder.construct(&components);
         let (pointer, align) = self.pointer(self.builder.ty(value).size());
         self.builder.store(pointer, value, Access::aligned(align));

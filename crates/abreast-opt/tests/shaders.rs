@@ -8,6 +8,7 @@ const SHADER: Options = Options {
     three_input_logic: false,
     distinct_buffers: false,
     narrow: false,
+    checked: false,
     verify: true,
     timings: None,
 };

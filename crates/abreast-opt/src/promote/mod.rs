@@ -135,6 +135,12 @@ impl<'a> Rewriter<'a> {
                     self.write(builder, to.plus(distance), zero);
                 }
             }
+            (Op::Copy { size, .. }, Some(to)) if builder.function.definition(last) == Definition::Undefined => {
+                for (distance, ty) in to.parts(size) {
+                    let nothing = builder.function.undefined(ty);
+                    self.write(builder, to.plus(distance), nothing);
+                }
+            }
             (Op::Copy { size, align }, Some(to)) => {
                 for (distance, ty) in to.parts(size) {
                     let value = match self.cursor(last) {

@@ -94,6 +94,7 @@ impl Survey {
                 self.access(function, operands[0], function.ty(operands[1]), false);
                 &operands[1..]
             }
+            Op::Copy { .. } if function.definition(operands[1]) == Definition::Undefined => return,
             Op::Clear { size, .. } | Op::Copy { size, .. } => {
                 let to = self.touch(function, operands[0], size, false);
                 if let Some((slot, _)) = to {

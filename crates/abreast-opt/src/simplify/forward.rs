@@ -123,6 +123,9 @@ impl Simplifier<'_> {
         if self.stack.get(content.position as usize) != Some(&content.access) {
             return None;
         }
+        if self.context.aliasing.is_unchanging(&self.out, &place) {
+            return Some(content.value);
+        }
         let later = &self.memory.logs[place.space as usize][content.writes as usize..];
         let misses =
             |write: &Option<Place>| write.is_some_and(|it| !self.context.aliasing.may_overlap(&self.out, &it, &place));

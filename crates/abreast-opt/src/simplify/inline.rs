@@ -3,10 +3,13 @@
 //! Callees have been optimised already, so their sizes are real. Whatever is not small and not called just once is
 //! paid for out of a [`Budget`], so that no call graph can explode.
 
-use abreast_ir::{Function, FunctionId, Inlining, Instruction, Linkage, Op, Region, Value};
+use abreast_ir::{
+    Definition, Function, FunctionId, Id, Inlining, Instruction, Linkage, Op, Region, Space, Type, Value,
+};
 
 use super::{Frame, Simplifier};
 use crate::edit::types_of;
+use crate::memory::split_pointer;
 
 /// A callee of this size is always inlined.
 const SMALL: u32 = 48;
@@ -14,6 +17,9 @@ const SMALL: u32 = 48;
 const MEDIUM: u32 = 320;
 /// The most that a loop or a kernel may grow for it to be left without any call.
 const HOT: u32 = 12_000;
+/// The size beyond which a function takes in no large callee just for being its only caller. Registers are allocated
+/// faster in smaller functions, and the call costs nothing beside such a body.
+const CALLER_LIMIT: usize = 20_000;
 /// How many times code may be copied up a chain of functions that are each called once.
 const HEIGHT_LIMIT: u32 = 12;
 
@@ -94,16 +100,17 @@ impl Simplifier<'_> {
     fn should_inline(&mut self, callee: FunctionId, arguments: &[Value], is_nested: bool) -> bool {
         let summary = self.context.summaries[callee];
         let takes_slot = |argument: &Value| {
-            let (base, _) = crate::memory::split_pointer(&self.out, *argument);
-            matches!(self.out.definition(base), abreast_ir::Definition::Slot(_))
+            let (base, _) = split_pointer(&self.out, *argument);
+            matches!(self.out.definition(base), Definition::Slot(_))
         };
+        let has_room = summary.size <= MEDIUM || self.out.instructions.len() + summary.size as usize <= CALLER_LIMIT;
         match self.context.functions[callee].inlining {
             Inlining::Never => false,
             _ if self.is_hot => true,
             // It was refused in the callee that is being inlined. Going deeper could unfold a whole call graph.
             _ if is_nested && summary.inlined_size > summary.size => false,
             _ if summary.size <= SMALL && summary.inlined_size <= 64 * HOT => true,
-            _ if summary.sites == 1 && !is_nested && summary.height < HEIGHT_LIMIT => true,
+            _ if summary.sites == 1 && !is_nested && summary.height < HEIGHT_LIMIT && has_room => true,
             Inlining::Always => spend(&mut self.budget.asked, summary.size),
             _ => {
                 summary.size <= MEDIUM
@@ -143,7 +150,23 @@ impl Simplifier<'_> {
         let mut frame = Frame::new(source, Some(self.open_label()));
         frame.bind(source.parameters(), arguments);
         let mark = self.mark();
+        if !source.slots.is_empty() && self.labels.iter().any(|label| label.repeats) {
+            self.renew_slots(&mut frame);
+        }
         self.region(&mut frame, source.body);
         self.close_block(mark)
+    }
+
+    /// Marks a callee's slots as undefined, or they would seem to carry values from one turn of a loop to the next.
+    /// The mark is a copy from nowhere, which promotion reads and the next round drops.
+    fn renew_slots(&mut self, frame: &mut Frame) {
+        let (source, nowhere) = (frame.source, self.out.undefined(Type::Pointer(Space::Private)));
+        for value in (0..source.value_count()).map(Value::new) {
+            if let Definition::Slot(slot) = source.definition(value) {
+                let address = self.map(frame, value);
+                self.append(Op::Copy { size: source.slots[slot].size, align: 1 }, &[address, nowhere], &[]);
+                self.is_unsettled = true;
+            }
+        }
     }
 }

@@ -61,6 +61,7 @@ pub(crate) struct Context<'a> {
     pub writes_succeed: bool,
     /// As in [`Options`](crate::Options).
     pub narrow: bool,
+    pub checked: bool,
 }
 
 /// A simplified function.
@@ -243,6 +244,7 @@ impl Simplifier<'_> {
                 frame.values[result.index()] = self.pure(op, &operands, source.ty(result));
             }
             (Op::Load(access) | Op::Read(_, access), _) if !access.volatile => self.read(frame, op, &operands, results),
+            (Op::Copy { .. }, _) if self.is_undefined(operands[1]) => {}
             (Op::Store(access) | Op::Write(_, access), _) if !access.volatile => self.write(op, &operands),
             _ => {
                 let types = crate::edit::types_of(source, results);

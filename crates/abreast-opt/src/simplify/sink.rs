@@ -28,6 +28,7 @@ impl Simplifier<'_> {
         let (&[.., first, first_end], &[.., second, second_end]) = (&arms[0][..], &arms[1][..]) else { return None };
         let op = self.out.op(first);
         let split = match op {
+            _ if self.context.checked => return None,
             Op::Store(access) if !access.volatile && self.context.form != Form::Shader => 1,
             Op::Write(_, access) if !access.volatile => 2,
             _ => return None,
