@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -76,6 +77,7 @@ def recover(example: Example, attack: str, flags: list[str], home: Path, timeout
     found.unlink(missing_ok=True)
     command = ["hashcat", "-m", example.mode, "--quiet", "--potfile-disable", "--restore-disable", "--hwmon-disable"]
     command += ["--logfile-disable", "--deprecated-check-disable", "-o", str(found), "--outfile-format", "3"]
+    command += ["--backend-ignore-cuda", "--backend-ignore-hip", "--opencl-device-types", "1,2"]
     command += [*flags, str(hashes), *attack_arguments(attack, example.password, home)]
     environment = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"], str(home))
     try:
@@ -101,25 +103,37 @@ def main() -> int:
     parser.add_argument("--widths", nargs="+", default=["1"], help="values of --backend-vector-width")
     parser.add_argument("--cached", action="store_true", help="repeat each run from hashcat's kernel cache")
     parser.add_argument("--timeout", type=float, default=300, help="seconds for each run")
+    parser.add_argument("--jobs", type=int, default=1, help="runs at once")
     options = parser.parse_args()
 
     known = examples()
     if unknown := [mode for mode in options.modes if mode not in known]:
         parser.error(f"hashcat has no example for mode {', '.join(unknown)}")
-    runs = failures = 0
-    for example in (known[mode] for mode in options.modes or known):
-        kernels = [kernel for kernel in options.kernels or example.kernels[:1] if kernel in example.kernels]
-        for kernel, attack, width in itertools.product(kernels, options.attacks, options.widths):
-            flags = ["--backend-vector-width", width] + ["-O"] * (kernel == "optimized")
-            with tempfile.TemporaryDirectory() as home:
-                for state in ["cold", "cached"][: 1 + options.cached]:
-                    start = time.monotonic()
-                    problem = recover(example, attack, flags, Path(home), options.timeout)
-                    outcome = f"FAILED: {problem}" if problem else f"ok, {time.monotonic() - start:.1f} s"
-                    print(f"-m {example.mode} {kernel} {attack} width {width} {state}: {outcome}", flush=True)
-                    runs, failures = runs + 1, failures + bool(problem)
-    print(f"{runs - failures} of {runs} runs recovered the password")
-    return 1 if failures or not runs else 0
+    plans = [
+        (example, kernel, attack, width)
+        for example in (known[mode] for mode in options.modes or known)
+        for kernel in options.kernels or example.kernels[:1]
+        if kernel in example.kernels
+        for attack, width in itertools.product(options.attacks, options.widths)
+    ]
+
+    def carry_out(plan: tuple[Example, str, str, str]) -> list[bool]:
+        example, kernel, attack, width = plan
+        flags = ["--backend-vector-width", width] + ["-O"] * (kernel == "optimized")
+        successes = []
+        with tempfile.TemporaryDirectory() as home:
+            for state in ["cold", "cached"][: 1 + options.cached]:
+                start = time.monotonic()
+                problem = recover(example, attack, flags, Path(home), options.timeout)
+                outcome = f"FAILED: {problem}" if problem else f"ok, {time.monotonic() - start:.1f} s"
+                print(f"-m {example.mode} {kernel} {attack} width {width} {state}: {outcome}\n", end="", flush=True)
+                successes.append(problem is None)
+        return successes
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        successes = list(itertools.chain.from_iterable(pool.map(carry_out, plans)))
+    print(f"{sum(successes)} of {len(successes)} runs recovered the password")
+    return 0 if successes and all(successes) else 1
 
 
 if __name__ == "__main__":
