@@ -11,6 +11,7 @@ mod host;
 mod listing;
 mod machine;
 mod opcode;
+mod operand;
 mod run;
 mod select;
 mod slow_path;

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use abreast_lanes::code::Guard;
-use regalloc2::{Block, InstRange, Operand, RegClass, VReg};
 
 use crate::encode::{Form, Rm};
 use crate::opcode::Condition;
+use crate::operand::{Class, Operand, VReg};
 
-pub const GENERAL: RegClass = RegClass::Int;
-pub const VECTOR: RegClass = RegClass::Float;
-pub const MASK: RegClass = RegClass::Vector;
+pub const GENERAL: Class = Class::General;
+pub const VECTOR: Class = Class::Vector;
+pub const MASK: Class = Class::Mask;
 
 /// In a form, these stand for the context and the frame where the number of an operand would.
 pub const CONTEXT_OPERAND: u8 = 0xfe;
@@ -23,21 +23,39 @@ pub struct Function {
     pub operands: Vec<Operand>,
     pub forms: Vec<Form>,
     pub windows: Vec<Window>,
-    pub tables: Vec<Vec<Block>>,
+    pub tables: Vec<Vec<usize>>,
     pub register_count: usize,
     /// The longest vector that a register holds.
     pub vector_bytes: u8,
 }
 
+impl Function {
+    pub fn operands_of(&self, instruction: usize) -> &[Operand] {
+        let range = &self.instructions[instruction].operands;
+        &self.operands[range.start as usize..range.end as usize]
+    }
+}
+
 pub struct BlockData {
-    pub instructions: InstRange,
+    pub instructions: Range<usize>,
     pub parameters: Vec<VReg>,
-    pub successors: Vec<Block>,
-    pub predecessors: Vec<Block>,
+    pub successors: Vec<usize>,
     /// The arguments of its jump.
     pub arguments: Vec<VReg>,
     pub cold: bool,
     pub is_loop: bool,
+}
+
+impl BlockData {
+    /// The time of its first instruction. Each takes two units.
+    pub fn start(&self) -> u32 {
+        2 * self.instructions.start as u32
+    }
+
+    /// The time just after its last instruction.
+    pub fn end(&self) -> u32 {
+        2 * self.instructions.end as u32 - 1
+    }
 }
 
 /// What the allocator sees as one instruction: its forms, and then what its kind adds.

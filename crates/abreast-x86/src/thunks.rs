@@ -3,13 +3,13 @@
 //! Inside a function the stack pointer is a multiple of 64.
 
 use abreast_lanes::Target;
-use regalloc2::RegClass;
 
-use crate::allocate::registers;
 use crate::encode::{CONTEXT, Encoder, FRAME, Form, NONE, RDI, RSI, RSP, Rm, at};
 use crate::host;
 use crate::machine::{GENERAL, MASK, VECTOR};
 use crate::opcode::*;
+use crate::operand::Class;
+use crate::operand::members;
 
 pub const RET: &[u8] = &[0xc3];
 const VZEROUPPER: &[u8] = &[0xc5, 0xf8, 0x77];
@@ -19,7 +19,7 @@ pub const PADDING: i32 = 56;
 
 impl Encoder {
     /// Copies a whole register, to or from another or memory.
-    pub fn copy(&mut self, class: RegClass, vector_bytes: u8, to: Rm, from: Rm) {
+    pub fn copy(&mut self, class: Class, vector_bytes: u8, to: Rm, from: Rm) {
         let [load, store] = match class {
             GENERAL => [MOV.wide(true), MOV_STORE.wide(true)],
             VECTOR => [VMOVUPS, VMOVUPS_STORE],
@@ -63,9 +63,9 @@ impl Encoder {
     /// A function that runs `call` and keeps every register. Returns the stack that it takes itself.
     pub fn preserving(&mut self, target: Target, vector_bytes: u8, call: impl FnOnce(&mut Self)) -> i32 {
         let mut size = 0;
-        let mut places: Vec<(RegClass, Rm, Rm)> = Vec::new();
+        let mut places: Vec<(Class, Rm, Rm)> = Vec::new();
         for (class, bytes) in [(VECTOR, vector_bytes.into()), (GENERAL, 8), (MASK, 8)] {
-            for register in registers(target, class) {
+            for register in members(class.registers(target)) {
                 places.push((class, Rm::Register(register), at(RSP, size)));
                 size += bytes;
             }

@@ -4,10 +4,10 @@
 use std::mem::offset_of;
 
 use abreast_lanes::context::FrameHeader;
-use regalloc2::{Allocation, Block, Edit, Inst, InstOrEdit, Output, ProgPoint};
 
 use super::window::Stub;
 use super::{Assembler, Label};
+use crate::allocate::{Allocation, Location, Move};
 use crate::encode::{CONTEXT, FRAME, Form, Immediate, NONE, RAX, RSP, Rm, at};
 use crate::machine::{CONTEXT_OPERAND, FRAME_OPERAND, Function, Kind};
 use crate::opcode::{ADD, JMP, MOVSXD};
@@ -20,21 +20,21 @@ pub struct Writer<'a> {
     pub assembler: &'a mut Assembler,
     pub function: &'a Function,
     pub stubs: Vec<Stub>,
-    output: &'a Output,
-    /// The allocations of the current instruction's operands.
-    operands: &'a [Allocation],
+    allocation: &'a Allocation,
+    /// The locations of the current instruction's operands.
+    operands: &'a [Location],
     /// The register and the displacement at which spill slots start.
     slots: (u8, i32),
     /// The stack to give back on return.
     stack: i32,
     labels: Vec<Label>,
     /// For each block, the first one from it on that does more than jump.
-    targets: Vec<Block>,
+    targets: Vec<usize>,
 }
 
 /// Returns the bytes that it spills into.
-pub fn assemble(assembler: &mut Assembler, function: &Function, output: &Output, is_entry: bool) -> u32 {
-    let spill_bytes = (output.num_spillslots as u32 * 8).next_multiple_of(64);
+pub fn assemble(assembler: &mut Assembler, function: &Function, allocation: &Allocation, is_entry: bool) -> u32 {
+    let spill_bytes = allocation.spill_bytes;
     let (slots, stack) =
         if is_entry { ((FRAME, -(spill_bytes as i32)), 0) } else { ((RSP, 0), spill_bytes as i32 + PADDING) };
     if stack > 0 {
@@ -45,7 +45,7 @@ pub fn assemble(assembler: &mut Assembler, function: &Function, output: &Output,
         assembler,
         function,
         stubs: Vec::new(),
-        output,
+        allocation,
         operands: &[],
         slots,
         stack,
@@ -54,14 +54,14 @@ pub fn assemble(assembler: &mut Assembler, function: &Function, output: &Output,
     };
     writer.thread_jumps();
 
-    let blocks = (0..function.blocks.len()).map(Block::new).filter(|&block| writer.targets[block.index()] == block);
-    let (cold, mut order): (Vec<Block>, Vec<Block>) = blocks.partition(|block| function.blocks[block.index()].cold);
+    let blocks = (0..function.blocks.len()).filter(|&block| writer.targets[block] == block);
+    let (cold, mut order): (Vec<usize>, Vec<usize>) = blocks.partition(|&block| function.blocks[block].cold);
     order.extend(cold);
     for (position, &block) in order.iter().enumerate() {
-        if function.blocks[block.index()].is_loop {
+        if function.blocks[block].is_loop {
             writer.assembler.encoder.align(16);
         }
-        writer.assembler.bind(writer.labels[block.index()]);
+        writer.assembler.bind(writer.labels[block]);
         writer.block(block, order.get(position + 1).copied());
     }
     writer.write_stubs();
@@ -69,37 +69,28 @@ pub fn assemble(assembler: &mut Assembler, function: &Function, output: &Output,
 }
 
 impl<'a> Writer<'a> {
-    /// A block's instructions, with the allocator's moves between them.
-    fn steps(&self, block: Block) -> impl Iterator<Item = InstOrEdit<'a>> + use<'a> {
-        let (range, edits) = (self.function.blocks[block.index()].instructions, &self.output.edits);
-        let first = edits.partition_point(|(point, _)| *point < ProgPoint::before(range.first()));
-        let (mut edits, mut instructions) = (edits[first..].iter().peekable(), range.iter().peekable());
-        std::iter::from_fn(move || {
-            let next = ProgPoint::before(*instructions.peek()?);
-            let edit = edits.next_if(|(point, _)| *point <= next).map(|(_, edit)| InstOrEdit::Edit(edit));
-            edit.or_else(|| instructions.next().map(InstOrEdit::Inst))
-        })
-    }
-
-    fn kind(&self, instruction: Inst) -> Kind {
-        self.function.instructions[instruction.index()].kind
+    /// The allocator's moves from those before an instruction on.
+    fn moves_from(&self, instruction: usize) -> &'a [Move] {
+        let moves = &self.allocation.moves;
+        &moves[moves.partition_point(|step| (step.before as usize) < instruction)..]
     }
 
     fn thread_jumps(&mut self) {
         let blocks = &self.function.blocks;
-        self.targets = (0..blocks.len()).map(Block::new).collect();
-        for index in (1..blocks.len()).rev().filter(|&index| !blocks[index].is_loop) {
-            let first = self.steps(Block::new(index)).next();
-            if matches!(first, Some(InstOrEdit::Inst(only)) if matches!(self.kind(only), Kind::Jump)) {
-                self.targets[index] = self.targets[blocks[index].successors[0].index()];
+        self.targets = (0..blocks.len()).collect();
+        for (number, block) in blocks.iter().enumerate().skip(1).rev().filter(|(_, block)| !block.is_loop) {
+            let first = block.instructions.start;
+            let has_moves = self.moves_from(first).first().is_some_and(|step| step.before as usize == first);
+            if matches!(self.function.instructions[first].kind, Kind::Jump) && !has_moves {
+                self.targets[number] = self.targets[block.successors[0]];
             }
         }
     }
 
-    fn place(&self, allocation: Allocation) -> Rm {
-        match allocation.as_reg() {
-            Some(register) => Rm::Register(register.hw_enc() as u8),
-            None => at(self.slots.0, self.slots.1 + 8 * allocation.index() as i32),
+    fn place(&self, location: Location) -> Rm {
+        match location {
+            Location::Register(register) => Rm::Register(register),
+            Location::Slot(offset) => at(self.slots.0, self.slots.1 + offset as i32),
         }
     }
 
@@ -113,7 +104,10 @@ impl<'a> Writer<'a> {
             NONE => NONE,
             CONTEXT_OPERAND => CONTEXT,
             FRAME_OPERAND => FRAME,
-            _ => self.operands[usize::from(number)].as_reg().map_or(NONE, |register| register.hw_enc() as u8),
+            _ => match self.operands[usize::from(number)] {
+                Location::Register(register) => register,
+                Location::Slot(_) => unreachable!("the operand needs a register"),
+            },
         }
     }
 
@@ -127,22 +121,21 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn block(&mut self, block: Block, next: Option<Block>) {
-        for step in self.steps(block) {
-            match step {
-                InstOrEdit::Inst(instruction) => self.instruction(instruction, block, next),
-                InstOrEdit::Edit(&Edit::Move { from, to }) => {
-                    let class = from.as_reg().or(to.as_reg()).expect("one side of a move is a register").class();
-                    let (to, from) = (self.place(to), self.place(from));
-                    self.assembler.encoder.copy(class, self.function.vector_bytes, to, from);
-                }
+    fn block(&mut self, block: usize, next: Option<usize>) {
+        let instructions = self.function.blocks[block].instructions.clone();
+        let mut moves = self.moves_from(instructions.start).iter().peekable();
+        for instruction in instructions {
+            while let Some(step) = moves.next_if(|step| step.before as usize == instruction) {
+                let (to, from) = (self.place(step.to), self.place(step.from));
+                self.assembler.encoder.copy(step.class, self.function.vector_bytes, to, from);
             }
+            self.instruction(instruction, block, next);
         }
     }
 
-    fn instruction(&mut self, instruction: Inst, block: Block, next: Option<Block>) {
-        let data = &self.function.instructions[instruction.index()];
-        self.operands = self.output.inst_allocs(instruction);
+    fn instruction(&mut self, instruction: usize, block: usize, next: Option<usize>) {
+        let data = &self.function.instructions[instruction];
+        self.operands = &self.allocation.locations[data.operands.start as usize..];
         for form in &self.function.forms[data.forms.start as usize..data.forms.end as usize] {
             let [reg, vvvv, mask] = [form.reg, form.vvvv, form.mask].map(|number| self.register(number));
             let immediate = match form.immediate {
@@ -152,7 +145,7 @@ impl<'a> Writer<'a> {
             let rm = self.resolve(form.rm);
             self.assembler.encoder.form(Form { reg, vvvv, mask, immediate, rm, ..*form });
         }
-        let successor = |index: usize| self.targets[self.function.blocks[block.index()].successors[index].index()];
+        let successor = |index: usize| self.targets[self.function.blocks[block].successors[index]];
         match data.kind {
             Kind::Forms => {}
             Kind::Immediate(bits) => {
@@ -184,9 +177,9 @@ impl<'a> Writer<'a> {
                 } else {
                     (condition, then, otherwise)
                 };
-                self.assembler.jump(Some(condition), self.labels[taken.index()]);
+                self.assembler.jump(Some(condition), self.labels[taken]);
                 if Some(other) != next {
-                    self.assembler.jump(None, self.labels[other.index()]);
+                    self.assembler.jump(None, self.labels[other]);
                 }
             }
             Kind::Indirect => {
@@ -202,14 +195,14 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn go_to(&mut self, target: Block, next: Option<Block>) {
-        let data = &self.function.blocks[target.index()];
+    fn go_to(&mut self, target: usize, next: Option<usize>) {
+        let data = &self.function.blocks[target];
         let is_test = data.is_loop && data.instructions.len() <= COPIED_TEST && data.successors.len() == 2;
         if Some(target) == next {
-        } else if is_test && !data.successors.iter().any(|successor| self.targets[successor.index()] == target) {
+        } else if is_test && !data.successors.iter().any(|&successor| self.targets[successor] == target) {
             self.block(target, next);
         } else {
-            self.assembler.jump(None, self.labels[target.index()]);
+            self.assembler.jump(None, self.labels[target]);
         }
     }
 
@@ -223,9 +216,9 @@ impl<'a> Writer<'a> {
         assembler.bind(back);
     }
 
-    fn lookup(&mut self, table: &[Block]) {
+    fn lookup(&mut self, table: &[usize]) {
         let ([address, base, index], label) = ([0, 1, 2].map(|number| self.register(number)), self.assembler.label());
-        let targets = table.iter().map(|block| self.labels[self.targets[block.index()].index()]).collect();
+        let targets = table.iter().map(|&block| self.labels[self.targets[block]]).collect();
         self.assembler.tables.push((label, targets));
         self.assembler.address_of(base, label);
         self.assembler.encoder.form(Form::new(MOVSXD, address, Rm::Memory { base, index, scale: 4, displacement: 0 }));

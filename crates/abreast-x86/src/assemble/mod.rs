@@ -9,9 +9,8 @@ use abreast_lanes::check::Check;
 use abreast_lanes::code::Code;
 use abreast_lanes::context::Layout;
 use abreast_lanes::{Plan, Target};
-use regalloc2::VReg;
 
-use crate::allocate::Allocator;
+use crate::allocate::allocate;
 use crate::encode::Encoder;
 use crate::opcode::Condition;
 use crate::select::{Pool, select};
@@ -35,13 +34,13 @@ pub struct MachineCode {
     pub(crate) checks: Vec<Check>,
 }
 
-/// A kernel has more values than the register allocator takes, or needs too much stack. A narrower gang needs less.
+/// A kernel needs too much stack. A narrower gang needs less.
 #[derive(Clone, Copy, Debug)]
 pub struct TooLarge;
 
 impl fmt::Display for TooLarge {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "a function has more than {} values, or calls need more than 32 MiB of stack", VReg::MAX)
+        write!(formatter, "its calls need more than {} MiB of stack", STACK_LIMIT >> 20)
     }
 }
 
@@ -137,20 +136,18 @@ impl Assembler {
 
 /// Compiles a kernel's vector code.
 pub fn compile(code: Code) -> Result<MachineCode, TooLarge> {
-    let (mut assembler, mut pool, mut allocator) = (Assembler::default(), Pool::default(), Allocator::new(code.target));
+    let (mut assembler, mut pool) = (Assembler::default(), Pool::default());
     assembler.functions = code.functions.iter().map(|_| (assembler.label(), None)).collect();
     assembler.encoder.trampoline();
     let mut symbols = vec![("<trampoline>".to_owned(), 0)];
     let (mut spill_bytes, mut stack, mut vector_bytes) = (0, 0, 16);
     for (index, function) in code.functions.iter().enumerate() {
         let machine = select(&code, function, &mut pool);
-        if machine.register_count >= VReg::MAX {
-            return Err(TooLarge);
-        }
+
         assembler.encoder.align(32);
         assembler.bind(assembler.functions[index].0);
         symbols.push((function.name.clone(), assembler.encoder.position()));
-        let frame = function::assemble(&mut assembler, &machine, allocator.allocate(&machine), index == 0);
+        let frame = function::assemble(&mut assembler, &machine, &allocate(&machine, code.target), index == 0);
         if index == 0 {
             spill_bytes = frame
         } else {

@@ -1,11 +1,10 @@
 //! The common patterns of operands. Every source must be in hand before an instruction's first operand is added.
 
-use regalloc2::{Operand, RegClass, VReg};
-
 use super::Selector;
 use crate::encode::{Form, Immediate, NONE, Rm};
 use crate::machine::{CONTEXT_OPERAND, FRAME_OPERAND, GENERAL, Instruction, Kind, VECTOR};
 use crate::opcode::{self, Opcode};
+use crate::operand::{Class, Operand, Role, VReg};
 
 #[derive(Clone, Copy)]
 pub enum Base {
@@ -43,7 +42,7 @@ pub enum Source {
 pub struct Pattern {
     pub opcode: Opcode,
     pub length: u8,
-    pub class: RegClass,
+    pub class: Class,
     pub vvvv: Option<VReg>,
     pub rm: Source,
     pub mask: Option<VReg>,
@@ -52,7 +51,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub fn new(opcode: Opcode, length: u8, class: RegClass, rm: Source) -> Self {
+    pub fn new(opcode: Opcode, length: u8, class: Class, rm: Source) -> Self {
         Self { opcode, length, class, vvvv: None, rm, mask: None, immediate: Immediate::None, full: false }
     }
 
@@ -67,26 +66,25 @@ impl Pattern {
 }
 
 impl Selector<'_> {
-    pub(super) fn new_register(&mut self, class: RegClass) -> VReg {
+    pub(super) fn new_register(&mut self, class: Class) -> VReg {
         self.machine.register_count += 1;
-        // Past the allocator's limit the function is refused, so the number no longer matters.
-        VReg::new((self.machine.register_count - 1).min(VReg::MAX - 1), class)
+        VReg::new(self.machine.register_count - 1, class)
     }
 
     /// Adds an operand to the instruction being built, and returns its number.
-    pub(super) fn operand(&mut self, operand: Operand) -> u8 {
-        self.machine.operands.push(operand);
+    pub(super) fn operand(&mut self, value: VReg, role: Role) -> u8 {
+        self.machine.operands.push(Operand { value, role });
         (self.machine.operands.len() as u32 - 1 - self.open.0) as u8
     }
 
     pub(super) fn input(&mut self, register: Option<VReg>) -> u8 {
-        register.map_or(NONE, |register| self.operand(Operand::reg_use(register)))
+        register.map_or(NONE, |register| self.operand(register, Role::Use))
     }
 
     pub(super) fn rm(&mut self, source: Source) -> Rm {
         match source {
-            Source::Register(register) => Rm::Register(self.operand(Operand::reg_use(register))),
-            Source::Anywhere(register) => Rm::Register(self.operand(Operand::any_use(register))),
+            Source::Register(register) => Rm::Register(self.operand(register, Role::Use)),
+            Source::Anywhere(register) => Rm::Register(self.operand(register, Role::Anywhere)),
             Source::Pool(offset) => Rm::Pool(offset),
             Source::Memory(Memory { base, index, scale, displacement }) => {
                 let base = match base {
@@ -124,7 +122,7 @@ impl Selector<'_> {
     /// The result is in the register field.
     pub(super) fn emit(&mut self, pattern: Pattern) -> VReg {
         let result = self.new_register(pattern.class);
-        let reg = self.operand(Operand::reg_def(result));
+        let reg = self.operand(result, Role::Def);
         let form = self.complete(pattern, reg);
         self.single(form);
         result
@@ -133,7 +131,7 @@ impl Selector<'_> {
     /// The result is in the `vvvv` field.
     pub(super) fn emit_shift(&mut self, pattern: Pattern) -> VReg {
         let result = self.new_register(pattern.class);
-        let vvvv = self.operand(Operand::reg_def(result));
+        let vvvv = self.operand(result, Role::Def);
         let form = self.complete(pattern, NONE);
         self.single(Form { vvvv, ..form });
         result
@@ -142,8 +140,8 @@ impl Selector<'_> {
     /// Adds a first operand, and a result that takes its register.
     pub(super) fn reuse(&mut self, input: VReg) -> VReg {
         let result = self.new_register(input.class());
-        self.operand(Operand::reg_use(input));
-        self.operand(Operand::reg_reuse_def(result, 0));
+        self.operand(input, Role::Use);
+        self.operand(result, Role::Reuse);
         result
     }
 
@@ -167,12 +165,12 @@ impl Selector<'_> {
         &mut self,
         opcode: Opcode,
         length: u8,
-        class: RegClass,
+        class: Class,
         input: VReg,
         byte: Option<u8>,
     ) -> VReg {
         let result = self.new_register(class);
-        let (rm, reg) = (Rm::Register(self.operand(Operand::reg_def(result))), self.input(Some(input)));
+        let (rm, reg) = (Rm::Register(self.operand(result, Role::Def)), self.input(Some(input)));
         let immediate = byte.map_or(Immediate::None, Immediate::Byte);
         self.single(Form { length, immediate, ..Form::new(opcode, reg, rm) });
         result

@@ -2,12 +2,12 @@
 
 use abreast_ir::{Conversion, Scalar};
 use abreast_lanes::code::{Op, Type, Value};
-use regalloc2::VReg;
 
 use super::build::{Pattern, Source};
 use super::{Parts, Selector};
 use crate::machine::{GENERAL, VECTOR};
 use crate::opcode::*;
+use crate::operand::VReg;
 
 const INTS: Type = Type::Vector(Scalar::I32);
 const LONGS: Type = Type::Vector(Scalar::I64);

@@ -2,13 +2,13 @@
 
 use abreast_ir::{Binary, Scalar, Unary};
 use abreast_lanes::code::{Op, Type, Value};
-use regalloc2::VReg;
 
 use super::build::{Pattern, Source};
 use super::{Parts, Selector};
 use crate::encode::Immediate;
 use crate::machine::{GENERAL, MASK, VECTOR};
 use crate::opcode::*;
+use crate::operand::VReg;
 
 impl Selector<'_> {
     fn mask_unary(&mut self, opcode: Opcode, input: VReg) -> VReg {

@@ -2,14 +2,13 @@
 
 use abreast_ir::{Atomic, Scalar};
 use abreast_lanes::code::{Definition, Guard, InstructionData, Op, Place, Type, Value};
-use regalloc2::{Operand, VReg};
 
 use super::build::{Base, Memory, Pattern, Source};
-use super::scalar::fixed;
 use super::{Parts, Selector};
 use crate::encode::{Form, RAX, Rm};
 use crate::machine::{GENERAL, Input, Kind, MASK, VECTOR, Window};
 use crate::opcode::*;
+use crate::operand::{Role, VReg};
 
 impl Selector<'_> {
     pub(super) fn base(&mut self, value: Value) -> Base {
@@ -102,7 +101,7 @@ impl Selector<'_> {
         let index = Some(if wide { self.half(operands[1], part) } else { self.register(operands[1], part) });
         let (base, lanes, left) = (self.base(operands[0]), self.register(operands[2], part), self.new_register(MASK));
         let rm = self.rm(Source::Memory(Memory { base, index, scale: place.scale, displacement: place.displacement }));
-        let (lanes, mask) = (self.input(Some(lanes)), self.operand(Operand::reg_temp(left)));
+        let (lanes, mask) = (self.input(Some(lanes)), self.operand(left, Role::EarlyDef));
         self.form(Form::new(KMOVW, mask, Rm::Register(lanes)));
         Form { length: self.length(ty), mask, ..Form::new(opcode.wide(wide), 0, rm) }
     }
@@ -111,7 +110,7 @@ impl Selector<'_> {
         self.each(ty, |selector, part| {
             let (form, result) =
                 (selector.by_index(VPGATHERDD, operands, place, ty, part), selector.new_register(VECTOR));
-            let reg = selector.operand(Operand::reg_def_at_start(result));
+            let reg = selector.operand(result, Role::EarlyDef);
             selector.form(Form { vvvv: reg, ..Form::new(VPXOR, reg, Rm::Register(reg)) });
             selector.single(Form { reg, ..form });
             result
@@ -132,8 +131,8 @@ impl Selector<'_> {
         let (memory, first) = (self.memory(operands, place), self.register(operands[2], 0));
         let (opcode, reg, old) = if op == Atomic::CompareExchange {
             let (new, old) = (self.register(operands[3], 0), self.new_register(GENERAL));
-            self.operand(Operand::reg_fixed_use(first, fixed(RAX)));
-            self.operand(Operand::reg_fixed_def(old, fixed(RAX)));
+            self.operand(first, Role::FixedUse(RAX));
+            self.operand(old, Role::FixedDef(RAX));
             (CMPXCHG, self.input(Some(new)), old)
         } else {
             (if op == Atomic::Add { XADD } else { XCHG }, 0, self.reuse(first))
@@ -150,10 +149,10 @@ impl Selector<'_> {
             self.function.as_constant(value).map_or_else(|| Ok(self.register(value, 0)), Err)
         });
         let result = self.new_register(GENERAL);
-        self.operand(Operand::reg_def_at_start(result));
+        self.operand(result, Role::EarlyDef);
         let address = self.rm(Source::Memory(memory));
         let [tested, limit, details @ ..] = inputs.map(|input| {
-            input.map_or_else(Input::Constant, |register| Input::Operand(self.operand(Operand::any_use(register))))
+            input.map_or_else(Input::Constant, |register| Input::Operand(self.operand(register, Role::Anywhere)))
         });
         self.machine.windows.push(Window { address, check, guard, tested, limit, details });
         self.finish(Kind::Window(self.machine.windows.len() as u32 - 1));

@@ -12,12 +12,12 @@ mod vector;
 
 use abreast_ir::{Binary, IdVec, Scalar, Unary};
 use abreast_lanes::code::{self, Code, Definition, InstructionData, Op, Type, Value};
-use regalloc2::{RegClass, VReg};
 use smallvec::SmallVec;
 
 use self::build::Source;
 pub use self::pool::Pool;
 use crate::machine::{self, GENERAL, MASK, VECTOR};
+use crate::operand::{Class, VReg};
 
 type Parts = SmallVec<[VReg; 8]>;
 
@@ -83,7 +83,7 @@ impl<'a> Selector<'a> {
         if ty.is_uniform() { 1 } else { self.code.plan.width as usize / self.lanes(ty) }
     }
 
-    fn class(&self, ty: Type) -> RegClass {
+    fn class(&self, ty: Type) -> Class {
         match ty {
             Type::Uniform(Scalar::I32 | Scalar::I64) => GENERAL,
             Type::Mask(_) if self.predication => MASK,

@@ -1,8 +1,7 @@
-//! Constants. They are made anew at each use, or read from a pool after the code, since the allocator would sooner
-//! spill one than make it again.
+//! Constants. They are made anew at each use, or read from a pool after the code, so that they hold no
+//! register in between.
 
 use abreast_lanes::code::{Definition, Type, Value};
-use regalloc2::{Operand, VReg};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -11,6 +10,7 @@ use super::build::{Memory, Source};
 use crate::encode::{Form, Rm};
 use crate::machine::{GENERAL, Kind, MASK, VECTOR};
 use crate::opcode::{LEA, VMOVUPS, VPXOR};
+use crate::operand::{Role, VReg};
 
 type Bytes = SmallVec<[u8; 64]>;
 
@@ -50,14 +50,14 @@ impl Selector<'_> {
 
     pub(super) fn immediate(&mut self, bits: u64) -> VReg {
         let result = self.new_register(GENERAL);
-        self.operand(Operand::reg_def(result));
+        self.operand(result, Role::Def);
         self.finish(Kind::Immediate(bits));
         result
     }
 
     pub(super) fn zero(&mut self) -> VReg {
         let result = self.new_register(VECTOR);
-        let reg = self.operand(Operand::reg_def(result));
+        let reg = self.operand(result, Role::Def);
         self.single(Form { vvvv: reg, ..Form::new(VPXOR, reg, Rm::Register(reg)) });
         result
     }

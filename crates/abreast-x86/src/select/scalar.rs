@@ -2,17 +2,13 @@
 
 use abreast_ir::{Binary, Compare, Unary};
 use abreast_lanes::code::{Op, Value};
-use regalloc2::{Operand, PReg, VReg};
 
 use super::Selector;
 use super::build::{Base, Memory, Pattern, Source};
 use crate::encode::{Form, Immediate, NONE, RAX, RCX, RDX, Rm};
 use crate::machine::{GENERAL, Kind};
 use crate::opcode::*;
-
-pub fn fixed(register: u8) -> PReg {
-    PReg::new(register.into(), GENERAL)
-}
+use crate::operand::{Role, VReg};
 
 impl Selector<'_> {
     /// A constant that an instruction can hold.
@@ -89,7 +85,7 @@ impl Selector<'_> {
             (RotateLeft, None) => {
                 let count = self.register(b, 0);
                 let result = self.reuse(first);
-                self.operand(Operand::reg_fixed_use(count, fixed(RCX)));
+                self.operand(count, Role::FixedUse(RCX));
                 self.single(Form::new(ROL.wide(wide), NONE, Rm::Register(0)));
                 return result;
             }
@@ -134,10 +130,10 @@ impl Selector<'_> {
             _ => (DIV, Some(self.immediate(0))),
         };
         let (low, high) = (self.new_register(GENERAL), self.new_register(GENERAL));
-        self.operand(Operand::reg_fixed_use(a, fixed(RAX)));
-        upper.into_iter().for_each(|upper| _ = self.operand(Operand::reg_fixed_use(upper, fixed(RDX))));
-        self.operand(Operand::reg_fixed_def(low, fixed(RAX)));
-        self.operand(Operand::reg_fixed_def(high, fixed(RDX)));
+        self.operand(a, Role::FixedUse(RAX));
+        upper.into_iter().for_each(|upper| _ = self.operand(upper, Role::FixedUse(RDX)));
+        self.operand(low, Role::FixedDef(RAX));
+        self.operand(high, Role::FixedDef(RDX));
         let rm = self.rm(Source::Register(b));
         self.single(Form::new(opcode.wide(wide), NONE, rm));
         if upper.is_some() { low } else { high }
@@ -145,7 +141,7 @@ impl Selector<'_> {
 
     fn set(&mut self, condition: Condition) -> VReg {
         let result = self.new_register(GENERAL);
-        let reg = self.operand(Operand::reg_def(result));
+        let reg = self.operand(result, Role::Def);
         self.form(Form::new(SETO.plus(condition.0), NONE, Rm::Register(reg)));
         self.single(Form::new(MOVZX_BYTE, reg, Rm::Register(reg)));
         result

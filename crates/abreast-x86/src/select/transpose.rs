@@ -4,13 +4,13 @@
 use abreast_ir::Scalar;
 use abreast_lanes::code::{InstructionData, Place, Spread, Type, Value};
 use abreast_lanes::context::Scratch;
-use regalloc2::VReg;
 
 use super::build::{Base, Memory, Pattern, Source};
 use super::{Parts, Selector};
 use crate::encode::Immediate;
 use crate::machine::VECTOR;
 use crate::opcode::*;
+use crate::operand::VReg;
 
 /// Where one scalar of each lane of a part is.
 #[derive(Clone, Copy)]

@@ -2,13 +2,13 @@
 
 use abreast_ir::{Binary, Compare, Ternary, Unary};
 use abreast_lanes::code::{Definition, Op, Value};
-use regalloc2::{Operand, VReg};
 
 use super::Selector;
 use super::build::{Pattern, Source};
 use crate::encode::{Form, Immediate};
 use crate::machine::{MASK, VECTOR};
 use crate::opcode::*;
+use crate::operand::{Role, VReg};
 
 /// The rounding instructions' flag that keeps them from signalling.
 const QUIET: u8 = 8;
@@ -204,7 +204,7 @@ impl Selector<'_> {
                 .emit(Pattern { mask: Some(mask), ..Pattern::binary(VPBLENDMD.wide(wide), length, otherwise, then) });
         }
         let result = self.new_register(VECTOR);
-        let (reg, vvvv, rm) = (self.operand(Operand::reg_def(result)), self.input(Some(otherwise)), self.rm(then));
+        let (reg, vvvv, rm) = (self.operand(result, Role::Def), self.input(Some(otherwise)), self.rm(then));
         let immediate = Immediate::Register(self.input(Some(mask)));
         self.single(Form { vvvv, immediate, ..Form::vector(VBLENDVPS, length, reg, rm) });
         result
