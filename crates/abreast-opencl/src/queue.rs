@@ -55,7 +55,7 @@ pub fn create_with_properties(
 ) -> Result<Shared<Queue>> {
     const ON_DEVICE: cl_bitfield = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     let pairs = pairs(properties.properties(), CL_INVALID_VALUE)?;
-    let is_flags = |&&(key, _): &&(cl_ulong, cl_ulong)| key == CL_QUEUE_PROPERTIES.into();
+    let is_flags = |&&(key, _): &&(cl_ulong, cl_ulong)| key == cl_ulong::from(CL_QUEUE_PROPERTIES);
     let flags = pairs.iter().find(is_flags).map_or(0, |&(_, flags)| flags);
     require(flags & ON_DEVICE != ON_DEVICE, CL_INVALID_QUEUE_PROPERTIES)?;
     require(pairs.iter().all(|pair| is_flags(&pair)), CL_INVALID_VALUE)?;
