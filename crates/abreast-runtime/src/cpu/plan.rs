@@ -100,7 +100,8 @@ impl Planner {
         } else {
             Gangs::PartsOfGroup
         };
-        let local_size = if self.observes_groups { launch.grid.local_size } else { [1; 3] };
+        // In a wide launch, global ids are computed from local and group ids.
+        let local_size = if self.observes_groups || launch.wide { launch.grid.local_size } else { [1; 3] };
         Plan { width, gangs, local_size, local_bytes: launch.local_bytes, wide: launch.wide, checked: self.checked }
     }
 
@@ -141,7 +142,7 @@ impl Planner {
         }
         let (axes, length) = Self::axes(launch);
         let row = launch.grid.local_size[usize::from(axes[0])];
-        let width = if self.group_axes >> axes[0] & 1 == 1 { dividing(width, row, 8) } else { width };
+        let width = if launch.wide || self.group_axes >> axes[0] & 1 == 1 { dividing(width, row, 8) } else { width };
         let filled = length.min(width.into()).next_power_of_two() as u32;
         if self.survey.size <= LARGE { width.min(filled.max(NARROWEST)) } else { width }
     }
