@@ -166,9 +166,10 @@ impl Checker<'_> {
     /// Moves past the `)` that matches the next token.
     fn skip_parentheses(&mut self) -> Checked<()> {
         self.expect(TokenKind::LeftParen)?;
-        let mut open = 1usize;
+        let mut open = 1;
         while open > 0 {
             match self.peek() {
+                TokenKind::LeftParen if open > limits::NESTING => return self.too_deep(),
                 TokenKind::LeftParen => open += 1,
                 TokenKind::RightParen => open -= 1,
                 TokenKind::End => return self.expected("`)`"),

@@ -205,14 +205,17 @@ impl Preprocessor<'_> {
     fn expand_range(&mut self, tokens: &mut Vec<Token>, range: Range<usize>) {
         let Some(first) = tokens[range.clone()].first() else { return };
         if self.nesting == limits::NESTING {
-            let message = format!("macro calls are nested more than {} deep", limits::NESTING);
-            return self.stop(Diagnostic::error(first.span, message));
+            return self.too_deep(first.span);
         }
         self.pending.push(Token::new(TokenKind::End, Symbol::default(), first.span));
         self.pending.extend(tokens[range].iter().rev());
         self.nesting += 1;
         tokens.extend(std::iter::from_fn(|| Some(self.next_expanded()).filter(|token| token.kind != TokenKind::End)));
         self.nesting -= 1;
+    }
+
+    fn too_deep(&mut self, span: Span) {
+        self.stop(Diagnostic::error(span, format!("macro arguments are nested more than {} deep", limits::NESTING)));
     }
 
     /// Replaces the macro `name` and its arguments by its body. Returns false if it needs arguments and has none.
@@ -262,6 +265,7 @@ impl Preprocessor<'_> {
                     start = tokens.len();
                     continue;
                 }
+                TokenKind::LeftParen if depth >= limits::NESTING => self.too_deep(token.span),
                 TokenKind::LeftParen | TokenKind::Pragma => depth += 1,
                 TokenKind::RightParen | TokenKind::PragmaEnd => depth = depth.saturating_sub(1),
                 _ => {}
@@ -380,10 +384,11 @@ impl Preprocessor<'_> {
                 text.push(c);
             }
         }
-        if (text.len() - text.trim_end_matches('\\').len()) % 2 == 1 {
-            text.push('\\');
+        text.push('"');
+        if first_token(&text, self.config.dialect) != (TokenKind::String, text.len()) {
+            self.error(span, "a stray backslash keeps `#` from making a string of this argument");
         }
-        self.sources.intern(&(text + "\""))
+        self.sources.intern(&text)
     }
 
     /// The value of a built-in macro; `None` where it left its result in `pending`.

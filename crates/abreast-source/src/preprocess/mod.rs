@@ -17,7 +17,7 @@ use std::io;
 pub mod limits {
     /// Files open at once.
     pub const INCLUDE_DEPTH: usize = 200;
-    /// Macro calls inside the arguments of macro calls, and parentheses in `#if`.
+    /// Macro calls or parentheses inside the arguments of macro calls, and parentheses in `#if`.
     pub const NESTING: usize = 1024;
     /// Tokens that macros and repeated includes may make in one translation unit, on the way or in the result.
     pub const EXPANDED_TOKENS: usize = 40_000_000;
