@@ -15,42 +15,36 @@ pub enum Rule {
     /// Memory that no host sees: scalar alignment, row-major matrices, and no explicit offsets.
     Private,
     /// std140 if `padded`, else std430.
-    Standard { padded: bool, vectors: Vectors },
+    Standard { padded: bool, loosening: Loosening },
     /// Direct3D's 16-byte registers.
     Registers,
     /// Everything is aligned as its components.
     Scalar,
 }
 
-/// Where std140 or std430 lets a vector be aligned as its components, if it then straddles no 16-byte boundary.
+/// How std140 or std430 is loosened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Vectors {
-    Nowhere,
-    /// In the buffer's own members, but not in the structs within it.
-    Outermost,
-    Everywhere,
+pub enum Loosening {
+    None,
+    /// A vector is aligned as its components, if it then straddles no 16-byte boundary.
+    Vectors,
+    /// The same, and a member may lie in the padding after an array or matrix of numbers. Yet a struct is as large as
+    /// it would be without loosening, and loose globals are not loosened.
+    Glslang,
 }
+
+const GLSLANG_CONSTANTS: Rule = Rule::Standard { padded: true, loosening: Loosening::Glslang };
 
 impl Rule {
     /// The rule for a constant buffer if `constant`, else for any other.
     pub fn of_buffer(options: &Options, constant: bool) -> Rule {
-        let standard = |vectors| Rule::Standard { padded: constant, vectors };
+        let standard = |loosening| Rule::Standard { padded: constant, loosening };
         match options.packing {
-            Packing::Relaxed if options.lenient() => standard(Vectors::Outermost),
-            Packing::Relaxed => standard(Vectors::Everywhere),
-            Packing::OpenGl => standard(Vectors::Nowhere),
+            Packing::Relaxed if options.lenient() => standard(Loosening::Glslang),
+            Packing::Relaxed => standard(Loosening::Vectors),
+            Packing::OpenGl => standard(Loosening::None),
             Packing::DirectX if constant => Rule::Registers,
             Packing::DirectX | Packing::Scalar => Rule::Scalar,
-        }
-    }
-
-    /// The rule for what lies inside a member or element.
-    pub fn inner(self) -> Rule {
-        match self {
-            Rule::Standard { padded, vectors: Vectors::Outermost } => {
-                Rule::Standard { padded, vectors: Vectors::Nowhere }
-            }
-            other => other,
         }
     }
 
@@ -101,7 +95,7 @@ impl Layouts {
             return self.of_struct(types, id, rule).extent;
         }
         if let Some(array) = types.array(ty) {
-            return repeat(self.extent(types, array.element, rule.inner(), row_major), array.length, rule);
+            return repeat(self.extent(types, array.element, rule, row_major), array.length, rule);
         }
         let Some(Numeric { scalar, shape }) = ty.numeric() else { return Extent { size: 8, alignment: 8, stride: 0 } };
         let vector = |length: u8| {
@@ -114,27 +108,46 @@ impl Layouts {
         }
     }
 
+    /// A member's extent, less any padding at its end that the next member may use if the struct is `relaxed`.
+    pub fn member_extent(&mut self, types: &Types, ty: Type, rule: Rule, row_major: bool, relaxed: bool) -> Extent {
+        let mut extent = self.extent(types, ty, rule, row_major);
+        if let Some(Numeric { scalar, shape }) = types.innermost(ty).numeric()
+            && relaxed
+            && rule == GLSLANG_CONSTANTS
+        {
+            let lines = stored_lines(shape, rule, row_major);
+            if lines.is_some() || ty.is_aggregate() {
+                let last = scalar.bytes() * u32::from(lines.map_or(shape.count(), |lines| lines.1));
+                extent.size = extent.size.saturating_sub(align(last, 16) - last);
+            }
+        }
+        extent
+    }
+
     pub fn of_struct(&mut self, types: &Types, id: StructId, rule: Rule) -> Rc<StructLayout> {
         if let Some(layout) = self.structs.get(&(id, rule)) {
             return layout.clone();
         }
-        let relaxed =
-            matches!(rule, Rule::Registers | Rule::Standard { vectors: Vectors::Outermost | Vectors::Everywhere, .. });
+        let is_loose = types.structs[id.index()].name.starts_with('$');
+        let relaxed = match rule {
+            Rule::Standard { loosening: Loosening::Glslang, .. } => !is_loose,
+            Rule::Standard { loosening, .. } => loosening == Loosening::Vectors,
+            _ => rule == Rule::Registers,
+        };
         let (mut next, mut end, mut alignment, mut members) = (0, 0, rule.least_alignment(), 0);
         let mut positions: Vec<Position> = Vec::new();
         // The type of the word that the last field left partly filled, and the bits used.
         let mut open_word = None;
         let fields = types.fields(Type::Struct(id));
         // Loose globals without a register follow all that have one.
-        let is_loose = types.structs[id.index()].name.starts_with('$');
         for declaration in fields.iter().map(|field| &field.declaration).filter(|_| is_loose) {
-            let size = self.extent(types, declaration.ty, rule.inner(), declaration.is(Modifiers::ROW_MAJOR)).size;
+            let size = self.extent(types, declaration.ty, rule, declaration.is(Modifiers::ROW_MAJOR)).size;
             next = declaration.offset.map_or(next, |offset| offset.saturating_add(size).max(next));
         }
         for field in fields {
             let ty = field.declaration.ty;
             let row_major = field.declaration.is(Modifiers::ROW_MAJOR);
-            let extent = self.extent(types, ty, rule.inner(), row_major);
+            let extent = self.member_extent(types, ty, rule, row_major, relaxed);
             if let (Some(bits), Some((size, used)), Some(&last)) = (field.bits, open_word, positions.last())
                 && size == extent.size
                 && used + bits <= size * 8
@@ -168,7 +181,14 @@ impl Layouts {
             next = if is_loose { end.max(next) } else { offset.saturating_add(extent.size) };
             alignment = alignment.max(extent.alignment);
         }
-        let size = if rule == Rule::Registers { end } else { align(end, alignment) };
+        let size = match rule {
+            Rule::Registers => end,
+            Rule::Standard { padded, loosening: Loosening::Glslang } => {
+                let strict = Rule::Standard { padded, loosening: Loosening::None };
+                self.of_struct(types, id, strict).extent.size.max(align(end, alignment))
+            }
+            _ => align(end, alignment),
+        };
         let layout = Rc::new(StructLayout { extent: Extent { size, alignment, stride: 0 }, positions });
         self.structs.insert((id, rule), layout.clone());
         layout
@@ -179,7 +199,7 @@ impl Layouts {
 pub fn stored_lines(shape: Shape, rule: Rule, row_major: bool) -> Option<(u8, u8)> {
     let Shape::Matrix(rows, columns) = shape else { return None };
     let (lines, length) = if row_major || rule == Rule::Private { (rows, columns) } else { (columns, rows) };
-    (lines > 1 && (length > 1 || rule == Rule::Registers)).then_some((lines, length))
+    (lines > 1 && (length > 1 || rule == Rule::Registers || rule == GLSLANG_CONSTANTS)).then_some((lines, length))
 }
 
 fn repeat(element: Extent, count: u32, rule: Rule) -> Extent {

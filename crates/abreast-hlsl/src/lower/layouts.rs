@@ -105,7 +105,7 @@ impl Unit<'_> {
 
     /// How a structured buffer lays out an element.
     pub(super) fn element_format(&self, buffer: Object) -> Format {
-        Format { row_major: buffer.row_major, ..Format::of(Rule::of_buffer(&self.program.options, false).inner()) }
+        Format { row_major: buffer.row_major, ..Format::of(Rule::of_buffer(&self.program.options, false)) }
     }
 
     pub(super) fn element_stride(&mut self, element: Type, format: Format) -> u32 {
@@ -141,7 +141,7 @@ impl Unit<'_> {
                 None => LayoutData::Value { ty: ir::Type::vector(stored, shape.count()), signed },
             }
         } else if let Some(array) = types.array(ty) {
-            let element = self.layout(array.element, format.inner());
+            let element = self.layout(array.element, format);
             LayoutData::Array { element, length: Some(array.length), stride }
         } else if let Type::Struct(id) = ty {
             let positions = self.layouts.of_struct(types, id, format.rule);
@@ -149,7 +149,7 @@ impl Unit<'_> {
             for (field, position) in types.fields(ty).iter().zip(&positions.positions) {
                 if position.member == Some(fields.len() as u32) {
                     let declaration = &field.declaration;
-                    let inner = Format { row_major: declaration.is(Modifiers::ROW_MAJOR), ..format.inner() };
+                    let inner = Format { row_major: declaration.is(Modifiers::ROW_MAJOR), ..format };
                     let layout = self.layout(declaration.ty, inner);
                     fields.push(ir::Field { name: declaration.name.clone(), layout, offset: position.offset });
                 }
@@ -176,7 +176,8 @@ impl Unit<'_> {
         members.sort_by_key(|(position, _)| position.offset);
         for pair in members.windows(2) {
             let (first, second) = (&pair[0].1.declaration, &pair[1].1.declaration);
-            let size = self.layouts.extent(types, first.ty, format.rule.inner(), first.is(Modifiers::ROW_MAJOR)).size;
+            let size =
+                self.layouts.member_extent(types, first.ty, format.rule, first.is(Modifiers::ROW_MAJOR), true).size;
             if pair[0].0.offset.saturating_add(size) > pair[1].0.offset {
                 self.report.error(second.span, format!("`{}` overlaps `{}`", second.name, first.name));
             }

@@ -34,10 +34,6 @@ impl Format {
         Format { rule, row_major: false, step: None, true_bool: false, raw: false, interface: false, precise: false }
     }
 
-    pub fn inner(self) -> Format {
-        Format { rule: self.rule.inner(), ..self }
-    }
-
     pub fn is_transposed(self) -> bool {
         !self.row_major && self.rule != Rule::Private
     }
@@ -94,7 +90,7 @@ impl Lowering<'_, '_> {
         let format = Format {
             row_major: field.declaration.is(Modifiers::ROW_MAJOR) && memory.format.rule != Rule::Private,
             precise: memory.format.precise || field.declaration.is(Modifiers::PRECISE),
-            ..memory.format.inner()
+            ..memory.format
         };
         match field.bits {
             Some(width) => Place { ty, location: Location::Bits(Memory { pointer, format }, position.shift, width) },
@@ -107,7 +103,7 @@ impl Lowering<'_, '_> {
         let Memory { pointer, format } = memory;
         let stride = self.unit.extent(ty, format).stride;
         let (stride, step) = match ty.numeric() {
-            None => return Place::memory(element, self.step(pointer, index, stride), format.inner()),
+            None => return Place::memory(element, self.step(pointer, index, stride), format),
             Some(Numeric { scalar, shape: shape @ Shape::Matrix(rows, columns) }) => {
                 match stored_lines(shape, format.rule, format.row_major) {
                     Some(_) if format.is_transposed() => (scalar.bytes(), Some(stride).filter(|_| columns > 1)),
