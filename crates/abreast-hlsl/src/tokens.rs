@@ -53,22 +53,14 @@ impl<'a> Tokens<'a> {
                 TokenKind::Character => push(text, Kind::Character),
                 TokenKind::String => push(text, Kind::String),
                 TokenKind::Number => {
-                    let after = rest.as_slice();
-                    if text == "1."
-                        && after.len() > 1
-                        && after[0].kind == TokenKind::Hash
-                        && after[1].text(sources) == "INF"
-                    {
-                        rest.nth(1);
-                        push("1.#INF", Kind::Number);
-                    } else if let Some((number, swizzle)) = text.rsplit_once('.')
-                        && swizzle.starts_with(['x', 'r'])
-                    {
-                        push(number, Kind::Number);
+                    // To the preprocessor `1.0.xxx` is one number.
+                    let end = [".x", ".r"].iter().filter_map(|swizzle| text.find(swizzle)).min().unwrap_or(text.len());
+                    push(&text[..end], Kind::Number);
+                    for swizzle in text[end..].split('.').skip(1) {
                         push(".", Kind::Punctuation);
-                        push(swizzle, Kind::Name);
-                    } else {
-                        push(text, Kind::Number);
+                        if !swizzle.is_empty() {
+                            push(swizzle, Kind::Name);
+                        }
                     }
                 }
                 TokenKind::ShiftRight => {

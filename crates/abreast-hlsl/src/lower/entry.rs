@@ -43,7 +43,7 @@ impl Unit<'_> {
                     self.entry_point(FunctionId::new(index), stage);
                 }
             }
-            if self.module.shaders.entry_points.is_empty() {
+            if self.module.shaders.entry_points.is_empty() && !self.report.has_errors() {
                 self.report.error(program.end, "a library needs a function with the attribute `[shader(\"…\")]`");
             }
             return;

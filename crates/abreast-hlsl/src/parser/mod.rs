@@ -7,6 +7,7 @@ mod annotations;
 mod calls;
 mod conversions;
 mod declarations;
+mod deduction;
 mod expressions;
 mod functions;
 mod intrinsic_calls;
