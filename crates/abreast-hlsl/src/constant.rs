@@ -121,10 +121,7 @@ const REPEAT_LIMIT: u64 = 1 << 16;
 impl Program {
     /// The components of a constant expression.
     pub(crate) fn evaluate(&self, id: ExprId) -> Option<Vec<Number>> {
-        let Some(Numeric { scalar, shape }) = self[id].ty.numeric().or(self[id].ty.is_aggregate().then_some(INT))
-        else {
-            return None;
-        };
+        let Numeric { scalar, shape } = self[id].ty.numeric().or(self[id].ty.is_aggregate().then_some(INT))?;
         let ty = self[id].ty;
         let count = self.types.components(ty) as usize;
         Some(match self[id].kind {

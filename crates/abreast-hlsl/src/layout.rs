@@ -170,7 +170,7 @@ impl Layouts {
                 if scalar.bytes() <= 4 {
                     offset = align(next, scalar.bytes());
                 }
-                if offset % 16 != 0 && offset % 16 + extent.size > 16 {
+                if !offset.is_multiple_of(16) && offset % 16 + extent.size > 16 {
                     offset = align(offset, 16);
                 }
             }
