@@ -74,7 +74,9 @@ fn might_merge(left: Token, right: Token) -> bool {
     let separates = |kind| {
         matches!(kind, LeftParen | RightParen | LeftBracket | RightBracket | LeftBrace | RightBrace | Comma | Semicolon)
     };
-    let written_so = left.span.expansion().is_none() && left.span.end == right.span.start;
+    let written_so = left.span.expansion().is_none()
+        && left.span.end == right.span.start
+        && (left.flags | right.flags) & Token::COMPUTED == 0;
     let name_and_sign = |name: Token, sign: Token| name.kind == Identifier && !sign.kind.spelling().is_empty();
     !(written_so
         || separates(left.kind)

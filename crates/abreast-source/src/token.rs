@@ -105,6 +105,8 @@ impl Token {
     pub(crate) const STARTS_LINE: u8 = 2;
     /// The name was met inside its own macro's expansion, and so is never expanded.
     pub(crate) const FINAL: u8 = 4;
+    /// The value of a built-in macro, which has the span of that macro's name.
+    pub(crate) const COMPUTED: u8 = 8;
 
     /// A token that a parser makes up.
     pub fn new(kind: TokenKind, symbol: Symbol, span: Span) -> Token {

@@ -413,7 +413,7 @@ impl Preprocessor<'_> {
                 (TokenKind::Number, u8::from(self.query(token, builtin)).to_string())
             }
         };
-        Some(Token { kind, symbol: self.sources.intern(&text), ..token })
+        Some(Token { kind, symbol: self.sources.intern(&text), flags: token.flags | Token::COMPUTED, ..token })
     }
 
     /// Reads the parenthesised operand of `operator`, unexpanded.
