@@ -35,7 +35,7 @@ pub struct Options {
     pub stage: Option<Stage>,
     /// The shader model, such as `(6, 0)`.
     pub shader_model: (u32, u32),
-    /// The year of the language: 2016, 2017, 2018 or 2021.
+    /// The year of the language: 2016, 2017, 2018 or 2021, or 2029 for the draft 202x.
     pub version: u32,
     /// Whose rules apply.
     pub dialect: Dialect,

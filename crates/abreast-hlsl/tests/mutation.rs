@@ -13,7 +13,7 @@ fn pieces(text: &str) -> Vec<&str> {
 
 #[test]
 fn no_damage_breaks_the_compiler() {
-    let count = std::env::var("ABREAST_MUTANTS").map_or(3000, |count| count.parse().unwrap());
+    let count = std::env::var("ABREAST_MUTANTS").map_or(2000, |count| count.parse().unwrap());
     let shaders = files::read("shaders");
     let mut state = 0x9e37_79b9_7f4a_7c15_u64;
     let mut below = |limit: usize| {

@@ -52,6 +52,13 @@ impl<'a> Parser<'a> {
         if scalar == Scalar::Int64 && self.options.lenient() && !token.text.to_ascii_lowercase().ends_with("ll") {
             scalar = Scalar::LiteralInt;
         }
+        if self.options.version > 2021 {
+            scalar = match (scalar, value.integer()) {
+                (Scalar::LiteralInt, 0x8000_0000..=0xffff_ffff) if token.text.starts_with('0') => Scalar::Uint,
+                (Scalar::LiteralInt, 0x8000_0000..) => Scalar::Int64,
+                _ => scalar.concrete(),
+            };
+        }
         let scalar = self.native(scalar, token.text)?;
         Ok(self.add(ExprKind::Constant(value.convert(scalar, scalar)), scalar.ty(), token.span))
     }

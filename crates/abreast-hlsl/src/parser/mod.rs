@@ -257,7 +257,9 @@ impl<'a> Parser<'a> {
         let context = std::mem::replace(&mut self.context, Context { scope, ..Context::default() });
         let back = std::mem::replace(&mut self.at, at);
         let result = self.nested(parse);
-        self.replayed += self.at.saturating_sub(at);
+        if self.scopes[scope].in_template {
+            self.replayed += self.at.saturating_sub(at);
+        }
         (self.context, self.at) = (context, back);
         result
     }

@@ -14,8 +14,8 @@ use crate::types::{Shape, StructId, TemplateArgument, Type};
 
 ids! { TemplateId, }
 
-/// The most tokens that all instances and method bodies together may read.
-const REPLAY_LIMIT: usize = 1 << 24;
+/// The most tokens that all instances together may read.
+const REPLAY_LIMIT: usize = 1 << 22;
 /// The longest name that an instance is given. Names of nested instances would otherwise grow exponentially.
 const NAME_LIMIT: usize = 200;
 
