@@ -3,6 +3,7 @@
 use abreast_ir::{Function, IdVec, Op, Program, Region, Scalar, Value};
 
 use crate::analysis::labels::Labels;
+use crate::analysis::likely::likely_stride;
 use crate::analysis::shape::{Analysis, Instance, Shape};
 use crate::analysis::waiting::has_waiting_loop;
 use crate::{Gangs, Plan, Target};
@@ -145,7 +146,7 @@ impl Walk<'_> {
                 let is_long = registers > stored.len() as u32;
                 let is_gather = matches!(op, Op::Read(..) | Op::Write(..) | Op::Atomic(..))
                     && match self.instance.shapes[operands[1]] {
-                        Shape::Indexed { index, .. } => self.instance.shapes[index] == Shape::Varying,
+                        Shape::Indexed { index, .. } => likely_stride(function, &self.instance.shapes, index).is_none(),
                         shape => shape == Shape::Varying,
                     };
                 self.totals.vectors += u64::from(registers) * if is_gather { 4 } else { 1 };

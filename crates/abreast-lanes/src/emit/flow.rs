@@ -98,14 +98,18 @@ impl Emitter {
     pub fn join(&mut self, join: Join) -> Option<Vec<Option<Value>>> {
         let mut edges = join.edges;
         let mut values = edges.first()?.1.clone();
-        if edges.len() == 1 && edges[0].0 == self.here.block {
+        // A value leaves its loop as a parameter, so that its life ends in the loop and its register can be overwritten.
+        let loops = self.preheaders.len() as u32;
+        let is_visible =
+            |emitter: &Self, value: Option<Value>| value.is_none_or(|value| emitter.depths[value] <= loops);
+        if edges.len() == 1 && edges[0].0 == self.here.block && values.iter().all(|&value| is_visible(self, value)) {
             self.reachable = true;
             return Some(values);
         }
         let block = self.new_block();
         let mut arguments: Vec<Vec<Value>> = vec![Vec::new(); edges.len()];
         for (slot, value) in values.iter_mut().enumerate() {
-            if edges.iter().all(|edge| edge.1[slot] == *value) {
+            if edges.iter().all(|edge| edge.1[slot] == *value) && is_visible(self, *value) {
                 continue;
             }
             // Only masks differ in type. A constant one suits any.

@@ -20,7 +20,7 @@ const SHORTEST_PIECE: u64 = 4;
 
 /// Gangs that gather, or that take longer than this many picoseconds, go down this many rows before they go along:
 /// they gain more from what their neighbours left in the cache than from the prefetching that long rows get.
-const LONG_GANG: u64 = 300_000;
+const LONG_GANG: u64 = 1_000_000;
 const TILE_ROWS: u64 = 16;
 
 /// The steps of one share that no thread has taken. It has a cache line of its own.

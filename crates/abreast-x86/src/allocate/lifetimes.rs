@@ -23,7 +23,7 @@ pub struct Lifetime {
 pub struct Loop {
     /// The time just after its last jump back.
     pub end: u32,
-    /// For each class, the most registers that its own values take at once.
+    /// For each class, the most registers that its own values take at once, and one for an early result.
     pub pressure: [u32; 3],
     /// The values from outside that it uses, not counting inner loops, the most used first.
     pub invariants: Vec<VReg>,
@@ -169,7 +169,7 @@ impl Lifetimes {
             }
             while let Some((header, across, most)) = open.pop_if(|(header, ..)| self.loops[header].end <= block.end()) {
                 self.loops.entry(header).or_default().pressure =
-                    [0, 1, 2].map(|class| (most[class] - across[class]) as u32);
+                    [0, 1, 2].map(|class| (most[class] - across[class]) as u32 + 1);
                 if let Some((_, _, outer)) = open.last_mut() {
                     *outer = [0, 1, 2].map(|class| outer[class].max(most[class]));
                 }
