@@ -249,7 +249,7 @@ impl Preprocessor<'_> {
     fn collect_arguments(&mut self, name: Token, definition: &Macro, arguments: &mut Arguments) -> bool {
         let wanted = definition.parameters.unwrap_or(0);
         let Arguments { tokens, written, expanded, .. } = arguments;
-        let (mut depth, mut start) = (0usize, 0);
+        let (mut depth, mut start, mut in_pragma) = (0, 0, false);
         loop {
             let mut token = self.next_unexpanded();
             match token.kind {
@@ -259,6 +259,8 @@ impl Preprocessor<'_> {
                     self.error(name.span, format!("the arguments of the macro `{text}` are never closed"));
                     return false;
                 }
+                TokenKind::Pragma | TokenKind::PragmaEnd => in_pragma = token.kind == TokenKind::Pragma,
+                _ if in_pragma => {}
                 TokenKind::RightParen if depth == 0 => break,
                 TokenKind::Comma if depth == 0 && !(definition.variadic && written.len() + 1 == wanted) => {
                     written.push(start..tokens.len());
@@ -266,8 +268,8 @@ impl Preprocessor<'_> {
                     continue;
                 }
                 TokenKind::LeftParen if depth >= limits::NESTING => self.too_deep(token.span),
-                TokenKind::LeftParen | TokenKind::Pragma => depth += 1,
-                TokenKind::RightParen | TokenKind::PragmaEnd => depth = depth.saturating_sub(1),
+                TokenKind::LeftParen => depth += 1,
+                TokenKind::RightParen => depth -= 1,
                 _ => {}
             }
             if matches!(self.meaning(token.symbol), Meaning::Macro(index) if self.macros[index as usize].active) {
@@ -353,6 +355,9 @@ impl Preprocessor<'_> {
 
     /// The token that two spell together. Where they spell none they stay apart, as HLSL's compilers leave them.
     fn paste(&mut self, left: Token, right: Token, span: Span) -> Option<Token> {
+        if left.kind == TokenKind::PragmaEnd || right.kind == TokenKind::Pragma {
+            return None;
+        }
         let text = [left.text(self.sources), right.text(self.sources)].concat();
         self.charge(text.len() / 4, span);
         let (kind, length) = first_token(&text, self.config.dialect);
