@@ -1,6 +1,8 @@
 //! Writes preprocessed tokens as text that reads back to the same tokens on the same lines.
 
+use crate::preprocess::builtin_macros;
 use crate::{Location, Sources, Token, TokenKind, literal};
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 /// The longest gap that is bridged with empty lines rather than `#line`.
@@ -11,7 +13,12 @@ const LAST_ALIGNED_COLUMN: usize = 200;
 /// Writes tokens as text. Preprocessing that text with no macros defined gives the same tokens, files and lines.
 pub fn print_tokens(sources: &Sources, tokens: &[Token]) -> String {
     let mut text = String::with_capacity(tokens.len() * 4);
-    let (mut file, mut line, mut line_start) = (None, 0, 0);
+    // A built-in macro's name is left only where the program undefined it.
+    let builtins: Vec<_> = builtin_macros().filter_map(|name| sources.lookup(name)).collect();
+    let left: BTreeSet<_> =
+        tokens.iter().map(|token| token.symbol).filter(|symbol| builtins.contains(symbol)).collect();
+    text.extend(left.into_iter().flat_map(|name| ["#undef ", sources.text(name), "\n"]));
+    let (mut file, mut line, mut line_start) = (None, 0, text.len());
     let mut cached: Option<(std::ops::Range<u32>, Location)> = None;
     let mut previous: Option<Token> = None;
     let mut in_pragma = false;

@@ -105,6 +105,11 @@ pub fn preprocess(
     preprocessor.run(file)
 }
 
+/// The names that expand without having been defined.
+pub(crate) fn builtin_macros() -> impl Iterator<Item = &'static str> {
+    Builtin::ALL.into_iter().filter(|&(_, builtin)| builtin != Builtin::Defined).map(|(name, _)| name)
+}
+
 /// An open file.
 struct Input {
     file: FileId,
