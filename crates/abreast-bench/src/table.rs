@@ -54,7 +54,7 @@ impl Table {
         }
 
         println!(
-            "\nTimes are in ms, abreast's first: `build` through the api, the others through the {}.",
+            "\nTimes are in ms. The columns `cold` and `run` are abreast's, through its {}; each peer's follows.",
             implementations[ours]
         );
         println!("`cold` is the build and the first launch; `run` is the quickest later launch.");

@@ -27,18 +27,23 @@ pub fn write_files(files: &[(&Path, &[u8])]) -> Result<()> {
     for (&(path, bytes), staged) in files.iter().zip(staged) {
         match staged {
             Some((file, target)) => drop(file.persist(target).map_err(|error| failed(path, error.error))?),
-            None if path == "-" => print(bytes)?,
+            None if is_standard_output(path) => print(bytes)?,
             None => fs::write(path, bytes).map_err(|error| failed(path, error))?,
         }
     }
     Ok(())
 }
 
+/// `/dev/stdout` may lead to a file that the shell has open, which must not be replaced.
+fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
 /// Writes the bytes beside their target, which a link leads to. A device or a pipe must be written in place.
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
     let existing = fs::metadata(path).ok();
     let target = match &existing {
-        _ if path == "-" => return Ok(None),
+        _ if is_standard_output(path) => return Ok(None),
         Some(existing) if existing.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
         Some(existing) if !existing.is_file() => return Ok(None),
         Some(_) => fs::canonicalize(path)?,

@@ -44,7 +44,10 @@ fn dxc_takes_flags_as_scripts_write_them() {
     let more = ["-fvk-t-shift", "10", "all", "-fspv-entrypoint-name=shade", "-fspv-target-env=vulkan1.2"];
     let outcome = crate::command::abreast(&folder.path(""), arguments.iter().chain(&more));
     assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""));
-    assert_has(&listing(&folder, "sky.spv"), &["Version: 1.5", "\"shade\"", "%sky Binding 1", "%ground Binding 13", " 0.25"]);
+    assert_has(
+        &listing(&folder, "sky.spv"),
+        &["Version: 1.5", "\"shade\"", "%sky Binding 1", "%ground Binding 13", " 0.25"],
+    );
 }
 
 fn writes_headers_and_depfiles() {
@@ -63,9 +66,15 @@ fn writes_headers_and_depfiles() {
 fn glslang_keeps_its_own_bindings() {
     let folder = folder();
     assert_eq!(folder.output("glslang -D -V -S frag -e main sky.hlsl"), "sky.hlsl\n");
-    assert_has(&listing(&folder, "frag.spv"), &["%sky Binding 0", "%smooth Binding 0", "%ground Binding 3", "\"$Global\""]);
+    assert_has(
+        &listing(&folder, "frag.spv"),
+        &["%sky Binding 0", "%smooth Binding 0", "%ground Binding 3", "\"$Global\""],
+    );
     folder.output("glslang -D -V -S frag --sep main -e shade sky.hlsl --amb --stb 10 --ssb frag 20 --ssb vert 30");
-    assert_has(&listing(&folder, "frag.spv"), &["%sky Binding 10", "%smooth Binding 20", "%ground Binding 13", "\"shade\""]);
+    assert_has(
+        &listing(&folder, "frag.spv"),
+        &["%sky Binding 10", "%smooth Binding 20", "%ground Binding 13", "\"shade\""],
+    );
 }
 
 fn glslc_names_its_outputs() {
@@ -80,7 +89,14 @@ fn a_link_stands_for_the_tool() {
     let folder = folder();
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_abreast"), folder.path("glslangValidator")).unwrap();
     let mut command = Command::new(folder.path("glslangValidator"));
-    assert!(command.args(["-V", "--quiet", "-S", "frag", "sky.hlsl"]).current_dir(folder.path("")).status().unwrap().success());
+    assert!(
+        command
+            .args(["-V", "--quiet", "-S", "frag", "sky.hlsl"])
+            .current_dir(folder.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
     assert_has(&listing(&folder, "frag.spv"), &["OpEntryPoint Fragment"]);
 }
 
