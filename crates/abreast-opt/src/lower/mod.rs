@@ -5,6 +5,7 @@
 //! which facts matter. None of them needs optimised IR.
 
 mod arithmetic;
+mod checks;
 mod extract;
 mod flatten;
 mod memory;
@@ -17,6 +18,7 @@ use std::fmt;
 
 use abreast_ir::Span;
 
+pub use checks::{Bug, Checks, Finding, Site};
 pub use extract::extract;
 pub use flatten::flatten;
 pub use placement::MEMORY_LIMIT;

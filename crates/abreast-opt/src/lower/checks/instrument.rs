@@ -1,0 +1,311 @@
+//! Puts the checks around a program's instructions, and passes shadows wherever their values go.
+
+use abreast_ir::{
+    Access, Atomic, Binary, Builder, Compare, Fence, Function, FunctionId, IdVec, Instruction, Op, Program, Region,
+    Space, Type, Value,
+};
+use rustc_hash::FxHashMap;
+
+use super::definedness::{any, either, is_zero, propagate, shadow_type};
+use super::routines::{self, Routine};
+use super::{Bug, CELL, Checks, Site};
+
+/// What the functions of a program share.
+struct Shared<'a> {
+    checks: &'a mut Checks,
+    /// The number of each site, from 1.
+    numbers: FxHashMap<Site, u32>,
+    first_routine: u32,
+    mirror: u32,
+    /// The barriers so far.
+    barriers: u32,
+}
+
+pub fn run(checks: &mut Checks, program: &mut Program, mirror: u32, uses_local: bool) {
+    let routines = routines::all(checks, mirror, uses_local);
+    let functions = &mut program.module.functions;
+    let mut shared =
+        Shared { checks, numbers: FxHashMap::default(), first_routine: functions.len() as u32, mirror, barriers: 0 };
+    for id in functions.ids() {
+        let function = &mut functions[id];
+        let shadow_types: Vec<Type> = function.result_types.iter().map(|&ty| shadow_type(ty)).collect();
+        function.result_types.extend(shadow_types);
+        let mut shadows = IdVec::filled(None, function.value_count());
+        rewrite(&mut shared, function, &mut shadows, function.body, (id == program.entry).then_some(uses_local));
+    }
+    functions.items.extend(routines);
+}
+
+type Shadows = IdVec<Value, Option<Value>>;
+
+/// `start` is for the entry's body: whether the group has shadows to fill.
+fn rewrite(shared: &mut Shared, function: &mut Function, shadows: &mut Shadows, region: Region, start: Option<bool>) {
+    for parameter in function.regions[region].parameters.clone() {
+        shadows[parameter] = Some(function.add_parameter(region, shadow_type(function.ty(parameter))));
+    }
+    let instructions = std::mem::take(&mut function.regions[region].instructions);
+    if let Some(uses_local) = start {
+        let mut builder = Builder::at(function, region);
+        builder.effect(Op::Call(FunctionId(shared.first_routine + Routine::Start as u32)), &[]);
+        if uses_local {
+            builder.effect(Op::Barrier(Fence { local: true, global: false }), &[]);
+        }
+    }
+    for instruction in instructions {
+        Rewriter { shared, builder: Builder::at(function, region), shadows }.instruction(instruction);
+        for child in function.children(instruction).collect::<Vec<_>>() {
+            rewrite(shared, function, shadows, child, None);
+        }
+    }
+}
+
+struct Rewriter<'a, 's> {
+    shared: &'a mut Shared<'s>,
+    builder: Builder<'a>,
+    shadows: &'a mut Shadows,
+}
+
+/// Where an access is.
+#[derive(Clone, Copy)]
+struct Target {
+    space: Space,
+    origin: Value,
+    offset: Value,
+    bytes: u32,
+    /// Whether it is atomic or volatile.
+    synchronizes: bool,
+}
+
+impl Rewriter<'_, '_> {
+    fn word(&mut self, number: u32) -> Value {
+        self.builder.constant(Type::I32, number.into())
+    }
+
+    fn long(&mut self, number: u32) -> Value {
+        self.builder.constant(Type::I64, number.into())
+    }
+
+    fn shadows_of(&mut self, values: &[Value]) -> Vec<Value> {
+        let shadow = |&value: &Value| {
+            self.shadows[value].unwrap_or_else(|| self.builder.constant(shadow_type(self.builder.ty(value)), 0))
+        };
+        values.iter().map(shadow).collect()
+    }
+
+    fn site(&mut self, bug: Bug, target: Option<Target>) -> u32 {
+        let site = Site { bug, span: self.builder.span, space: target.map(|target| target.space) };
+        *self.shared.numbers.entry(site).or_insert_with(|| {
+            self.shared.checks.sites.push(site);
+            self.shared.checks.sites.len() as u32
+        })
+    }
+
+    fn report_if(&mut self, condition: Value, bug: Bug, target: Option<Target>, other: Option<Value>) {
+        if is_zero(&self.builder, condition) {
+            return;
+        }
+        let (site, zero) = (self.site(bug, target), self.word(0));
+        let (origin, offset) = target.map_or((zero, self.long(0)), |target| (target.origin, target.offset));
+        let operands = [self.word(site), other.unwrap_or(zero), origin, offset];
+        self.builder.begin_if(condition, &[]);
+        self.builder.effect(Op::Call(FunctionId(self.shared.first_routine + Routine::Report as u32)), &operands);
+        self.builder.end();
+    }
+
+    fn require_defined(&mut self, shadows: &[Value], bug: Bug, target: Option<Target>) {
+        let mut undefined = self.builder.boolean(false);
+        for &shadow in shadows {
+            let some = any(&mut self.builder, shadow);
+            undefined = either(&mut self.builder, undefined, some);
+        }
+        self.report_if(undefined, bug, target, None);
+    }
+
+    #[inline(never)]
+    fn instruction(mut self, instruction: Instruction) {
+        let function = &*self.builder.function;
+        let (op, operands, results) =
+            (function.op(instruction), function.operands(instruction).to_vec(), function.results(instruction).to_vec());
+        self.builder.span = function.instructions[instruction].span;
+        let shadows = self.shadows_of(&operands);
+        match op {
+            Op::Read(..) | Op::Write(..) | Op::Atomic(..) => {
+                return self.access(instruction, &operands, &shadows, &results);
+            }
+            Op::Barrier(fence) => return self.barrier(fence),
+            Op::If(..) | Op::Switch(_) => self.require_defined(&shadows, Bug::UndefinedCondition, None),
+            Op::Call(_) | Op::Loop(..) | Op::Break(_) | Op::Continue(_) | Op::Return => {
+                self.builder.function.set_operands(instruction, &[operands, shadows].concat());
+            }
+            Op::Unary(_)
+            | Op::Binary(_)
+            | Op::Ternary(_)
+            | Op::Compare(_)
+            | Op::Convert(_)
+            | Op::Select
+            | Op::Bitcast => {
+                let ty = shadow_type(self.builder.ty(results[0])).scalar();
+                self.shadows[results[0]] = Some(propagate(&mut self.builder, op, &operands, &shadows, ty));
+            }
+            _ => {}
+        }
+        if op.is_construct() || matches!(op, Op::Call(_)) {
+            let (function, mut all) = (&mut *self.builder.function, results.clone());
+            for result in results {
+                let shadow = function.new_value(shadow_type(function.ty(result)), function.definition(result));
+                self.shadows[result] = Some(shadow);
+                all.push(shadow);
+            }
+            function.set_results(instruction, &all);
+        }
+        self.builder.append(instruction);
+    }
+
+    fn access(&mut self, instruction: Instruction, operands: &[Value], shadows: &[Value], results: &[Value]) {
+        let op = self.builder.function.op(instruction);
+        let values = if results.is_empty() { &operands[2..] } else { results };
+        let ty = self.builder.ty(values[0]);
+        let (space, access) = match op {
+            Op::Read(space, access) | Op::Write(space, access) => (space, access),
+            Op::Atomic(_, space) => (space, Access { align: ty.size() as u16, volatile: true }),
+            _ => unreachable!("it is an access"),
+        };
+        let (origin, offset, bytes) = (operands[0], operands[1], ty.size() * values.len() as u32);
+        let target = Target { space, origin, offset, bytes, synchronizes: access.volatile };
+        self.require_defined(&shadows[..2], Bug::UndefinedAddress, Some(target));
+        if access.align > 1
+            && self.builder.function.as_constant(offset).is_none_or(|offset| offset % u64::from(access.align) != 0)
+        {
+            let excess = self.builder.binary_with(Binary::And, offset, i64::from(access.align) - 1);
+            let misaligned = any(&mut self.builder, excess);
+            self.report_if(misaligned, Bug::Misaligned(access.align), Some(target), None);
+        }
+
+        let may_race = self.shared.checks.may_race(space, self.builder.function.as_constant(origin));
+        if may_race && !matches!(op, Op::Read(..)) {
+            self.racing_write(instruction, target, access, results.is_empty().then_some(values));
+        } else {
+            self.builder.append(instruction);
+            if may_race {
+                let writer = self.visit(Routine::Read, Bug::RacingRead, target);
+                let races = any(&mut self.builder, writer);
+                self.report_if(races, Bug::RacingRead, Some(target), Some(writer));
+            }
+        }
+
+        if !matches!(op, Op::Write(..))
+            || space == Space::Global && !self.shared.checks.copies.contains(&self.builder.span)
+        {
+            self.require_defined(&shadows[2..], Bug::UndefinedValue, Some(target));
+        }
+        if let Space::Private | Space::Local = space {
+            let (mirror, access) = (self.mirror(target), Access { volatile: false, ..access });
+            if !results.is_empty() {
+                let read =
+                    self.builder.instruction(Op::Read(space, access), &mirror, &vec![shadow_type(ty); results.len()]);
+                let undefined = self.builder.function.results(read).to_vec();
+                match op {
+                    Op::Read(..) => {
+                        results.iter().zip(undefined).for_each(|(&result, bits)| self.shadows[result] = Some(bits))
+                    }
+                    Op::Atomic(Atomic::Exchange, _) => self.shadows[results[0]] = Some(undefined[0]),
+                    _ => self.require_defined(&undefined, Bug::UndefinedValue, Some(target)),
+                }
+            }
+            if !matches!(op, Op::Read(..)) {
+                self.builder.effect(Op::Write(space, access), &[&mirror, &shadows[2..][..values.len()]].concat());
+            }
+        }
+    }
+
+    /// The origin and offset of an access's undefined bits. One that is out of range has faulted, and gets any.
+    fn mirror(&mut self, target: Target) -> [Value; 2] {
+        let size = match target.space {
+            Space::Local => self.builder.value(Op::Argument(self.shared.checks.local_size_place), &[], Type::I64),
+            _ => self.long(self.shared.mirror),
+        };
+        let (inside, zero) = (self.builder.compare(Compare::UnsignedLess, target.offset, size), self.long(0));
+        let offset = self.builder.select(inside, target.offset, zero);
+        [target.origin, self.builder.binary(Binary::Add, offset, size)]
+    }
+
+    /// Calls a race routine, and returns the site of the concurrent access that it finds, or zero.
+    fn visit(&mut self, routine: Routine, bug: Bug, target: Target) -> Value {
+        let site = self.site(bug, Some(target)).min(routines::LAST_SITE);
+        let flags = if target.synchronizes { routines::ATOMIC } else { 0 };
+        let operands = [target.origin, target.offset, self.long(target.bytes), self.word(site), self.word(flags)];
+        self.builder.value(
+            Op::Call(FunctionId(self.shared.first_routine + routine.index(target.space))),
+            &operands,
+            Type::I32,
+        )
+    }
+
+    /// Whether memory holds other bits than these values.
+    fn differs(&mut self, target: Target, access: Access, values: &[Value]) -> Value {
+        let (ty, op) =
+            (shadow_type(self.builder.ty(values[0])), Op::Read(target.space, Access { volatile: true, ..access }));
+        let read = self.builder.instruction(op, &[target.origin, target.offset], &vec![ty; values.len()]);
+        let mut differs = self.builder.boolean(false);
+        for (index, &value) in values.iter().enumerate() {
+            let (bits, stored) = (self.builder.bitcast(value, ty), self.builder.function.results(read)[index]);
+            let other = self.builder.compare(Compare::NotEqual, bits, stored);
+            differs = either(&mut self.builder, differs, other);
+        }
+        differs
+    }
+
+    /// A write of `values`, or an atomic operation. Work-items that all write the same bits do not race.
+    fn racing_write(&mut self, instruction: Instruction, target: Target, access: Access, values: Option<&[Value]>) {
+        let writer = self.visit(Routine::Look, Bug::RacingWrite, target);
+        // Out of range it is the write that must fault, and not this read.
+        let (found, no) = (any(&mut self.builder, writer), self.builder.boolean(false));
+        let label = self.builder.begin_if(found, &[Type::BOOL]);
+        let changes = values.map_or(found, |values| self.differs(target, access, values));
+        self.builder.break_(label, &[changes]);
+        self.builder.begin_else();
+        self.builder.break_(label, &[no]);
+        let overwrites = self.builder.end()[0];
+        self.builder.append(instruction);
+        self.report_if(overwrites, Bug::RacingWrite, Some(target), Some(writer));
+
+        let reader = self.visit(Routine::Write, Bug::RacingWrite, target);
+        let was_read = any(&mut self.builder, reader);
+        self.report_if(was_read, Bug::RacingWrite, Some(target), Some(reader));
+        if let Some(values) = values.filter(|_| !target.synchronizes) {
+            // Lanes that write at once find no record of each other before, but all but one find another's after.
+            let winner = self.visit(Routine::Look, Bug::RacingWrite, target);
+            let found = any(&mut self.builder, winner);
+            self.builder.begin_if(found, &[]);
+            let lost = self.differs(target, access, values);
+            self.report_if(lost, Bug::RacingWrite, Some(target), Some(winner));
+            self.builder.end();
+        }
+    }
+
+    /// Counts the arrivals at a barrier, which must be a multiple of the group's size once it opens.
+    fn barrier(&mut self, fence: Fence) {
+        let checks = &*self.shared.checks;
+        let (place, factor) = (checks.local_size_place, 2 + CELL / checks.local_granule);
+        let size = self.builder.value(Op::Argument(place), &[], Type::I64);
+        let counters = self.builder.binary_with(Binary::Multiply, size, factor.into());
+        let counter = self.builder.binary_with(Binary::Add, counters, (4 * self.shared.barriers).into());
+        self.shared.barriers += 1;
+        let [zero, one] = [0, 1].map(|number| self.word(number));
+        let both = Op::Barrier(Fence { local: true, ..fence });
+        self.builder.value(Op::Atomic(Atomic::Add, Space::Local), &[zero, counter, one], Type::I32);
+        self.builder.effect(both, &[]);
+        let arrivals = self.builder.value(Op::Read(Space::Local, Access::aligned(4)), &[zero, counter], Type::I32);
+        self.builder.effect(both, &[]);
+
+        let (state, access) = (self.long(2 * self.shared.mirror + routines::EPOCHS - 4), Access::aligned(4));
+        let read = self.builder.instruction(Op::Read(Space::Private, access), &[zero, state], &[Type::I32; 3]);
+        let [count, local, global] = [0, 1, 2].map(|index| self.builder.function.results(read)[index]);
+        let [local, global] = [(local, fence.local), (global, fence.global)]
+            .map(|(epoch, ordered)| self.builder.binary_with(Binary::Add, epoch, ordered.into()));
+        self.builder.effect(Op::Write(Space::Private, access), &[zero, state, count, local, global]);
+        let stragglers = self.builder.binary(Binary::UnsignedRemainder, arrivals, count);
+        let divergent = any(&mut self.builder, stragglers);
+        self.report_if(divergent, Bug::DivergentBarrier, None, None);
+    }
+}
