@@ -18,8 +18,8 @@ const LARGEST_SCALE: i64 = 1 << 16;
 /// A value modulo 2^32, as a word plus a constant.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Residue {
-    variable: Option<Operand>,
-    constant: i32,
+    pub variable: Option<Operand>,
+    pub constant: i32,
 }
 
 /// An offset that is exactly an extended `i32`, times a positive scale, plus a constant.
@@ -100,6 +100,8 @@ impl Emitter<'_, '_> {
                 && self.operand(term).as_constant().is_none()
         };
         if self.scalar(result) == Scalar::I32 && terms.clone().all(is_plain) {
+            // An unrolled copy of this instruction may have left one.
+            self.residues.remove(&result);
             return;
         }
         let mut sum = Residue { variable: None, constant: 0 };

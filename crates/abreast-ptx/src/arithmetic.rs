@@ -2,7 +2,7 @@
 //!
 //! Every float operation names its rounding, which forbids `ptxas` to fuse it with another.
 
-use abreast_ir::{Binary, Compare, Conversion, Op, Scalar, Ternary, Unary};
+use abreast_ir::{Binary, Compare, Conversion, Op, Scalar, Ternary, Unary, evaluate};
 
 use crate::writer::{Class, Operand, Writer, value, word};
 
@@ -101,6 +101,9 @@ impl Writer {
             FloatAdd => ("add.rn", 'f', false),
             FloatSubtract => ("sub.rn", 'f', false),
             FloatMultiply => ("mul.rn", 'f', false),
+            FloatDivide if a.as_constant() == Some(evaluate::float_bits(ty, 1.0)) => {
+                return value!(self, class, "rcp.rn.f{width}", b);
+            }
             FloatDivide => ("div.rn", 'f', false),
             FloatMin => ("min", 'f', false),
             FloatMax => ("max", 'f', false),

@@ -114,7 +114,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Sets registers all at once: a source that is also a target is saved first.
-    fn pass(&mut self, registers: &[Operand], values: &[Value]) {
+    pub fn pass(&mut self, registers: &[Operand], values: &[Value]) {
         let pairs = registers.iter().zip(values).map(|(&to, &from)| (to, self.operand(from)));
         let mut moves: Vec<(Operand, Operand)> = pairs.filter(|(to, from)| to != from).collect();
         let targets: FxHashSet<Operand> = moves.iter().map(|&(to, _)| to).collect();
@@ -146,7 +146,8 @@ impl Emitter<'_, '_> {
         if let Some(lanes) = landing.lanes {
             let bound = self.out.fetch(Class::Word, "mov", format_args!("%bound"));
             let stays = value!(self.out, Predicate, "setp.eq.b32", bound, word(self.landings.len() as u32));
-            emit!(self.out, "vote.sync.ballot.b32 %active, {stays}, {lanes}");
+            let staying = self.ballot(stays, lanes);
+            emit!(self.out, "mov.b32 %active, {staying}");
             for target in landing.passing {
                 let (goes, (label, _)) =
                     (value!(self.out, Predicate, "setp.eq.b32", bound, word(target as u32)), self.route(target));
@@ -183,6 +184,7 @@ impl Emitter<'_, '_> {
             Op::Loop(region, unroll) => {
                 let (parameters, head) = (self.define(&function.regions[region].parameters), self.out.label());
                 self.pass(&parameters, operands);
+                self.unroll(construct, &parameters);
                 self.out.place(head);
                 if unroll == Unroll::Never {
                     emit!(self.out, ".pragma \"nounroll\"");
@@ -215,7 +217,8 @@ impl Emitter<'_, '_> {
             emit!(self.out, "bra {compare}");
         }
         self.out.place(compare);
-        emit!(self.out, "match.any.sync.b32 %active, {arm}, %active");
+        let alike = value!(self.out, Word, "match.any.sync.b32", arm, self.active());
+        emit!(self.out, "and.b32 %active, %active, {alike}");
         let cases: Vec<(u64, Label)> = (0..labels.len() as u64).map(|index| (index, self.out.label())).collect();
         self.search(arm, &cases[1..], cases[0].1);
         cases.into_iter().map(|case| case.1).collect()

@@ -17,6 +17,7 @@ mod interval;
 mod memory;
 mod parameters;
 mod plan;
+mod unroll;
 mod waves;
 mod writer;
 

@@ -104,7 +104,8 @@ impl Emitter<'_, '_> {
             let lanes = word(u32::MAX >> (WARP_SIZE - self.wave_size()));
             let lanes = value!(self.out, Word, "shl.b32", lanes, self.first_lane_of_wave());
             // The vote leaves out lanes past the end of the group.
-            emit!(self.out, "vote.sync.ballot.b32 %active, %p1, {lanes}");
+            let present = self.ballot(Operand::Constant(Scalar::Bool, 1), lanes);
+            emit!(self.out, "mov.b32 %active, {present}");
         }
     }
 
@@ -112,10 +113,16 @@ impl Emitter<'_, '_> {
         self.out.fetch(Class::Word, "mov", format_args!("%active"))
     }
 
+    /// Those of some lanes in which a condition holds. A vote also counts other lanes that take it at the same time.
+    pub fn ballot(&mut self, condition: Operand, lanes: Operand) -> Operand {
+        let votes = value!(self.out, Word, "vote.sync.ballot.b32", condition, lanes);
+        value!(self.out, Word, "and.b32", votes, lanes)
+    }
+
     /// Leaves active the lanes that agree on a condition.
     pub fn divide_lanes(&mut self, condition: Operand) {
         let active = self.active();
-        let taken = value!(self.out, Word, "vote.sync.ballot.b32", condition, active);
+        let taken = self.ballot(condition, active);
         let others = value!(self.out, Word, "xor.b32", active, taken);
         emit!(self.out, "selp.b32 %active, {taken}, {others}, {condition}");
     }
@@ -125,7 +132,8 @@ impl Emitter<'_, '_> {
             Wave::LaneIndex => return self.lane_bits(self.wave_size() - 1),
             Wave::LaneCount => return word(self.wave_size()),
             Wave::Ballot => {
-                let votes = value!(self.out, Word, "vote.sync.ballot.b32", self.operand(operands[0]), self.active());
+                let active = self.active();
+                let votes = self.ballot(self.operand(operands[0]), active);
                 let votes = value!(self.out, Word, "shr.u32", votes, self.first_lane_of_wave());
                 return value!(self.out, Long, "cvt.u64.u32", votes);
             }

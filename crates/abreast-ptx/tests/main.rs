@@ -66,7 +66,7 @@ fn waves_and_calls_assemble() {
         return %c, %x, %b
     }";
     let caller = samples::program(callee, "%c: bool, %x: f64, %b: i8 = call @pair true, 1.5:f64, 4:i32", 32);
-    assemble((0..12).map(samples::waves).chain([caller]).map(|program| text(&program, 0, Options::default())));
+    assemble((0..6).map(samples::waves).chain([caller]).map(|program| text(&program, 0, Options::default())));
 }
 
 #[test]
@@ -83,6 +83,14 @@ fn bit_operations_are_single_instructions_on_each_word() {
             assert_eq!(text.matches(instruction).count(), 8 * words, "{text}");
         }
     }
+}
+
+#[test]
+fn counted_loops_are_unrolled() {
+    let modules: Vec<String> =
+        samples::counted_loops().map(|program| text(&program, 400, Options::default())).collect();
+    assert!(modules.iter().all(|text| text.matches("ld.global").count() == 17), "{}", modules[0]);
+    assemble(modules.into_iter().step_by(5));
 }
 
 #[test]

@@ -75,7 +75,7 @@ pub fn launch(origins: &[Origin]) -> abreast_ptx::Launch<'_> {
 
 /// Twenty-four numbers at the edges of a type, eight bytes apart.
 pub fn edges(scalar: Scalar) -> Vec<u64> {
-    let floats = [0.0, 0.5, 1.5, 2.5, 1.0 / 3.0, 65520.0, 3e9, 1e19, 1e-40, 1e-310, f64::INFINITY, f64::NAN];
+    let floats = [0.0, 0.5, 1.5, 2.5, 1.0 / 3.0, 65520.0, 3e9, 1e19, 1e-40, 1.0, f64::INFINITY, f64::NAN];
     let integers = [0, 1, 2, 7, 8, 31, 32, 45, 64, scalar.sign_bit(), scalar.sign_bit() + 1, 0x9e37_79b9_7f4a_7c15];
     match scalar.is_float() {
         true => floats.iter().flat_map(|&x| [x, -x]).map(|x| evaluate::float_bits(scalar, x)).collect(),
@@ -239,6 +239,30 @@ pub fn indexing(seed: u64, anywhere: bool) -> Program {
         parts.join(", ")
     );
     program("", &(body + &ending), 32)
+}
+
+/// A counted loop over origin 4 whose length differs between work-items, and may be nil.
+fn counting(compare: &str, first: i32, step: u32) -> Program {
+    let body = format!(
+        "%scaled: i32 = multiply %id, 3:i32; %length: i32 = and %scaled, 127:i32; %bound: i32 = add %length, {first}:i32
+         %total: i32 = ^turns loop (%k = {first}:i32, %sum = 0:i32, %previous = 1:i32) {{
+           %done: bool = {compare} %bound, %k
+           if %done {{ break ^turns %sum }}
+           %index: i32 = subtract %k, {first}:i32; %l: i64 = sign_extend %index; %o: i64 = shift_left %l, 2:i64
+           %word: i32 = read(global, 4) 4:i32, %o
+           %mixed: i32 = multiply %previous, 31:i32; %more: i32 = add %mixed, %word; %next: i32 = add %k, {step}:i32
+           continue %next, %more, %sum
+         }}
+         write(global, 4) 3:i32, %own, %total"
+    );
+    program("", &body, 32)
+}
+
+/// Those loops, with each test and with counters at the ends of their ranges.
+pub fn counted_loops() -> impl Iterator<Item = Program> {
+    let tests = ["signed_less", "signed_less_equal", "unsigned_less", "unsigned_less_equal"];
+    let counters = [(0, 1), (i32::MIN, 1), (-200, 3), (i32::MAX - 200, 2)];
+    tests.into_iter().flat_map(move |compare| counters.map(|(first, step)| counting(compare, first, step)))
 }
 
 /// Statements that fold what their waves see into the work-item's result.

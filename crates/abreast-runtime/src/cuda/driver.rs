@@ -34,13 +34,14 @@ pub const PORTABLE_AND_MAPPED: c_uint = 3;
 const LOST: &str = "the device is lost until the program ends";
 
 /// The errors that have a kind of their own, or that the driver's text does not explain.
-const EXPLANATIONS: [(c_uint, ErrorKind, &str); 8] = [
+const EXPLANATIONS: [(c_uint, ErrorKind, &str); 9] = [
     (2, ErrorKind::OutOfMemory, ""),
     (222, ErrorKind::Device, "update the NVIDIA driver"),
     (700, ErrorKind::Device, LOST),
     (701, ErrorKind::Resources, "try a smaller local size"),
     (702, ErrorKind::Device, LOST),
     (714, ErrorKind::Device, LOST),
+    (715, ErrorKind::Device, LOST),
     (716, ErrorKind::Device, "a pointer is less aligned than its type, and the device is lost until the program ends"),
     (719, ErrorKind::Device, LOST),
 ];

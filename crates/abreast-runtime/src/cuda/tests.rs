@@ -66,6 +66,16 @@ fn accesses_stay_in_range() {
 
 #[test]
 #[ignore = "needs an NVIDIA card"]
+fn unrolled_loops_make_every_turn() {
+    let card = card();
+    for program in samples::counted_loops() {
+        let [actual, expected] = outcomes(card, &program, (0..400).map(|index: u32| index as u8).collect(), false);
+        assert!(actual == expected, "{program}");
+    }
+}
+
+#[test]
+#[ignore = "needs an NVIDIA card"]
 fn waves_converge_as_the_program_says() {
     let card = card();
     let differs = |&seed: &u64| {
