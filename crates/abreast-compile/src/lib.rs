@@ -20,6 +20,8 @@ mod recipe;
 pub mod shader;
 mod stack;
 
+#[cfg(feature = "jit")]
+pub use abreast_opt::lower::{Bug, Checks, Finding};
 pub use abreast_source::{Includes, NoIncludes, Sources, decode};
 #[cfg(feature = "jit")]
 pub use binary::{Binary, BinaryKind};

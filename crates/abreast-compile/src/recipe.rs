@@ -2,7 +2,7 @@
 
 use abreast_builtins::Accuracy;
 use abreast_ir::{Binding, ParameterKind, Program, Span, Specialization};
-use abreast_opt::lower::{self, Summary};
+use abreast_opt::lower::{self, Checks, Summary};
 use abreast_source::Diagnostic;
 
 use crate::{Error, ErrorKind, Executable, Language, narrowing, on_large_stack};
@@ -24,6 +24,8 @@ pub struct Flat {
     pub unoptimized: bool,
     /// Whether a read out of range is a fault too.
     pub check: bool,
+    /// What its launches need in order to be checked, if they are.
+    pub checks: Option<Checks>,
 }
 
 /// What the optimiser may assume of a launch and its device.
@@ -51,10 +53,12 @@ impl Flat {
         if options.check {
             narrowing::narrow_checks(&mut module);
         }
+        let checks = options.check.then(|| Checks::prepare(&mut module));
         abreast_builtins::expand(&mut module, if is_relaxed { Accuracy::Relaxed } else { Accuracy::Full });
         let passes = if options.unoptimized { abreast_opt::prepare } else { abreast_opt::optimize };
         passes(&mut module, &pass_options()).map_err(|error| refuse(error.span, error.to_string()))?;
-        let program = lower::flatten(&module).map_err(|error| refuse(error.span, error.message))?;
+        let mut program = lower::flatten(&module).map_err(|error| refuse(error.span, error.message))?;
+        let checks = checks.map(|checks| checks.instrument(&mut program));
         debug_assert_eq!(program.verify().err().map(|error| error.to_string()), None);
 
         let summary = Summary::of(&program);
@@ -69,6 +73,7 @@ impl Flat {
             samplers: samplers.collect(),
             unoptimized: options.unoptimized,
             check: options.check,
+            checks,
             summary,
             program,
         })

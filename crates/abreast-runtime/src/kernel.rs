@@ -8,6 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{Buffer, Device, Error, ErrorKind, Grid, ImageDescription, Launch, Prepared, Range, Result};
 
+mod findings;
 mod report;
 
 /// The alignment of each local argument, which is that of `long16`.
@@ -149,11 +150,11 @@ impl Kernel {
         let flat = &self.ready()?.flat;
         let print = flat.prints.then(report::print_buffer).transpose()?;
         let fault =
-            self.with_launch(arguments, range, true, print.as_ref(), |prepared, launch| prepared.launch(launch))?;
+            self.with_launch(arguments, range, true, print.as_ref(), |prepared, launch| prepared.launch(launch));
         if let Some(print) = &print {
             report::format_printed(flat, print, printed)?;
         }
-        match fault.flatten() {
+        match fault?.flatten() {
             Some(fault) if flat.check || self.signature().faults_on_dropped_write => {
                 Err(self.describe_fault(flat, arguments, &fault))
             }
@@ -195,6 +196,7 @@ impl Kernel {
             }
         }
 
+        let mut check_buffers = Vec::new();
         let origin_count = program.origin_count as usize;
         let mut words: SmallVec<[u64; 32]> = smallvec![0; program.argument_size.div_ceil(8) as usize];
         let block = &mut bytemuck::cast_slice_mut(&mut words)[..program.argument_size as usize];
@@ -229,6 +231,13 @@ impl Kernel {
             buffers[*origin] = Some(copy);
         }
 
+        if let Some(checks) = &ready.flat.checks {
+            local_bytes = self.checked_local_bytes(checks, local_bytes, block)?;
+            check_buffers = findings::check_buffers(checks, &buffers)?;
+            buffers.truncate(checks.report_origin());
+            buffers.extend(check_buffers.iter().map(Some));
+        }
+
         let global = grid.global_size();
         let mut wide = (0..3).any(|axis| grid.offset[axis] + global[axis] > Specialization::NARROW_LIMIT);
         for (index, buffer) in buffers.iter().enumerate() {
@@ -249,6 +258,9 @@ impl Kernel {
             if let Some(original) = original {
                 copy_back_changes(copy, original)?;
             }
+        }
+        if let Some(checks) = ready.flat.checks.as_ref().filter(|_| runs) {
+            self.judge(&ready.flat, checks, arguments, &check_buffers[0])?;
         }
         Ok(Some(result))
     }

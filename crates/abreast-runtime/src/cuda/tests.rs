@@ -61,7 +61,7 @@ fn accesses_stay_in_range() {
         let [actual, expected] = outcomes(card, &samples::indexing(seed, true), data, seed % 7 == 0);
         actual != expected
     };
-    assert_eq!((0..600).filter(differs).collect::<Vec<_>>(), [], "these seeds differ");
+    assert_eq!((0..600).filter(differs).collect::<Vec<_>>(), [0u64; 0], "these seeds differ");
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn waves_converge_as_the_program_says() {
         let [actual, expected] = outcomes(card, &samples::waves(seed), vec![0], false);
         actual != expected
     };
-    assert_eq!((0..200).filter(differs).collect::<Vec<_>>(), [], "these seeds differ");
+    assert_eq!((0..200).filter(differs).collect::<Vec<_>>(), [0u64; 0], "these seeds differ");
 }
 
 #[test]

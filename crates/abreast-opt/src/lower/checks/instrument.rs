@@ -1,8 +1,8 @@
 //! Puts the checks around a program's instructions, and passes shadows wherever their values go.
 
 use abreast_ir::{
-    Access, Atomic, Binary, Builder, Compare, Fence, Function, FunctionId, IdVec, Instruction, Op, Program, Region,
-    Space, Type, Value,
+    Access, Atomic, Binary, Builder, Compare, Fence, Function, FunctionId, IdVec, Instruction, Op, Origin, Program,
+    Property, Region, Space, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -173,6 +173,13 @@ impl Rewriter<'_, '_> {
         let (origin, offset, bytes) = (operands[0], operands[1], ty.size() * values.len() as u32);
         let target = Target { space, origin, offset, bytes, synchronizes: access.volatile };
         self.require_defined(&shadows[..2], Bug::UndefinedAddress, Some(target));
+        let outside = self.is_outside(target);
+        self.report_if(
+            outside,
+            if matches!(op, Op::Read(..)) { Bug::ReadOutside } else { Bug::WriteOutside },
+            Some(target),
+            None,
+        );
         if access.align > 1
             && self.builder.function.as_constant(offset).is_none_or(|offset| offset % u64::from(access.align) != 0)
         {
@@ -218,12 +225,28 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    /// The origin and offset of an access's undefined bits. One that is out of range has faulted, and gets any.
-    fn mirror(&mut self, target: Target) -> [Value; 2] {
-        let size = match target.space {
+    /// The length of the kernel's own part of an access's memory.
+    fn size(&mut self, target: Target) -> Value {
+        match target.space {
+            Space::Private => self.long(self.shared.mirror),
             Space::Local => self.builder.value(Op::Argument(self.shared.checks.local_size_place), &[], Type::I64),
-            _ => self.long(self.shared.mirror),
-        };
+            _ => self.builder.value(Op::Describe(Property::Size), &[target.origin], Type::I64),
+        }
+    }
+
+    /// A full print buffer only cuts the output short, so it does not count.
+    fn is_outside(&mut self, target: Target) -> Value {
+        let (size, print) = (self.size(target), self.word(Origin::PRINT));
+        let end = self.builder.binary_with(Binary::Add, target.offset, target.bytes.into());
+        let furthest = self.builder.binary(Binary::UnsignedMax, target.offset, end);
+        let outside = self.builder.compare(Compare::UnsignedLess, size, furthest);
+        let counts = self.builder.compare(Compare::NotEqual, target.origin, print);
+        self.builder.binary(Binary::And, outside, counts)
+    }
+
+    /// The origin and offset of an access's undefined bits. One that is out of range has been reported, and gets any.
+    fn mirror(&mut self, target: Target) -> [Value; 2] {
+        let size = self.size(target);
         let (inside, zero) = (self.builder.compare(Compare::UnsignedLess, target.offset, size), self.long(0));
         let offset = self.builder.select(inside, target.offset, zero);
         [target.origin, self.builder.binary(Binary::Add, offset, size)]
@@ -258,7 +281,6 @@ impl Rewriter<'_, '_> {
     /// A write of `values`, or an atomic operation. Work-items that all write the same bits do not race.
     fn racing_write(&mut self, instruction: Instruction, target: Target, access: Access, values: Option<&[Value]>) {
         let writer = self.visit(Routine::Look, Bug::RacingWrite, target);
-        // Out of range it is the write that must fault, and not this read.
         let (found, no) = (any(&mut self.builder, writer), self.builder.boolean(false));
         let label = self.builder.begin_if(found, &[Type::BOOL]);
         let changes = values.map_or(found, |values| self.differs(target, access, values));

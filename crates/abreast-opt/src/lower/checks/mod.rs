@@ -28,6 +28,10 @@ const RECORD: usize = 32;
 /// A kind of bug.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bug {
+    /// A read out of range.
+    ReadOutside,
+    /// A write or an atomic operation out of range.
+    WriteOutside,
     /// An access that is not aligned to this many bytes.
     Misaligned(u16),
     /// A read of what another work-item writes, with no barrier between.

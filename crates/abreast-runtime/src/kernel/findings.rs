@@ -1,0 +1,87 @@
+//! Launches of checked kernels: the buffers that the checks need, and what they found as diagnostics.
+
+use abreast_compile::{Bug, Checks, Finding, Flat};
+use abreast_ir::{Binding, Space, Span};
+use abreast_source::Diagnostic;
+
+use crate::{Argument, Buffer, Error, ErrorKind, Fault, Kernel, Result};
+
+/// The most findings that one launch shows.
+const SHOWN: usize = 20;
+
+/// The report, and the shadows of the kernel's own buffers.
+pub(super) fn check_buffers(checks: &Checks, own: &[Option<&Buffer>]) -> Result<Vec<Buffer>> {
+    checks.buffer_sizes(own.iter().map(|buffer| buffer.map_or(0, Buffer::size))).map(Buffer::zeroed).collect()
+}
+
+impl Kernel {
+    /// The local memory of a checked launch, whose own is `own` bytes.
+    pub(super) fn checked_local_bytes(&self, checks: &Checks, own: u64, block: &mut [u8]) -> Result<u64> {
+        let (needed, most) = (checks.local_bytes(own, block), self.device().info().local_memory);
+        if needed <= most.into() {
+            return Ok(needed);
+        }
+        let name = &self.signature().name;
+        let message = format!("checking `{name}` needs {needed} bytes of local memory, and the device has {most}");
+        Err(Error::new(ErrorKind::Resources, message))
+    }
+
+    /// An error that shows the findings in a report, if it has any.
+    pub(super) fn judge(
+        &self,
+        flat: &Flat,
+        checks: &Checks,
+        arguments: &[Argument<'_>],
+        report: &Buffer,
+    ) -> Result<()> {
+        let mut bytes = vec![0; report.size()];
+        report.read(0, &mut bytes)?;
+        let mut findings = checks.findings(&bytes);
+        // An access out of range confuses the other checks.
+        let is_outside = |finding: &Finding| matches!(finding.site.bug, Bug::ReadOutside | Bug::WriteOutside);
+        if findings.iter().any(is_outside) {
+            findings.retain(is_outside);
+        }
+        let mut texts: Vec<_> =
+            findings.iter().take(SHOWN).map(|finding| self.describe(flat, arguments, finding)).collect();
+        texts.extend((findings.len() > SHOWN).then(|| format!("and {} more", findings.len() - SHOWN)));
+        if texts.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Fault, texts.join("\n\n"))) }
+    }
+
+    fn describe(&self, flat: &Flat, arguments: &[Argument<'_>], finding: &Finding) -> String {
+        let (signature, &Finding { site, other, origin, offset, work_item }) = (self.signature(), finding);
+        let parameter = flat.program.bindings.iter().position(|binding| *binding == Binding::Origin(origin));
+        let memory = match (site.space, parameter) {
+            (Some(Space::Private), _) => "private memory".into(),
+            (Some(Space::Local), _) => "local memory".into(),
+            (_, Some(index)) => format!("`{}`", signature.parameters[index].name),
+            _ => "constant memory".into(),
+        };
+        let what = match site.bug {
+            Bug::ReadOutside | Bug::WriteOutside => {
+                let (span, space, is_read) = (site.span, site.space, site.bug == Bug::ReadOutside);
+                let work_item = Some(work_item.map(u64::from));
+                let fault = Fault { span, is_read, space, origin: Some(origin), offset: Some(offset), work_item };
+                return self.describe_fault(flat, arguments, &fault).message;
+            }
+            Bug::Misaligned(align) => {
+                format!("made a misaligned access to {memory}, which should be aligned to {align} bytes")
+            }
+            Bug::RacingRead => format!("has a data race: this read of {memory} is not ordered with a write"),
+            Bug::RacingWrite => format!("has a data race: this write to {memory} is not ordered with another access"),
+            Bug::UndefinedCondition => "branched on an uninitialised value".into(),
+            Bug::UndefinedAddress => "used an uninitialised value in an address".into(),
+            Bug::UndefinedValue => format!("put an uninitialised value in {memory}"),
+            Bug::DivergentBarrier => "has a barrier that only part of a work-group reached".into(),
+        };
+        let span = if site.span.is_nowhere() { signature.span } else { site.span };
+        let mut diagnostic = Diagnostic::error(span, format!("the kernel `{}` {what}", signature.name));
+        if let Some(other) = other {
+            let verb = if other.bug == Bug::RacingRead { "read" } else { "wrote" };
+            diagnostic = diagnostic.with_note(other.span, format!("another work-item {verb} it here"));
+        }
+        let ([x, y, z], at) = (work_item, site.space.map(|_| format!(", byte offset {offset}")).unwrap_or_default());
+        let diagnostic = diagnostic.with_note(Span::default(), format!("work-item ({x}, {y}, {z}){at}"));
+        diagnostic.render(self.compiled().executable().sources()).trim_end().into()
+    }
+}
