@@ -37,8 +37,8 @@ pub struct Tuning {
     pub three_input_logic: bool,
 }
 
-fn pass_options() -> abreast_opt::Options<'static> {
-    abreast_opt::Options { verify: cfg!(debug_assertions), ..Default::default() }
+fn pass_options(checked: bool) -> abreast_opt::Options<'static> {
+    abreast_opt::Options { verify: cfg!(debug_assertions), checked, ..Default::default() }
 }
 
 impl Flat {
@@ -56,7 +56,7 @@ impl Flat {
         let checks = options.check.then(|| Checks::prepare(&mut module));
         abreast_builtins::expand(&mut module, if is_relaxed { Accuracy::Relaxed } else { Accuracy::Full });
         let passes = if options.unoptimized { abreast_opt::prepare } else { abreast_opt::optimize };
-        passes(&mut module, &pass_options()).map_err(|error| refuse(error.span, error.to_string()))?;
+        passes(&mut module, &pass_options(options.check)).map_err(|error| refuse(error.span, error.to_string()))?;
         let mut program = lower::flatten(&module).map_err(|error| refuse(error.span, error.message))?;
         let checks = checks.map(|checks| checks.instrument(&mut program));
         debug_assert_eq!(program.verify().err().map(|error| error.to_string()), None);
@@ -96,8 +96,12 @@ impl Flat {
             let mut program = self.program.clone();
             lower::specialize(&mut program, facts);
             if !self.unoptimized {
-                let options =
-                    abreast_opt::Options { distinct_buffers, three_input_logic, narrow: !facts.wide, ..pass_options() };
+                let options = abreast_opt::Options {
+                    distinct_buffers,
+                    three_input_logic,
+                    narrow: !facts.wide,
+                    ..pass_options(self.check)
+                };
                 abreast_opt::optimize_flat(&mut program, &options);
             }
             program
