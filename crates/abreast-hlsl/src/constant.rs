@@ -1,7 +1,10 @@
 //! Evaluates constant expressions: array lengths, labels, template arguments and constant tables.
 
+use abreast_ir as ir;
+
 use crate::ast::{Binary, ExprId, ExprKind, Number, Program, Unary};
-use crate::types::{Numeric, Scalar, Type};
+use crate::intrinsics::Operation;
+use crate::types::{Numeric, Scalar, Shape, Type};
 
 impl Number {
     pub fn integer(self) -> i64 {
@@ -115,6 +118,29 @@ pub fn binary(operator: Binary, scalar: Scalar, left: Number, right: Number) -> 
     Some(result.convert(scalar, scalar))
 }
 
+/// One component of the intrinsics that array lengths are computed with. All are exact, so any device agrees.
+fn call(operation: Operation, scalar: Scalar, operands: &[Number]) -> Option<Number> {
+    let keep = |order, a: Number, b: Number| {
+        Some(if b.float().is_nan() || binary(order, scalar, a, b)?.is_true() { a } else { b })
+    };
+    Some(match (operation, operands) {
+        (Operation::Min, &[a, b]) => keep(Binary::Less, a, b)?,
+        (Operation::Max, &[a, b]) => keep(Binary::Greater, a, b)?,
+        (Operation::Clamp, &[a, low, high]) => keep(Binary::Less, keep(Binary::Greater, a, low)?, high)?,
+        (Operation::Abs, &[Number::Float(a)]) => Number::Float(a.abs()),
+        (Operation::Abs, &[Number::Int(a)]) => Number::Int(if scalar.is_signed() { a.wrapping_abs() } else { a }),
+        (Operation::Unary(ir::Unary::Floor), &[a]) => Number::Float(a.float().floor()),
+        (Operation::Unary(ir::Unary::Ceiling), &[a]) => Number::Float(a.float().ceil()),
+        (Operation::Unary(ir::Unary::Trunc), &[a]) => Number::Float(a.float().trunc()),
+        (Operation::Unary(ir::Unary::RoundEven), &[a]) => Number::Float(a.float().round_ties_even()),
+        (Operation::Unary(ir::Unary::FloatSqrt), &[a]) => Number::Float(a.float().sqrt()),
+        (Operation::CountBits, &[a]) => Number::Int(a.bits(scalar).count_ones().into()),
+        (Operation::FirstBitHigh, &[Number::Int(a @ 1..)]) => Number::Int(a.ilog2().into()),
+        (Operation::FirstBitLow, &[Number::Int(a @ 1..)]) => Number::Int(a.trailing_zeros().into()),
+        _ => return None,
+    })
+}
+
 /// The largest aggregate that one repeated number is spelled out for.
 const REPEAT_LIMIT: u64 = 1 << 16;
 
@@ -158,16 +184,16 @@ impl Program {
             },
             ExprKind::Construct(ref operands) => self.evaluate_flat(operands, ty)?,
             ExprKind::Intrinsic(intrinsic, ref arguments) => {
-                let keep = match intrinsic.name {
-                    "min" => Binary::Less,
-                    "max" => Binary::Greater,
-                    _ => return None,
+                let from = self[*arguments.first()?].ty.numeric()?.scalar;
+                // Only what can be folded has its arguments looked at, so a nest of other calls costs nothing.
+                call(intrinsic.operation, from, &[Number::Int(1); 3][..arguments.len().min(3)])?;
+                let values: Vec<Vec<Number>> =
+                    arguments.iter().map(|&each| self.evaluate(each)).collect::<Option<_>>()?;
+                let component = |at: usize| {
+                    let operands: Vec<Number> = values.iter().map(|value| value[at]).collect();
+                    Some(call(intrinsic.operation, from, &operands)?.convert(scalar, scalar))
                 };
-                let (left, right) = (self.evaluate(arguments[0])?, self.evaluate(arguments[1])?);
-                let choose = |(a, b): (Number, Number)| {
-                    Some(if b.float().is_nan() || binary(keep, scalar, a, b)?.is_true() { a } else { b })
-                };
-                left.into_iter().zip(right).map(choose).collect::<Option<_>>()?
+                (0..count).map(component).collect::<Option<_>>()?
             }
             _ => return None,
         })
@@ -224,4 +250,4 @@ impl Program {
     }
 }
 
-const INT: Numeric = Numeric { scalar: Scalar::Int, shape: crate::types::Shape::Scalar };
+const INT: Numeric = Numeric { scalar: Scalar::Int, shape: Shape::Scalar };

@@ -22,17 +22,32 @@ struct Choice {
 impl<'a> Parser<'a> {
     /// A call of a function or an intrinsic, from its template arguments on.
     pub(super) fn call(&mut self, path: Path<'a>) -> Result<ExprId> {
-        let overloads = if let Some(Entity::Functions(overloads)) = path.entity { Some(overloads) } else { None };
+        let mut overloads = if let Some(Entity::Functions(overloads)) = path.entity { Some(overloads) } else { None };
         // Older code defines these for itself.
         let is_own = overloads.is_some() && self.options.version < 2021 && matches!(path.name, "select" | "and" | "or");
         let rows = if is_own { &[] } else { intrinsics::functions(path.name, path.in_vk) };
-        if overloads.is_none() && rows.is_empty() {
+        let undeclared = |parser: &mut Self| {
             let prefix = if path.in_vk { "vk::" } else { "" };
-            return Err(self.error(path.span, format!("`{prefix}{}` is not declared", path.name)));
+            Err(parser.error(path.span, format!("`{prefix}{}` is not declared", path.name)))
+        };
+        if overloads.is_none() && rows.is_empty() && !self.is("(") {
+            return undeclared(self);
         }
         let given = if self.is("<") { self.template_arguments()? } else { Vec::new() };
         let arguments = self.arguments()?;
         let span = self.since(path.span);
+        if !path.qualified && !self.context.block.contains_key(path.name) {
+            overloads = match self.visible_overloads(path.name, &arguments)[..] {
+                [] => None,
+                [only] => Some(only),
+                ref several => {
+                    Some(self.overloads.push(several.iter().flat_map(|&set| self.overloads[set].clone()).collect()))
+                }
+            };
+        }
+        if overloads.is_none() && rows.is_empty() {
+            return undeclared(self);
+        }
         let intrinsic = self.best_intrinsic(rows, None, &given, &arguments);
         if let Some(overloads) = overloads {
             let own = intrinsic.as_ref().and_then(|_| self.best_overload(overloads, &given, &arguments));

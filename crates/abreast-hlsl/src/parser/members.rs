@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
                     self.call_overloads(overloads, name.text, Some(base), &given, arguments, self.since(start))
                 }
                 entity @ Some(Entity::Variable(_) | Entity::Constant(..)) => {
-                    self.named_value(Path { entity, name: name.text, span, in_vk: false })
+                    self.named_value(Path { entity, name: name.text, span, in_vk: false, qualified: true })
                 }
                 _ => Err(self.no_member(ty, name)),
             },

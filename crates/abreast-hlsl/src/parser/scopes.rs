@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Parser;
 use super::templates::TemplateId;
-use crate::ast::{FunctionId, Modifiers, Number, VariableId};
+use crate::ast::{ExprId, FunctionId, Modifiers, Number, VariableId};
 use crate::report::Result;
 use crate::tokens::Kind;
 use crate::types::{StructId, Type};
@@ -56,6 +56,7 @@ pub struct Scope<'a> {
     pub prefix: String,
     /// Whether it is part of a template's instance.
     pub in_template: bool,
+    pub is_struct: bool,
 }
 
 /// A name with its qualifiers. What has no entity may still be an intrinsic.
@@ -64,6 +65,7 @@ pub struct Path<'a> {
     pub name: &'a str,
     pub span: Span,
     pub in_vk: bool,
+    pub qualified: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -157,6 +159,28 @@ impl<'a> Parser<'a> {
         None
     }
 
+    /// The functions that an unqualified call may mean: those in the nearest scope that has the name or imports it,
+    /// and, unless that is a struct, those in the namespaces of the arguments' types.
+    pub(super) fn visible_overloads(&self, name: &str, arguments: &[ExprId]) -> Vec<OverloadsId> {
+        let outward = |scope| std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent);
+        let nearest = outward(self.context.scope).find(|&scope| self.lookup_in(scope, name).is_some());
+        let mut scopes = Vec::from_iter(nearest);
+        if nearest.is_none_or(|scope| !self.scopes[scope].is_struct) {
+            scopes.extend(nearest.iter().flat_map(|&scope| &self.scopes[scope].imports));
+            let is_namespace = |&scope: &ScopeId| !self.scopes[scope].is_struct && !self.scopes[scope].in_template;
+            for &argument in arguments {
+                let own = self.scope_of(Entity::Type(self.ty(argument), Modifiers::empty()));
+                scopes.extend(own.and_then(|own| outward(own).skip(1).find(is_namespace)));
+            }
+        }
+        let functions =
+            |scope| if let Entity::Functions(found) = self.lookup_in(scope, name)? { Some(found) } else { None };
+        let mut found: Vec<OverloadsId> = scopes.into_iter().filter_map(functions).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
     pub(super) fn scope_of(&self, entity: Entity) -> Option<ScopeId> {
         match entity {
             Entity::Namespace(scope) => Some(scope),
@@ -205,7 +229,7 @@ impl<'a> Parser<'a> {
             }
             let scope = entity.and_then(|entity| self.scope_of(entity));
             if scope.is_none() || !self.is("::") || !matches!(self.ahead(1).kind, Kind::Name | Kind::Keyword) {
-                return Ok(Path { entity, name, span: self.since(start), in_vk });
+                return Ok(Path { entity, name, span: self.since(start), in_vk, qualified: in_vk || within.is_some() });
             }
             self.advance();
             (within, in_vk) = (scope, false);

@@ -22,6 +22,7 @@ pub struct StructInfo {
 impl<'a> Parser<'a> {
     pub(super) fn new_struct(&mut self, parent: ScopeId, name: &str, span: Span) -> StructId {
         let scope = self.new_scope(parent, name);
+        self.scopes[scope].is_struct = true;
         let name = [&self.scopes[parent].prefix, name].concat();
         self.program.types.structs.push(Struct { name, span, ..Struct::default() });
         self.structs.push(StructInfo { scope, instance_of: None })

@@ -16,7 +16,7 @@ RWStructuredBuffer<shapes::Shape> all_shapes;
 AppendStructuredBuffer<Triple> made;
 ConsumeStructuredBuffer<uint> jobs;
 RWBuffer<float2> pairs;
-groupshared int shared_counts[8];
+groupshared int shared_counts[clamp(abs(-20), 0, 1 << firstbithigh(9))];
 static const int2 steps[3] = {{1, 2}, 3, 4, int2(5, 6)};
 static float drift = pairs[0].y;
 
@@ -29,7 +29,7 @@ void split(float x, out float whole, inout int2 total) { total += modf(x, whole)
   int2 total = 0;
   switch (shape.kind) {
     case shapes::Kind::Round: shape.high -= 3;
-    default: split(shapes::last(triple).z, whole, total); break;
+    default: split(last(triple).z, whole, total); break;
   }
   [unroll] for (uint i = 0; i < Triple::length; ++i) { if (shape.seen[i]) continue; pairs[i].y += triple.first<float>(); }
   do { InterlockedAdd(shared_counts[id.x], total.y, total.x); } while (WaveActiveAnyTrue(total.x-- > sizeof(shape)));
