@@ -199,6 +199,7 @@ impl Walk<'_> {
             Op::Wave(Wave::LaneIndex | Wave::LaneCount) => Some(Range::up_to(self.plan.width.into())),
             Op::Wave(Wave::ReadFirst) => Some(range(0)),
             Op::WorkItem(WorkItem::LocalId, dimension) => Some(Range::up_to(self.last_local_id(dimension.into()))),
+            Op::WorkItem(WorkItem::GroupId | WorkItem::GroupCount, _) if self.plan.wide => None,
             // Lanes past the end of the launch count on.
             Op::WorkItem(..) if ty == Scalar::I32 => Some(Range::up_to(Specialization::NARROW_LIMIT as i64 + 64)),
             _ => None,
