@@ -48,3 +48,11 @@ fn members_lie_where_each_compiler_puts_them() {
         assert_eq!(found, expected, "{declaration} {dialect:?} {packing:?}");
     }
 }
+
+#[test]
+fn a_loose_global_can_bind_its_block() {
+    let text = "float a; [[vk::global_cbuffer_binding(5, 2)]] float b; void main() {}";
+    let module = compile(text, &Options { dialect: Dialect::Glslang, ..Options::default() }).module.unwrap();
+    let attributes = &module.shaders.resources.items[0].attributes;
+    assert_eq!((attributes.binding, attributes.set), (Some(5), Some(2)));
+}

@@ -96,8 +96,10 @@ impl Unit<'_> {
         let declaration = &program[id].declaration;
         let mut binding = declaration.attribute("vk::binding");
         if declaration.name.starts_with('$') {
-            let everything = program.functions.iter().map(|function| &function.declaration);
-            binding = everything.rev().find_map(|function| function.attribute("vk::global_cbuffer_binding"));
+            let members =
+                program.types.object(declaration.ty).map_or(&[][..], |block| program.types.fields(block.element));
+            binding =
+                members.iter().rev().find_map(|member| member.declaration.attribute("vk::global_cbuffer_binding"));
         }
         ResourceAttributes {
             register: declaration
