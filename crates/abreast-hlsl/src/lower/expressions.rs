@@ -5,6 +5,7 @@ use abreast_ir::{self as ir, Value};
 use super::arithmetic::scalar_of;
 use super::copies::Stream;
 use super::places::{Location, Place};
+use super::statements::LONGEST_NESTED_CHAIN;
 use super::{Lowering, Rows};
 use crate::ast::{Binary, Expr, ExprId, ExprKind, Swizzle};
 use crate::types::Type;
@@ -41,7 +42,8 @@ impl Lowering<'_, '_> {
                 let rows = self.value(yes);
                 self.ir.break_(label, &rows);
                 self.ir.begin_else();
-                let rows = self.value(no);
+                let last = self.flatten_choices(no, label);
+                let rows = self.value(last);
                 self.ir.break_(label, &rows);
                 self.ir.end().into_iter().collect()
             }
@@ -67,6 +69,22 @@ impl Lowering<'_, '_> {
                 self.load(&place)
             }
         }
+    }
+
+    /// Lowers a long chain of `?:` as one `if` after another, each leaving `label`. Gives the arm that remains.
+    fn flatten_choices(&mut self, mut id: ExprId, label: ir::Instruction) -> ExprId {
+        let program = self.program;
+        let rest = |&id: &ExprId| if let ExprKind::Conditional(_, _, no) = program[id].kind { Some(no) } else { None };
+        let is_long = std::iter::successors(Some(id), rest).nth(LONGEST_NESTED_CHAIN).is_some();
+        while let (true, &ExprKind::Conditional(condition, yes, no)) = (is_long, &program[id].kind) {
+            let condition = self.single(condition);
+            self.ir.begin_if(condition, &[]);
+            let rows = self.value(yes);
+            self.ir.break_(label, &rows);
+            self.ir.end();
+            id = no;
+        }
+        id
     }
 
     /// Evaluates an expression for its effects.

@@ -6,8 +6,8 @@ use abreast_ir::{Compare, Instruction, Op, Unary, Unroll, Value};
 use super::{Lowering, Rows};
 use crate::ast::{Case, ExprId, Hint, Stmt};
 
-/// An `else if` chain of more arms than this is laid out flat.
-const LONGEST_NESTED_CHAIN: usize = 16;
+/// A chain of `else if` or `?:` with more arms than this is laid out flat.
+pub const LONGEST_NESTED_CHAIN: usize = 16;
 
 /// What `break` and `continue` do.
 #[derive(Clone, Copy, Default)]
