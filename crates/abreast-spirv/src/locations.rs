@@ -26,6 +26,9 @@ pub fn assign(
         if options.alphabetical_locations || (dxc && tessellated) {
             listed.sort_by_key(|&id| &variables[id].attributes.semantic);
         }
+        if !dxc {
+            listed.sort_by_key(|&id| variables[id].attributes.patch);
+        }
         let stated = |variable: &Variable| {
             let target = (entry.stage, storage) == (Stage::Pixel, Storage::Output);
             variable.attributes.location.or(target_index(variable).filter(|_| target))

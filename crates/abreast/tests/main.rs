@@ -107,3 +107,5 @@ fn printed_text_can_be_captured_and_a_full_buffer_says_so() {
     kernel.launch_capturing([300_000], &[], &mut printed).unwrap();
     assert!(printed.ends_with(b"some text is missing]\n"));
 }
+
+mod shader;

@@ -109,7 +109,8 @@ impl ShaderOptions {
                     "true" | "false" if scalar == Scalar::Bool => Some((text == "true").into()),
                     _ if scalar.is_float() => text.parse().ok().map(|number| evaluate::float_bits(scalar, number)),
                     _ => text
-                        .parse()
+                        .strip_prefix("0x")
+                        .map_or_else(|| text.parse(), |digits| i128::from_str_radix(digits, 16))
                         .ok()
                         .filter(|number| range.contains(number))
                         .map(|number: i128| number as u64 & scalar.mask()),

@@ -6,7 +6,6 @@ use abreast_source::Diagnostic;
 use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::entry::{Body, storage_class};
-use super::resources::COUNTER;
 use super::types::{Node, is_explicit};
 use super::values::{Element, Item, Selected};
 use crate::bindings::Descriptor;
@@ -118,7 +117,7 @@ impl Body<'_, '_> {
         }
         let node = match resource.handle {
             Handle::Buffer(buffer) if !counter => self.shared.node(buffer.contents, true),
-            _ => COUNTER,
+            _ => self.shared.counter(),
         };
         Place { variable, class, chain, node, offset: 0, indices: Vec::new(), non_uniform: marked, builtin: None }
     }

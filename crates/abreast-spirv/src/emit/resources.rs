@@ -14,10 +14,12 @@ use crate::{Convention, Version, reflect};
 /// A descriptor, and which of its elements if its array is flattened.
 pub type Key = (Descriptor, Option<u32>);
 
-/// What a counter's block holds.
-pub const COUNTER: Node = Node::Value(Type::I32, true);
-
 impl Emitter<'_> {
+    /// What a counter's block holds.
+    pub fn counter(&self) -> Node {
+        Node::Value(Type::I32, self.options.convention == Convention::Dxc)
+    }
+
     /// The type that a resource is declared with.
     pub fn declared_handle(&self, resource: ResourceId) -> Handle {
         let resource = &self.module.shaders.resources[resource];
@@ -41,7 +43,12 @@ impl Emitter<'_> {
         if descriptor.counter {
             return (
                 storage,
-                self.block_type(COUNTER, if dxc { "type.ACSBuffer.counter" } else { "@count" }, storage_block, false),
+                self.block_type(
+                    self.counter(),
+                    if dxc { "type.ACSBuffer.counter" } else { "@count" },
+                    storage_block,
+                    false,
+                ),
             );
         }
         let Handle::Buffer(buffer) = resource.handle else {

@@ -110,7 +110,7 @@ const FLAGS: &[Flag<Dxc>] = &[
 fn language_version(dxc: &mut Dxc, year: &str, _: &mut Arguments) -> Outcome {
     let version = match year {
         "2016" | "2017" | "2018" | "2021" => year.parse().ok(),
-        "202x" => Some(2021),
+        "202x" => Some(2029),
         _ => None,
     };
     set(
