@@ -51,7 +51,11 @@ fn every_operation_assembles() {
 
 #[test]
 fn accesses_assemble() {
-    let options = |seed: u64| Options { wide: seed % 5 == 0, distinct_buffers: true, report_all: seed % 2 == 0 };
+    let options = |seed: u64| Options {
+        wide: seed.is_multiple_of(5),
+        distinct_buffers: true,
+        report_all: seed.is_multiple_of(2),
+    };
     assemble((0..150).map(|seed| text(&samples::indexing(seed, true), 400 + seed as usize % 3, options(seed))));
 }
 

@@ -185,10 +185,8 @@ impl Module {
         if launch.local_bytes > DEFAULT_SHARED_MEMORY {
             let (attribute, bytes) = (driver::MAX_DYNAMIC_SHARED_SIZE_BYTES, launch.local_bytes as c_int);
             // SAFETY: the function is loaded.
-            driver.check(
-                unsafe { (driver.set_function_attribute)(self.function, attribute, bytes) },
-                "reserve local memory",
-            )?;
+            let status = unsafe { (driver.set_function_attribute)(self.function, attribute, bytes) };
+            driver.check(status, "reserve local memory")?;
         }
         let ([columns, rows, layers], [x, y, z]) = (launch.group_count, launch.local_size);
         let parts = |count: u32| {

@@ -98,7 +98,7 @@ impl Kernel {
         })
     }
 
-    fn module(&self, launch: &Launch<'_>) -> Result<Arc<Arc<Module>>> {
+    fn module(&self, launch: &Launch<'_>) -> Result<Arc<Module>> {
         let shape = Shape {
             grid: launch.grid,
             local_bytes: launch.local_bytes,
@@ -106,7 +106,7 @@ impl Kernel {
             arguments: launch.arguments.to_vec(),
             origins: launch.origins.iter().map(|origin| Origin { base: 0, ..*origin }).collect(),
         };
-        self.launches.get(&shape, || {
+        let module = self.launches.get(&shape, || {
             let (specialized, launch) = (self.specialized(launch, shape.distinct_buffers)?, &described(launch));
             let mut current = specialized.current.lock().unwrap_or_else(PoisonError::into_inner);
             let count = current.as_ref().map_or(0, |current| current.count);
@@ -122,7 +122,8 @@ impl Kernel {
             }
             let module = Arc::new(self.device.card()?.load(specialized.compile(&plan)?)?);
             Ok(current.insert(Compiled { plan, module, count: count + 1 }).module.clone())
-        })
+        })?;
+        Ok(Arc::clone(&module))
     }
 }
 
