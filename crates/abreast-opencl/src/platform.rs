@@ -27,6 +27,16 @@ pub static PLATFORM: LazyLock<Shared<Platform>> = LazyLock::new(|| {
     Object::new(Platform { devices: OnceLock::new() })
 });
 
+/// The CPU and each NVIDIA card, or the one device that the environment names. Vulkan cannot run OpenCL C.
+fn find_devices() -> Vec<abreast_runtime::Device> {
+    use abreast_runtime::Device;
+    let cards = (0..).map_while(|number| Device::named(&format!("cuda:{number}")).ok());
+    match Device::from_environment() {
+        None => Device::named("cpu").into_iter().chain(cards).collect(),
+        Some(named) => named.inspect_err(|error| host::complain(&error.message)).into_iter().collect(),
+    }
+}
+
 /// The devices of some types. The first device is the default one.
 pub fn devices(types: cl_device_type) -> Result<Vec<Shared<Device>>> {
     let known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
@@ -34,8 +44,8 @@ pub fn devices(types: cl_device_type) -> Result<Vec<Shared<Device>>> {
     let is_all = types & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL;
     require(is_all || (types != 0 && types & !(known | CL_DEVICE_TYPE_CUSTOM) == 0), CL_INVALID_DEVICE_TYPE)?;
     let all = PLATFORM.devices.get_or_init(|| {
-        let found = abreast_runtime::Device::visible().inspect_err(|error| host::complain(&error.message));
-        found.into_iter().flatten().map(|runtime| Object::new(Device { runtime })).collect()
+        let found = find_devices().into_iter().map(|runtime| Object::new(Device { runtime }));
+        found.collect()
     });
     let matching = all.iter().enumerate().filter(|&(index, device)| {
         types & device.device_type() != 0 || (index == 0 && types & CL_DEVICE_TYPE_DEFAULT != 0)

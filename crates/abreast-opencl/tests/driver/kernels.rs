@@ -107,3 +107,17 @@ fn absent_features_say_so() {
     create!(clCreateFromGLBuffer(session.context, 0, 1), CL_INVALID_CONTEXT);
     check!(clGetDeviceInfo(session.device, CL_DEVICE_BOARD_NAME_AMD, 0, null_mut(), null_mut()), CL_INVALID_VALUE);
 }
+
+#[test]
+fn every_device_runs_a_kernel_on_one_buffer() {
+    let context = create!(clCreateContextFromType(null(), CL_DEVICE_TYPE_ALL, None, null_mut()));
+    let devices = query!(clGetContextInfo(context, CL_CONTEXT_DEVICES) as cl_device_id);
+    let sessions: Vec<_> =
+        devices.iter().map(|&device| Session { device, context, queue: null_mut() }.with_queue(0)).collect();
+    let data = sessions[0].buffer(&[0; 64]);
+    let kernel = sessions[0].kernel(INCREMENT, &[data]);
+    for session in sessions.iter().chain(&sessions) {
+        check!(clWaitForEvents(1, &session.launch(kernel, 64, &[])));
+    }
+    assert_eq!(sessions[0].read::<u32>(data), [2 * devices.len() as u32; 64]);
+}
