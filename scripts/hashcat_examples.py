@@ -5,6 +5,7 @@ Each run includes hashcat's self-test. Prints a line for each run, and fails if 
 """
 
 import argparse
+import base64
 import itertools
 import json
 import os
@@ -34,7 +35,7 @@ def examples() -> dict[str, Example]:
     command = ["hashcat", "--example-hashes", "--machine-readable", "--quiet"]
     found = {}
     for mode, info in json.loads(subprocess.run(command, check=True, capture_output=True).stdout).items():
-        if info["example_hash_format"] == "N/A":
+        if info["example_hash_format"] == "N/A" or info["name"] == "STDOUT":
             continue
         text, password = info["example_hash"], info["example_pass"]
         found[mode] = Example(
@@ -54,13 +55,15 @@ def attack_arguments(attack: str, password: bytes, folder: Path) -> list[str]:
         return str(folder / name)
 
     def words(name: str, entries: list[bytes]) -> str:
-        return lines(name, [b"$HEX[" + entry.hex().encode() + b"]" for entry in entries])
+        return lines(name, [entry if entry.isalnum() else b"$HEX[" + entry.hex().encode() + b"]" for entry in entries])
 
     stem, last = password[:-1], password[-1:]
     endings = [bytes([digit]) for digit in b"12345" if digit != last[0]] + [last]
     stems = [b"9" + stem[1:], stem]
     if attack == "rules":
-        return ["-a0", words("stems", stems), "-r", lines("rules", [b"r", b"u"] + [b"$" + end for end in endings])]
+        # The words have the password's length, because hashcat drops those that are too short for the mode.
+        rules = [b"r", b"]["] + [b"]$" + end for end in endings]
+        return ["-a0", words("words", [stem + b"_" for stem in stems]), "-r", lines("rules", rules)]
     if attack == "combination":
         return ["-a1", words("stems", stems), words("endings", endings)]
     if attack == "mask":
@@ -89,8 +92,11 @@ def recover(example: Example, attack: str, flags: list[str], home: Path, timeout
     output = (run.stderr + run.stdout).decode(errors="replace").strip()
     if run.returncode != 0 or "self-test failed" in output:
         return f"exit status {run.returncode}\n{output[:2000]}"
-    recovered = [bytes.fromhex(line) for line in found.read_text().split()]
-    return None if example.password in recovered else f"it found {recovered}"
+    # A few modes write the password in their own way, whatever format is asked for.
+    recovered = found.read_bytes() if found.exists() else b""
+    spellings = [example.password, base64.b32encode(example.password)]
+    is_right = any(spelling in recovered or spelling.hex().encode() in recovered for spelling in spellings)
+    return None if is_right else f"it found {recovered!r}"
 
 
 def main() -> int:
