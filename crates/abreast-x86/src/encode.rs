@@ -1,7 +1,7 @@
 //! Encodes one instruction whose registers are known.
 //!
-//! This is ours, and checked against `iced-x86`'s decoder, because that crate's encoder builds its tables on first
-//! use, which takes a large part of the time that a small kernel may take to compile.
+//! One opcode serves every vector length in both VEX and EVEX, and there are no tables to set up. The tests check
+//! each against `iced-x86`'s decoder.
 
 use crate::opcode::{Encoding, Opcode, W};
 
@@ -258,6 +258,11 @@ mod tests {
         Decoder::new(64, &encoder.bytes[4..], DecoderOptions::NONE).decode()
     }
 
+    fn number(register: Register) -> u8 {
+        let firsts = [Register::ZMM0, Register::YMM0, Register::RAX];
+        register as u8 - firsts.into_iter().find(|&first| first <= register).unwrap() as u8
+    }
+
     /// The mnemonics that some choice of operands gives an opcode.
     fn mnemonics(opcode: Opcode) -> Vec<String> {
         let mut found = Vec::new();
@@ -297,15 +302,15 @@ mod tests {
                 let (base, index, vvvv) = (register % 16, [NONE, 1, 12, 13][usize::from(register) % 4], 31 - register);
                 let rm = Rm::Memory { base, index, scale: 4, displacement };
                 let instruction = decode(Form { vvvv, ..Form::vector(opcode::VPADDD, 64, register, rm) });
-                assert_eq!(instruction.op0_register().number(), register.into());
-                assert_eq!(instruction.op1_register().number(), vvvv.into());
-                assert_eq!(instruction.memory_base().number(), base.into());
+                assert_eq!(number(instruction.op0_register()), register);
+                assert_eq!(number(instruction.op1_register()), vvvv);
+                assert_eq!(number(instruction.memory_base()), base);
                 assert_eq!(instruction.memory_index() == Register::None, index == NONE);
-                assert!(index == NONE || instruction.memory_index().number() == index.into());
+                assert!(index == NONE || number(instruction.memory_index()) == index);
                 assert_eq!(instruction.memory_displacement64() as i64, displacement.into());
             }
             let instruction = decode(Form::vector(opcode::VMOVUPS, 32, 0, Rm::Register(register)));
-            assert_eq!(instruction.op1_register().number(), register.into());
+            assert_eq!(number(instruction.op1_register()), register);
         }
     }
 }

@@ -145,7 +145,7 @@ impl Gang<'_> {
     }
 
     /// In rows, how far the lanes are from the start of lane 0's group: for lane 0, or if `varying` for each.
-    fn into_group(&mut self, dimension: u8, varying: bool) -> Value {
+    fn within_group(&mut self, dimension: u8, varying: bool) -> Value {
         let place = self.place(dimension);
         let first = self.by(Binary::UnsignedRemainder, place, self.plan.local_size[usize::from(dimension)]);
         let first = self.emit.resize(first, false, Scalar::I32);
@@ -156,8 +156,8 @@ impl Gang<'_> {
         let (sizes, varying) = (self.plan.local_size, self.varies(WorkItem::LocalId, dimension));
         let (size, below) = (sizes[usize::from(dimension)], sizes[..dimension.into()].iter().product::<u32>());
         let number = match self.plan.gangs {
-            Gangs::Rows { .. } if !varying => return self.into_group(dimension, false),
-            Gangs::Rows { .. } => self.into_group(dimension, true),
+            Gangs::Rows { .. } if !varying => return self.within_group(dimension, false),
+            Gangs::Rows { .. } => self.within_group(dimension, true),
             Gangs::WholeGroups if varying => {
                 let padded = i64::from(self.plan.group_size().next_power_of_two());
                 return self.emit.lanes(Scalar::I32, |lane| lane % padded / i64::from(below) % i64::from(size));
@@ -182,7 +182,7 @@ impl Gang<'_> {
             return first;
         }
         let further = if in_rows {
-            let distance = self.into_group(dimension, true);
+            let distance = self.within_group(dimension, true);
             self.by(Binary::UnsignedDivide, distance, size)
         } else {
             let padded = i64::from(self.plan.group_size().next_power_of_two());

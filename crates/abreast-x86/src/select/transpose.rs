@@ -86,7 +86,7 @@ impl Selector<'_> {
                 let source = Source::Memory(self.lane(lanes, lane));
                 parts.push(self.broadcast_from(source, lanes.ty));
                 for level in 0..lane.trailing_ones() as usize {
-                    let (words, last) = (size / 4 << level, parts.len() - 1);
+                    let (words, last) = ((size / 4) << level, parts.len() - 1);
                     let control = (0..8).map(|word| u8::from(word / words % 2 == 1) << word).sum();
                     parts[last - 1] = self.emit(
                         Pattern::binary(VPBLENDD, length, parts[last - 1], Source::Anywhere(parts[last])).with(control),
