@@ -217,8 +217,11 @@ impl Emitter<'_, '_> {
             emit!(self.out, "bra {compare}");
         }
         self.out.place(compare);
-        let alike = value!(self.out, Word, "match.any.sync.b32", arm, self.active());
-        emit!(self.out, "and.b32 %active, %active, {alike}");
+        for bit in 0..labels.len().next_power_of_two().ilog2() {
+            let digit = value!(self.out, Word, "and.b32", arm, word(1u32 << bit));
+            let is_set = value!(self.out, Predicate, "setp.ne.b32", digit, word(0));
+            self.divide_lanes(is_set);
+        }
         let cases: Vec<(u64, Label)> = (0..labels.len() as u64).map(|index| (index, self.out.label())).collect();
         self.search(arm, &cases[1..], cases[0].1);
         cases.into_iter().map(|case| case.1).collect()

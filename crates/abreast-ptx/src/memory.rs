@@ -8,7 +8,7 @@ use crate::Site;
 use crate::function::Emitter;
 use crate::parameters::Slot;
 use crate::plan::{Check, WIDEST};
-use crate::writer::{Class, Operand, emit, value, word};
+use crate::writer::{Class, Operand, emit, long, value, word};
 
 /// One instruction's share of an access.
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ impl Emitter<'_, '_> {
         let (space, access, values) = match op {
             Op::Read(space, access) => (space, access, results),
             Op::Write(space, access) => (space, access, &operands[2..]),
-            Op::Atomic(_, space) => (space, Access::aligned(8), results),
+            Op::Atomic(_, space) => (space, Access::aligned(function.ty(results[0]).size()), results),
             _ => unreachable!("it is an access"),
         };
         let (origin, offset, ty) = (operands[0], operands[1], self.scalar(values[0]));
@@ -78,7 +78,15 @@ impl Emitter<'_, '_> {
             (_, name) => name.into(),
         };
 
-        let (base, displacement) = self.address(space, origin, offset);
+        let (mut base, mut displacement) = self.address(space, origin, offset);
+        if self.unit.options.report_all {
+            // A checked kernel reports a misaligned access itself, so the card must not refuse it.
+            let (class, mask) = (base.class(), -i64::from(WIDEST.min(access.align.into())));
+            let bits = if class == Class::Long { 64 } else { 32 };
+            let [added, mask] = [displacement, mask].map(|n| if bits == 64 { long(n as u64) } else { word(n) });
+            let exact = value!(self.out, class, "add.s{bits}", base, added);
+            (base, displacement) = (value!(self.out, class, "and.b{bits}", exact, mask), 0);
+        }
         let mut rest = values;
         while !rest.is_empty() {
             let start = (values.len() - rest.len()) as u32 * ty.size();

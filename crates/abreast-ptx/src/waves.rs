@@ -2,7 +2,8 @@
 //!
 //! The hardware does not promise to bring lanes together again, so `%active` tracks the lanes that the IR calls active,
 //! and every operation names them. A branch divides the mask. Where lanes join again they *meet*: they vote on
-//! `%bound`, the landing that each is on its way to. A wave of fewer than 32 lanes is a part of a warp.
+//! `%bound`, the landing that each is on its way to. Narrow waves share their warp's mask, and take their part of
+//! each result.
 
 use abreast_ir::{Function, Id, Instruction, Op, Region, Scalar, Value, Wave};
 use rustc_hash::FxHashMap;
@@ -96,15 +97,19 @@ impl Emitter<'_, '_> {
         self.lane_bits(WARP_SIZE - self.wave_size())
     }
 
+    /// The bits of a warp's mask that belong to this lane's wave, from bit 0.
+    fn own_wave(&mut self, mask: Operand) -> Operand {
+        let lowered = value!(self.out, Word, "shr.u32", mask, self.first_lane_of_wave());
+        value!(self.out, Word, "and.b32", lowered, word(u32::MAX >> (WARP_SIZE - self.wave_size())))
+    }
+
     pub fn start_waves(&mut self) {
         if self.needs.waves {
             emit!(self.out, ".reg .b32 %bound");
         }
         if self.needs.waves && self.is_entry {
-            let lanes = word(u32::MAX >> (WARP_SIZE - self.wave_size()));
-            let lanes = value!(self.out, Word, "shl.b32", lanes, self.first_lane_of_wave());
             // The vote leaves out lanes past the end of the group.
-            let present = self.ballot(Operand::Constant(Scalar::Bool, 1), lanes);
+            let present = self.ballot(Operand::Constant(Scalar::Bool, 1), word(u32::MAX));
             emit!(self.out, "mov.b32 %active, {present}");
         }
     }
@@ -134,12 +139,14 @@ impl Emitter<'_, '_> {
             Wave::Ballot => {
                 let active = self.active();
                 let votes = self.ballot(self.operand(operands[0]), active);
-                let votes = value!(self.out, Word, "shr.u32", votes, self.first_lane_of_wave());
+                let votes = self.own_wave(votes);
                 return value!(self.out, Long, "cvt.u64.u32", votes);
             }
             Wave::ReadFirst => {
-                let reversed = value!(self.out, Word, "brev.b32", self.active());
-                value!(self.out, Word, "clz.b32", reversed)
+                let active = self.active();
+                let reversed = value!(self.out, Word, "brev.b32", self.own_wave(active));
+                let first = value!(self.out, Word, "clz.b32", reversed);
+                value!(self.out, Word, "or.b32", first, self.first_lane_of_wave())
             }
             Wave::ReadLane => {
                 let lane = value!(self.out, Word, "and.b32", self.operand(operands[1]), word(self.wave_size() - 1));
