@@ -117,10 +117,12 @@ impl Context {
     }
 }
 
+type Destroyer = Box<dyn FnOnce(&ash::Device) + Send + Sync>;
+
 /// Objects that are destroyed together, the newest first. No submission is under way then, as each is waited for.
 pub struct Objects {
     pub context: &'static Context,
-    destroyers: Vec<Box<dyn FnOnce(&ash::Device) + Send + Sync>>,
+    destroyers: Vec<Destroyer>,
 }
 
 impl Objects {
