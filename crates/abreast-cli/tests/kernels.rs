@@ -143,7 +143,8 @@ pub fn trials() -> (Vec<Trial>, String) {
             continue;
         }
         let is_hlsl = name.ends_with(".hlsl");
-        for device in present.iter().filter(|device| is_hlsl || !device.starts_with("vulkan")).cloned() {
+        for device in present.iter().filter(|device| is_hlsl || !device.starts_with("vulkan")) {
+            let device = device.clone();
             let (case, variants) = (case.clone(), if device.starts_with("cpu") { GANGS } else { &GANGS[..2] });
             trials.push(Trial::test(format!("{name} on {device}"), move || {
                 variants.iter().rev().try_for_each(|options| case.check(&format!("run --device {device} {options}")))
