@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use abreast_compile::CompiledKernel;
 
-use crate::{Backend, DeviceInfo, DeviceKind, Error, ErrorKind, Kernel, Result, Settings};
+use crate::{Backend, DeviceInfo, Error, ErrorKind, Kernel, Result, Settings};
 
 /// Lists a family's devices, best first; none if its driver is missing.
 type Probe = fn() -> Vec<Box<dyn Backend>>;
@@ -74,15 +74,6 @@ impl Device {
     /// Every device that is present: each of the CPU's instruction sets, each GPU, and the interpreter.
     pub fn all() -> Vec<Self> {
         FAMILIES.iter().filter_map(|(name, _)| family(name)).flatten().filter(|device| device.info().present).collect()
-    }
-
-    /// One device for each piece of hardware, the CPU first; or only the one that `ABREAST_DEVICE` names.
-    pub fn visible() -> Result<Vec<Self>> {
-        if let Some(device) = Self::from_environment() {
-            return Ok(vec![device?]);
-        }
-        let gpus = Self::all().into_iter().filter(|d| matches!(d.info().kind, DeviceKind::Cuda | DeviceKind::Vulkan));
-        Ok([Self::named("cpu")?].into_iter().chain(gpus).collect())
     }
 
     /// What it is, and its limits.
