@@ -62,23 +62,13 @@ class Polynomial:
     double_terms: int
 
 
-def remez(
-    grid: list[Real], values: list[Real], weights: list[Real], terms: int
-) -> list[Real]:
+def remez(grid: list[Real], values: list[Real], weights: list[Real], terms: int) -> list[Real]:
     """Remez's exchange algorithm on a grid. Returns the coefficients, lowest power first."""
     reference = [len(grid) * (2 * i + 1) // (2 * terms + 2) for i in range(terms + 1)]
     while True:
-        rows = [
-            [grid[at] ** j for j in range(terms)] + [(-1) ** i / weights[at]]
-            for i, at in enumerate(reference)
-        ]
-        *coefficients, level = mp.lu_solve(
-            mp.matrix(rows), mp.matrix([values[at] for at in reference])
-        )
-        errors = [
-            w * (mp.polyval(coefficients[::-1], x) - y)
-            for x, y, w in zip(grid, values, weights)
-        ]
+        rows = [[grid[at] ** j for j in range(terms)] + [(-1) ** i / weights[at]] for i, at in enumerate(reference)]
+        *coefficients, level = mp.lu_solve(mp.matrix(rows), mp.matrix([values[at] for at in reference]))
+        errors = [w * (mp.polyval(coefficients[::-1], x) - y) for x, y, w in zip(grid, values, weights)]
         if max(map(abs, errors)) < abs(level) * 1.001:
             return list(coefficients)
         peaks: list[int] = []
@@ -103,10 +93,7 @@ def fit(polynomial: Polynomial, terms: int, form: Format) -> tuple[list[Real], R
         (polynomial.high + polynomial.low) / 2,
         (polynomial.high - polynomial.low) / 2,
     )
-    grid = [
-        middle - radius * mp.cospi(mp.mpf(2 * i + 1) / (2 * GRID_POINTS))
-        for i in range(GRID_POINTS)
-    ]
+    grid = [middle - radius * mp.cospi(mp.mpf(2 * i + 1) / (2 * GRID_POINTS)) for i in range(GRID_POINTS)]
     targets = [polynomial.target(x) for x in grid]
     scales = [abs(polynomial.weight(x)) for x in grid]
     values, weights = targets, scales
@@ -116,18 +103,12 @@ def fit(polynomial: Polynomial, terms: int, form: Format) -> tuple[list[Real], R
         values = [(y - fixed[-1]) / x for x, y in zip(grid, values)]
         weights = [w * abs(x) for x, w in zip(grid, weights)]
     fixed += [form.round(c) for c in remez(grid, values, weights, terms - len(fixed))]
-    return fixed, max(
-        abs(w * (mp.polyval(fixed[::-1], x) - y))
-        for x, y, w in zip(grid, targets, scales)
-    )
+    return fixed, max(abs(w * (mp.polyval(fixed[::-1], x) - y)) for x, y, w in zip(grid, targets, scales))
 
 
 def odd_tail(function: Function, *leading: Real) -> Function:
     """For f(x) = leading[0] x + leading[1] x^3 + ... + x^(2n+1) P(x^2), returns P."""
-    return lambda z: (
-        (function(mp.sqrt(z)) / mp.sqrt(z) - mp.polyval(leading[::-1], z))
-        / z ** len(leading)
-    )
+    return lambda z: (function(mp.sqrt(z)) / mp.sqrt(z) - mp.polyval(leading[::-1], z)) / z ** len(leading)
 
 
 def odd_weight(function: Function, power: int) -> Function:
@@ -214,10 +195,7 @@ def evaluation(coefficients: list[str]) -> Iterator[str]:
 
     def chain(name: str, variable: str, terms: list[str]) -> Iterator[str]:
         yield f"real {name} = fma({terms[-1]}, {variable}, {terms[-2]});"
-        yield from (
-            f"{name} = fma({name}, {variable}, {term});"
-            for term in reversed(terms[:-2])
-        )
+        yield from (f"{name} = fma({name}, {variable}, {term});" for term in reversed(terms[:-2]))
 
     if len(coefficients) < 9:
         yield from chain("p", "x", coefficients)
@@ -276,13 +254,8 @@ def two_over_pi_words(form: Format) -> list[str]:
     count = (form.bias - form.precision + form.width) // form.width + 4
     with mp.workprec(count * form.width + 64):
         digits = int(mp.ldexp(2 / mp.pi, (count - 1) * form.width))
-    words = [
-        (digits >> (form.width * i)) % (1 << form.width) for i in reversed(range(count))
-    ]
-    return [
-        f"0x{word:0{form.width // 4}x}{'u' if form is FLOAT else 'ul'}"
-        for word in words
-    ]
+    words = [(digits >> (form.width * i)) % (1 << form.width) for i in reversed(range(count))]
+    return [f"0x{word:0{form.width // 4}x}{'u' if form is FLOAT else 'ul'}" for word in words]
 
 
 def lgamma_zeros(form: Format) -> Iterator[str]:
@@ -291,11 +264,7 @@ def lgamma_zeros(form: Format) -> Iterator[str]:
         near, far = mp.mpf(0), mp.mpf(0.5)
         for _ in range(200):
             middle = (near + far) / 2
-            near, far = (
-                (middle, far)
-                if abs(mp.gamma(pole + direction * middle)) > 1
-                else (near, middle)
-            )
+            near, far = (middle, far) if abs(mp.gamma(pole + direction * middle)) > 1 else (near, middle)
         zero = pole + direction * near
         yield form.literal(zero)
         yield form.literal(zero - form.round(zero))
@@ -307,9 +276,7 @@ def source(form: Format) -> Iterator[str]:
     yield from constants(form)
     yield ""
     yield "// A word of zeros, then the binary digits of 2/pi."
-    yield from table(
-        "word two_over_pi_words", two_over_pi_words(form), 256 // form.width
-    )
+    yield from table("word two_over_pi_words", two_over_pi_words(form), 256 // form.width)
     yield ""
     yield "// The zero of lgamma in each half-unit interval below -2, as a high and a low part."
     yield from table("real lgamma_zeros", list(lgamma_zeros(form)), 4)
@@ -322,10 +289,7 @@ def source(form: Format) -> Iterator[str]:
         yield ""
         yield f"// {polynomial.meaning}, for P on {interval}; error 2^{float(mp.log(error, 2)):.1f}."
         yield f"real {polynomial.name}_polynomial(real x) {{"
-        yield from (
-            f"    {line}"
-            for line in evaluation([form.literal(c) for c in coefficients])
-        )
+        yield from (f"    {line}" for line in evaluation([form.literal(c) for c in coefficients]))
         yield "}"
 
 

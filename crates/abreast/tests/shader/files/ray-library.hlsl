@@ -1,6 +1,6 @@
 // flags: -T lib_6_5
-// has: OpEntryPoint RayGenerationKHR
-// has: OpEntryPoint AnyHitKHR
+// has: OpEntryPoint RayGeneration
+// has: OpEntryPoint AnyHit
 // has: OpRayQueryProceedKHR
 RaytracingAccelerationStructure scene;
 RWTexture2D<float4> picture;
