@@ -18,7 +18,7 @@ const GANG_MEMORY: u64 = 1 << 30;
 const LARGE: u64 = 1000;
 
 /// About how long one instruction takes to compile, in nanoseconds.
-const COMPILE_TIME: u64 = 10_000;
+const COMPILE_TIME: u64 = 3_000;
 
 pub struct Planner {
     pub survey: Survey,
@@ -75,8 +75,11 @@ impl Planner {
     fn width(&self, launch: &Launch<'_>) -> u32 {
         let (best, size) = (self.survey.best_width.min(self.widest), self.survey.size);
         let items = launch.grid.groups() * u64::from(launch.grid.group_items());
-        // A large kernel gets scalar code only once such launches have taken as long as compiling it will.
-        if Self::is_few(launch) && (size <= LARGE || self.time_in_few.load(Ordering::Relaxed) > size * COMPILE_TIME) {
+        // Lanes that are off cost a gather as much as those that are on. Any other large kernel gets scalar code only
+        // once such launches have taken as long as compiling it will.
+        let pays =
+            size <= LARGE || self.survey.gathers || self.time_in_few.load(Ordering::Relaxed) > size * COMPILE_TIME;
+        if Self::is_few(launch) && pays {
             1
         } else if items < u64::from(best) * pool::threads() as u64 {
             best.min(self.native)

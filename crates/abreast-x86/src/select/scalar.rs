@@ -74,6 +74,7 @@ impl Selector<'_> {
                 let second = self.register(b, 0);
                 return self.general(LEA.wide(wide), sum(Some(second), 0));
             }
+            (And, Some(0xff)) => return self.general(MOVZX_BYTE, Source::Anywhere(first)),
             (Multiply, Some(word)) => {
                 let pattern = Pattern::new(IMUL_IMMEDIATE.wide(wide), 16, GENERAL, Source::Anywhere(first));
                 return self.emit(Pattern { immediate: Immediate::Word(word), ..pattern });
