@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use abreast::Device;
 use candidates::Generator;
-use clap::{Args, Parser};
+use clap::{Args, CommandFactory, Parser};
 use rules::Rules;
 use words::Words;
 
@@ -33,6 +33,11 @@ enum Command {
     Rules(Guesses),
     /// Print a `hash:password` line for each hash whose password is among the candidates
     Check(Check),
+    /// Print a script that completes this command in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Where the candidates come from.
@@ -83,10 +88,17 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Rules(guesses) => print_candidates(&guesses),
         Command::Check(check) => audit::run(&check),
+        Command::Completions { shell } => print_completions(shell),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("{}", error.downcast_ref().map_or_else(|| format!("error: {error}"), abreast::Error::report));
     ExitCode::FAILURE
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "abreast-audit", &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }
 
 fn print_candidates(guesses: &Guesses) -> Result<()> {

@@ -54,3 +54,8 @@ fn devices() -> impl Iterator<Item = &'static str> {
 fn hex_list(words: &[Vec<u8>]) -> Vec<u8> {
     words.iter().flat_map(|word| format!("$HEX[{}]\n", hex::encode(word)).into_bytes()).collect()
 }
+
+#[test]
+fn completions_name_the_options() {
+    assert!(Folder::with(&[]).text("completions bash").contains("--hide-passwords"));
+}
