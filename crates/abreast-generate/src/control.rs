@@ -20,10 +20,11 @@ impl Generator {
         if self.context.converged && self.one_in(2) {
             return self.cooperation();
         }
-        match self.random.u8(0..12) {
+        match self.random.u8(0..15) {
             0..5 => Some(self.branch()),
             5..9 => self.repetition(),
             9 => Some(self.switch()),
+            10..13 => self.machine(),
             _ => self.features.gotos.then(|| self.labelled()),
         }
     }

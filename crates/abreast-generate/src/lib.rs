@@ -10,6 +10,7 @@ mod compare;
 mod control;
 mod expression;
 mod generator;
+mod machine;
 mod memory;
 mod reduce;
 mod statement;

@@ -241,6 +241,8 @@ impl Decoder<'_> {
                 let registers = self.list(&[to, &from[2..]].concat());
                 Step::Atomic { op, space, scalar: result(), address: address(), registers }
             }
+            // This way the code for lanes that disagree is compared with unoptimised code.
+            Op::Agrees => Step::Move(to[0], ZERO),
             Op::Fence(_) => Step::Fence,
             Op::Barrier(_) => Step::Barrier,
             Op::Wave(op) => {

@@ -98,6 +98,9 @@ pub enum Op {
     Fence(Fence),
     /// An operation across the active work-items of a wave; see [`Wave`].
     Wave(Wave),
+    /// `(i32 or i64) -> bool`: a hint that the work-items which run together here all have this value. Either answer
+    /// must lead to the same results.
+    Agrees,
     /// An operation that only shaders have; see [`ShaderOp`].
     Shader(ShaderOp),
 
@@ -148,6 +151,7 @@ impl Op {
             Element { .. } | PointerToInteger | IntegerToPointer | Describe(_) | Argument(_) => Effect::Pure,
             WorkItem(..) => Effect::Pure,
             Load(access) | Read(_, access) if !access.volatile => Effect::Reads,
+            Agrees => Effect::Reads,
             Image(op) => op.effect(),
             Shader(op) => op.effect(),
             Wave(_) => Effect::Convergent,

@@ -11,6 +11,7 @@
 //! | `thread` | Moves a branch on `a && b` or `a || b` into the arm that computes `b` |
 //! | `dead` | Removes what no effect depends on |
 //! | `signatures` | Folds in arguments that all callers agree on; drops unused parameters and results |
+//! | `meld` | For lanes that disagree on a switch: makes its arms' common accesses once, and its cheap arms selects |
 //! | `hoist` | Moves invariant operations and reads out of loops |
 //! | `carry` | Keeps a place that a loop updates in a register, and writes it once |
 //! | `stretch` | For a CPU: unrolls loops that walk a row, or spreads a lone work-item's loop over the lanes |
@@ -26,12 +27,14 @@
 mod accesses;
 mod calls;
 mod carry;
+mod copy;
 mod dead;
 mod edit;
 mod expand;
 mod hoist;
 mod logic;
 pub mod lower;
+mod meld;
 mod memory;
 mod options;
 mod pipeline;

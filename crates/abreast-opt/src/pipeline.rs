@@ -9,7 +9,7 @@ use crate::memory::Aliasing;
 use crate::signatures::{self, Demand};
 use crate::simplify::{self, Budget, Context, Form, Policy};
 use crate::{
-    Options, Target, TooLarge, accesses, carry, dead, expand, hoist, logic, promote, regroup, stretch, thread,
+    Options, Target, TooLarge, accesses, carry, dead, expand, hoist, logic, meld, promote, regroup, stretch, thread,
 };
 
 /// The most times that a function is simplified in a row. Each round can only open up so much for the next.
@@ -59,6 +59,9 @@ pub fn optimize_flat(program: &mut Program, options: &Options) {
     (passes.aliasing, passes.constants) = (aliasing, &program.constants);
     passes.specialize_callees(Passes::settle);
     for id in passes.module.functions.ids() {
+        if !options.checked && passes.run("meld", id, |function, _| meld::meld_switches(function)) {
+            passes.settle(id, &[]);
+        }
         passes.run("hoist", id, |function, passes| {
             hoist::hoist_invariants(function, passes.aliasing, passes.summaries, !options.checked)
         });

@@ -126,7 +126,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A value that is known to be no more than an offset in a narrow launch: a signed word, plus a small constant.
-    fn word_and_constant(&mut self, value: Value) -> (Operand, i64) {
+    pub fn word_and_constant(&mut self, value: Value) -> (Operand, i64) {
         match self.residue(value) {
             Residue { variable: None, constant } => (word(constant), 0),
             Residue { variable: Some(variable), constant } if u64::from(constant.unsigned_abs()) <= SMALL => {

@@ -38,6 +38,7 @@ pub fn offsets(program: &Program, launch: Option<&Launch>) -> IdVec<FunctionId, 
             undo: Vec::new(),
             sent: IdVec::filled(None, count),
             guesses: IdVec::filled(None, count),
+            flows: IdVec::filled(None, count),
             stops: IdVec::filled(0, count),
             carried: Vec::new(),
             breaks: IdVec::filled(0, function.instructions.len()),
@@ -65,6 +66,8 @@ struct Walker<'a> {
     undo: Vec<(Value, Interval)>,
     /// What `Break`s and `Continue`s have sent to each result and parameter in this walk.
     sent: IdVec<Value, Option<Interval>>,
+    /// For the results of constructs and selects, what they are chosen from.
+    flows: IdVec<Value, Option<Flow>>,
     guesses: IdVec<Value, Option<Interval>>,
     /// The last number that a value was found to differ from, where a loop that counts it may stop.
     stops: IdVec<Value, i64>,
@@ -75,6 +78,14 @@ struct Walker<'a> {
     /// In the last walk, what is passed to each function.
     last: Option<&'a mut Vec<Vec<Option<Interval>>>>,
     offsets: IdVec<Instruction, Interval>,
+}
+
+/// Says that a value is a loop's parameter, or else lies in an interval. A parameter that is passed on as it is cannot
+/// leave its interval, so only the rest must be shown not to.
+#[derive(Clone, Copy)]
+struct Flow {
+    parameter: Option<Value>,
+    rest: Option<Interval>,
 }
 
 fn gather(into: &mut Option<Interval>, interval: Interval) {
@@ -136,7 +147,7 @@ impl Walker<'_> {
     fn construct(&mut self, construct: Instruction) {
         let function = self.function;
         let (operands, results) = (function.operands(construct), function.results(construct));
-        results.iter().for_each(|&result| self.sent[result] = None);
+        results.iter().for_each(|&result| (self.sent[result], self.flows[result]) = (None, None));
         if let Op::If(then, otherwise) = function.op(construct) {
             let goes_on = [(then, true), (otherwise, false)].map(|(arm, truth)| {
                 self.breaks[construct] = 0;
@@ -184,26 +195,59 @@ impl Walker<'_> {
                 if let &[result] = function.results(instruction)
                     && self.scalar(result).is_integer()
                 {
-                    let ty = self.scalar(result);
-                    self.intervals[result] = self.result(op, operands, ty).unwrap_or(Interval::any(ty));
+                    let any = Interval::any(self.scalar(result));
+                    self.intervals[result] = self.result(result, op, operands).unwrap_or(any);
                 }
                 return;
             }
         };
         for (&to, &from) in receivers.iter().zip(operands) {
             // A counter may have been advanced before it was tested.
-            let interval = self.recomputed(from, 1);
-            gather(&mut self.sent[to], interval);
+            let mut interval = Some(self.recomputed(from, 1));
+            match function.op(instruction) {
+                Op::Break(_) => self.choose(to, from),
+                _ if self.flow(from).parameter == Some(to) => interval = self.flow(from).rest,
+                _ => {}
+            }
+            interval.inspect(|&interval| gather(&mut self.sent[to], interval));
         }
     }
 
-    fn result(&mut self, op: Op, operands: &[Value], ty: Scalar) -> Option<Interval> {
+    fn flow(&self, value: Value) -> Flow {
+        let interval = self.recomputed(value, 1);
+        let (low, high) = interval.bounds();
+        match (self.function.definition(value), self.flows[value]) {
+            (Definition::Parameter(region), _) if region != self.function.body => {
+                Flow { parameter: Some(value), rest: None }
+            }
+            (_, Some(Flow { parameter, rest })) => Flow { parameter, rest: rest.and_then(|it| it.clamp(low, high)) },
+            _ => Flow { parameter: None, rest: Some(interval) },
+        }
+    }
+
+    /// Notes that a result may be this value.
+    fn choose(&mut self, result: Value, value: Value) {
+        let mut known = self.flows[result].unwrap_or(Flow { parameter: None, rest: None });
+        let mut added = self.flow(value);
+        known.parameter = known.parameter.or(added.parameter);
+        if added.parameter != known.parameter {
+            added.rest = Some(self.recomputed(value, 1));
+        }
+        added.rest.inspect(|&interval| gather(&mut known.rest, interval));
+        self.flows[result] = Some(known);
+    }
+
+    fn result(&mut self, result: Value, op: Op, operands: &[Value]) -> Option<Interval> {
+        let ty = self.scalar(result);
         match op {
             Op::Select => {
+                self.flows[result] = None;
                 let [then, otherwise] = [true, false].map(|truth| {
                     let mark = self.undo.len();
                     self.assume(operands[0], truth, 2);
-                    let interval = self.recomputed(operands[if truth { 1 } else { 2 }], 1);
+                    let chosen = operands[if truth { 1 } else { 2 }];
+                    self.choose(result, chosen);
+                    let interval = self.recomputed(chosen, 1);
                     self.rewind(mark);
                     interval
                 });

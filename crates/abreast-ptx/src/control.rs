@@ -2,15 +2,12 @@
 //!
 //! Every jump goes to a *landing*: the end of a function, of a construct, or of a loop's turn.
 
-use abreast_ir::{Instruction, Op, Region, SwitchData, Unroll, Value};
+use abreast_ir::{Instruction, Op, Region, Unroll, Value};
 use rustc_hash::FxHashSet;
 
 use crate::function::{Emitter, result_places};
 use crate::lockstep::ticket;
-use crate::writer::{Class, Label, Operand, emit, long, value};
-
-/// A switch tests this many cases one after another.
-const LINEAR_CASES: usize = 4;
+use crate::writer::{Class, Label, Operand, emit};
 
 /// How a construct is left.
 #[derive(Clone, Copy, Default)]
@@ -56,6 +53,7 @@ impl Emitter<'_, '_> {
     pub fn instructions(&mut self, instructions: &[Instruction]) {
         for &instruction in instructions {
             match self.function.op(instruction) {
+                _ if self.is_short_branch(instruction) => self.predicated(instruction),
                 op if op.is_construct() => self.construct(instruction),
                 op if op.is_terminator() => {
                     let label = self.leave(instruction);
@@ -155,7 +153,7 @@ impl Emitter<'_, '_> {
             }
             Op::Switch(switch) => {
                 let switch = &function.switches[switch];
-                let labels = self.switch(self.operand(operands[0]), switch);
+                let labels = self.out.dispatch(self.operand(operands[0]), switch);
                 for (&arm, label) in switch.arms.iter().zip(labels) {
                     self.out.place(label);
                     self.region(arm);
@@ -177,33 +175,5 @@ impl Emitter<'_, '_> {
             _ => function.children(construct).for_each(|region| self.region(region)),
         }
         self.land();
-    }
-
-    /// Branches to the arms of a switch, and returns their labels.
-    #[inline(never)]
-    pub fn switch(&mut self, selector: Operand, switch: &SwitchData) -> Vec<Label> {
-        let labels: Vec<Label> = switch.arms.iter().map(|_| self.out.label()).collect();
-        let mut cases: Vec<_> = switch.cases.iter().map(|&(value, arm)| (value, labels[arm as usize])).collect();
-        cases.sort_unstable_by_key(|case| case.0);
-        self.search(selector, &cases, labels[switch.default as usize]);
-        labels
-    }
-
-    fn search(&mut self, selector: Operand, cases: &[(u64, Label)], default: Label) {
-        let width = if selector.class() == Class::Long { 64 } else { 32 };
-        let branch = |this: &mut Self, test: &str, case: u64, label: Label| {
-            let taken = value!(this.out, Predicate, "setp.{test}.u{width}", selector, long(case));
-            emit!(this.out, "@{taken} bra {label}");
-        };
-        if cases.len() <= LINEAR_CASES {
-            cases.iter().for_each(|&(case, label)| branch(self, "eq", case, label));
-            return emit!(self.out, "bra {default}");
-        }
-        let (lower, upper) = cases.split_at(cases.len() / 2);
-        let label = self.out.label();
-        branch(self, "ge", upper[0].0, label);
-        self.search(selector, lower, default);
-        self.out.place(label);
-        self.search(selector, upper, default);
     }
 }

@@ -50,6 +50,8 @@ pub struct Emitter<'a, 'u> {
     /// The instructions that a whole warp takes together, and the stretch between them that is being written.
     pub lockstep: FxHashSet<Instruction>,
     pub stretch: Option<Stretch>,
+    /// In a [predicated](crate::predicate) arm, whether the lane has taken it.
+    pub predicate: Option<Operand>,
     /// Outside the entry, each slot is loaded once, by an instruction in `prologue`.
     loaded: FxHashMap<(Slot, Class), Operand>,
     pub prologue: String,
@@ -89,6 +91,7 @@ pub fn write(unit: &mut Unit, id: FunctionId, entry: &str, text: &mut String) {
         exits: IdVec::filled(Exit::default(), function.instructions.len()),
         lockstep,
         stretch: None,
+        predicate: None,
         loaded: FxHashMap::default(),
         prologue: String::new(),
         fault: None,
@@ -97,6 +100,9 @@ pub fn write(unit: &mut Unit, id: FunctionId, entry: &str, text: &mut String) {
         let ty = function.ty(parameter);
         let number = emitter.out.fetch(passed(ty), "ld.param", format_args!("[parameter{index}]"));
         emitter.values[parameter] = emitter.out.restore(number, ty.scalar());
+    }
+    if emitter.is_entry && emitter.unit.plan.shares_frames {
+        emitter.find_shared_frame();
     }
     emitter.body();
     let (head, setup) = if emitter.is_entry { emitter.entry_head(entry) } else { emitter.function_head(id) };
@@ -120,7 +126,7 @@ impl Emitter<'_, '_> {
         if self.needs.launch {
             setup += "\tcvta.param.u64 %launch, launch;\n";
         }
-        if self.needs.frame {
+        if self.needs.frame && !plan.shares_frames {
             let size = self.unit.program.private_size.max(WIDEST);
             _ = write!(setup, "\t.local .align 16 .b8 frame[{size}];\n\tmov.u32 %frame, frame;\n");
         }
@@ -210,6 +216,7 @@ impl Emitter<'_, '_> {
                 origin => self.origin_field(origin, Origin::offset_of(property), class),
             },
             Op::WorkItem(question, axis) => self.work_item(question, axis, class),
+            Op::Agrees => self.out.agrees(self.operand(operands[0])),
             Op::Wave(op) => self.wave(op, operands, ty),
             Op::Binary(Binary::FloatDivide) if ty == Scalar::F32 && is_inverse_root(function, operands) => {
                 self.out.inverse_of_root(self.operand(operands[1]))
@@ -252,6 +259,14 @@ impl Emitter<'_, '_> {
             WorkItem::GlobalOffset => self.slot(Slot::GlobalOffset(axis), class),
             WorkItem::Dimensions => self.slot(Slot::Dimensions, class),
         }
+    }
+
+    /// The work-item's number in its group, by which warps are formed.
+    pub fn local_index(&mut self) -> Operand {
+        [2, 1, 0].into_iter().fold(word(0), |index, axis| {
+            let [size, id] = [WorkItem::LocalSize, WorkItem::LocalId].map(|it| self.work_item(it, axis, Class::Word));
+            value!(self.out, Word, "mad.lo.u32", index, size, id)
+        })
     }
 
     fn call(&mut self, callee: FunctionId, operands: &[Value], results: &[Value]) {

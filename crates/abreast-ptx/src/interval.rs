@@ -49,6 +49,11 @@ impl Interval {
         (self.low.into(), self.high.into())
     }
 
+    /// Whether all its values are multiples of a power of two.
+    pub fn is_aligned(self, align: u32) -> bool {
+        u32::from(self.zeros) >= align.ilog2()
+    }
+
     /// An interval that holds `next`, and grows in a few steps at either end. The first is to the value at which a loop
     /// may `stop`; a later one leaves room for a counter to be advanced before it is tested.
     pub fn widen(self, next: Self, ty: Scalar, stop: i64) -> Self {

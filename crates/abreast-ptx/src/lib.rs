@@ -12,13 +12,17 @@ mod arithmetic;
 mod bits;
 mod bounds;
 mod control;
+mod dispatch;
+mod frame;
 mod function;
 mod interval;
 mod lockstep;
 mod memory;
 mod parameters;
 mod plan;
+mod predicate;
 mod roots;
+mod traffic;
 mod unroll;
 mod waves;
 mod writer;
@@ -28,7 +32,7 @@ use std::fmt::Write;
 use abreast_ir::{Launch, Program, Space, Span};
 use abreast_opt::lower::Summary;
 
-pub use plan::{ALWAYS_FITS, Bounds, Plan};
+pub use plan::{ALWAYS_FITS, Bounds, Card, Plan};
 
 /// The oldest compute capability that the code runs on.
 pub const OLDEST_ARCHITECTURE: u32 = 70;
@@ -76,6 +80,8 @@ pub struct Ptx {
     /// The accesses that may fault.
     pub sites: Vec<Site>,
     slots: parameters::Slots,
+    /// The size of a frame, if frames are in shared memory.
+    shared_frame: Option<u32>,
 }
 
 impl Ptx {
@@ -83,6 +89,11 @@ impl Ptx {
     /// run in parts, each of which starts at its `first_group`.
     pub fn parameters(&self, launch: &Launch<'_>, fault: u64, first_group: [u32; 3]) -> Vec<u64> {
         self.slots.fill(launch, fault, first_group)
+    }
+
+    /// The bytes of dynamic shared memory that each group of a launch needs.
+    pub fn shared_bytes(&self, launch: &Launch<'_>) -> u32 {
+        self.shared_frame.map_or(launch.local_bytes, |size| frame::end(launch, size) as u32)
     }
 }
 
@@ -127,5 +138,5 @@ pub fn compile(program: &Program, options: Options, plan: &Plan) -> Result<Ptx, 
     };
     let mut text = format!(".version {version}\n.target sm_{OLDEST_ARCHITECTURE}\n.address_size 64\n\n");
     _ = write!(text, ".extern .shared .align 128 .b8 local_block[];\n{functions}");
-    Ok(Ptx { text, entry, sites: unit.sites, slots: unit.slots })
+    Ok(Ptx { text, entry, sites: unit.sites, slots: unit.slots, shared_frame: plan.shares_frames.then_some(frame) })
 }

@@ -161,7 +161,7 @@ impl Emitter<'_, '_> {
                 vec![then, otherwise]
             }),
             Op::Switch(switch) => self.stretch(|this, end| {
-                let labels = this.switch(this.operand(operands[0]), &function.switches[switch]);
+                let labels = this.out.dispatch(this.operand(operands[0]), &function.switches[switch]);
                 for &label in &labels {
                     this.out.place(label);
                     emit!(this.out, "mov.b32 %awaited, {}", ticket(label));

@@ -4,18 +4,17 @@ use std::fmt;
 
 use abreast_ir::{Access, Atomic, Instruction, Op, Origin, Scalar, Space, Value};
 
-use crate::Site;
 use crate::function::Emitter;
 use crate::parameters::Slot;
 use crate::plan::{Check, WIDEST};
 use crate::writer::{Class, Operand, emit, long, value, word};
+use crate::{Site, frame};
 
-/// One instruction's share of an access.
-#[derive(Clone, Copy)]
+/// The share of an access that has one check: a vector, or else one scalar in parts.
 struct Piece {
     guard: Guard,
-    base: Operand,
-    displacement: i64,
+    /// The register and the displacement of each part.
+    parts: Vec<(Operand, i64)>,
 }
 
 /// The predicate that an instruction runs under, if any.
@@ -68,35 +67,34 @@ impl Emitter<'_, '_> {
             space,
             origin: known,
         };
+        let is_shared_frame = space == Space::Private && self.unit.plan.shares_frames;
         let qualified = match (space, state_space(space)) {
+            _ if is_shared_frame => "shared".into(),
             (Space::Private, name) => name.into(),
             (_, name) if access.volatile => format!("volatile.{name}"),
             _ if self.is_read_only(space, origin) => "global.nc".into(),
             (_, name) => name.into(),
         };
 
-        let (mut base, mut displacement) = self.address(space, origin, offset);
-        if self.unit.options.report_all {
-            // A checked kernel reports a misaligned access itself, so the card must not refuse it.
-            let (class, mask) = (base.class(), -i64::from(WIDEST.min(access.align.into())));
-            let bits = if class == Class::Long { 64 } else { 32 };
-            let [added, mask] = [displacement, mask].map(|n| if bits == 64 { long(n as u64) } else { word(n) });
-            let exact = value!(self.out, class, "add.s{bits}", base, added);
-            (base, displacement) = (value!(self.out, class, "and.b{bits}", exact, mask), 0);
-        }
-        let mut rest = values;
+        let address = (!is_shared_frame).then(|| self.aligned_address(space, origin, offset, access));
+        let (mut rest, widest) = (values, if is_shared_frame { frame::WORD } else { WIDEST });
         while !rest.is_empty() {
             let start = (values.len() - rest.len()) as u32 * ty.size();
-            let align = 1 << (u32::from(access.align) | WIDEST | start).trailing_zeros();
+            let align = 1 << (u32::from(access.align) | widest | start).trailing_zeros();
             let most = if check == Check::Scalars { 1 } else { (align / ty.size()).clamp(1, 4) };
             let count = most.min(1 << rest.len().ilog2());
-            let guard =
-                Guard((check != Check::None).then(|| self.in_range(space, origin, offset, start, count * ty.size())));
-            let piece = Piece { guard, base, displacement: displacement + i64::from(start) };
+            let in_range =
+                (check != Check::None).then(|| self.in_range(space, origin, offset, start, count * ty.size()));
+            let guard = Guard(self.out.both(self.predicate, in_range));
             let (run, unit) = (rest.split_off(..count as usize).expect("there are so many"), align.min(ty.size()));
+            let part = |start: u32| match address {
+                Some((base, displacement)) => (base, displacement + i64::from(start)),
+                None => self.shared_frame_address(offset, start, access.align.into()),
+            };
+            let piece = Piece { guard, parts: (start..start + ty.size()).step_by(unit as usize).map(part).collect() };
             match op {
                 Op::Read(..) => {
-                    let scalars = match guard.0.filter(|_| space == Space::Private) {
+                    let scalars = match guard.0.filter(|_| space == Space::Private && !is_shared_frame) {
                         Some(in_range) => self.read_frame(piece, in_range, ty, count, unit),
                         None => self.read(piece, &qualified, ty, count, unit),
                     };
@@ -108,8 +106,21 @@ impl Emitter<'_, '_> {
                 }
                 _ => self.write(piece, &qualified, ty, run.iter().map(|&value| self.operand(value)).collect(), unit),
             }
-            self.report(guard, site);
+            in_range.inspect(|&in_range| self.report(in_range, site));
         }
+    }
+
+    /// An access's address. A checked kernel reports a misaligned one itself, so the card must not refuse it.
+    fn aligned_address(&mut self, space: Space, origin: Value, offset: Value, access: Access) -> (Operand, i64) {
+        let (base, displacement) = self.address(space, origin, offset);
+        if !self.unit.options.report_all {
+            return (base, displacement);
+        }
+        let (class, mask) = (base.class(), -i64::from(WIDEST.min(access.align.into())));
+        let bits = if class == Class::Long { 64 } else { 32 };
+        let [added, mask] = [displacement, mask].map(|n| if bits == 64 { long(n as u64) } else { word(n) });
+        let exact = value!(self.out, class, "add.s{bits}", base, added);
+        (value!(self.out, class, "and.b{bits}", exact, mask), 0)
     }
 
     /// Whether nothing writes to a buffer during the launch.
@@ -130,17 +141,17 @@ impl Emitter<'_, '_> {
 
     /// Reads a vector, or else one scalar in parts of `unit` bytes.
     fn read(&mut self, piece: Piece, space: &str, ty: Scalar, count: u32, unit: u32) -> Vec<Operand> {
-        let (Piece { guard, base, displacement }, class) = (piece, Class::of(ty));
-        let mut load = |count: u32, at: u32| {
+        let (Piece { guard, parts }, class) = (piece, Class::of(ty));
+        let mut load = |(base, displacement): (Operand, i64)| {
             let scalars: Vec<Operand> = (0..count).map(|_| self.destination(guard, class)).collect();
             let (ty, data) = data(&scalars, 8 * unit);
-            emit!(self.out, "{guard}ld.{space}.{ty} {data}, [{base}+{}]", displacement + i64::from(at));
+            emit!(self.out, "{guard}ld.{space}.{ty} {data}, [{base}+{displacement}]");
             scalars
         };
-        if unit == ty.size() {
-            return load(count, 0);
+        if let [only] = parts[..] {
+            return load(only);
         }
-        let parts: Vec<Operand> = (0..ty.size()).step_by(unit as usize).map(|at| load(1, at)[0]).collect();
+        let parts: Vec<Operand> = parts.into_iter().flat_map(load).collect();
         let bits = class.name();
         let whole = parts.into_iter().rev().reduce(|high, low| {
             let raised = value!(self.out, class, "shl.{bits}", high, word(8 * unit));
@@ -153,28 +164,30 @@ impl Emitter<'_, '_> {
     /// frame instead when out of range.
     fn read_frame(&mut self, piece: Piece, in_range: Operand, ty: Scalar, count: u32, unit: u32) -> Vec<Operand> {
         let start = self.out.fetch(Class::Word, "mov", format_args!("%frame"));
-        let start = value!(self.out, Word, "sub.s32", start, word(piece.displacement));
-        let piece = Piece { guard: Guard(None), base: self.out.select(in_range, piece.base, start), ..piece };
+        let (base, first) = piece.parts[0];
+        let start = value!(self.out, Word, "sub.s32", start, word(first));
+        let base = self.out.select(in_range, base, start);
+        let piece = Piece { guard: Guard(None), parts: piece.parts.iter().map(|part| (base, part.1)).collect() };
         let scalars = self.read(piece, state_space(Space::Private), ty, count, unit);
         scalars.into_iter().map(|scalar| self.out.select(in_range, scalar, word(0))).collect()
     }
 
     /// Writes a vector, or else one scalar in parts of `unit` bytes.
     fn write(&mut self, piece: Piece, space: &str, ty: Scalar, mut scalars: Vec<Operand>, unit: u32) {
-        let (Piece { guard, base, displacement }, class) = (piece, Class::of(ty));
+        let (Piece { guard, parts }, class) = (piece, Class::of(ty));
         scalars.iter_mut().for_each(|scalar| *scalar = self.out.in_register(*scalar));
-        for at in (0..ty.size()).step_by(unit as usize) {
-            if at > 0 {
+        for (index, (base, displacement)) in parts.into_iter().enumerate() {
+            if index > 0 {
                 let bits = class.name();
                 scalars[0] = value!(self.out, class, "shr.{bits}", scalars[0], word(8 * unit));
             }
             let (ty, data) = data(&scalars, 8 * unit);
-            emit!(self.out, "{guard}st.{space}.{ty} [{base}+{}], {data}", displacement + i64::from(at));
+            emit!(self.out, "{guard}st.{space}.{ty} [{base}+{displacement}], {data}");
         }
     }
 
     fn atomic(&mut self, piece: Piece, space: &str, op: Atomic, ty: Scalar, mut operands: Vec<Operand>) -> Operand {
-        let (Piece { guard, base, displacement }, class, bits) = (piece, Class::of(ty), ty.bits());
+        let (guard, (base, displacement), class, bits) = (piece.guard, piece.parts[0], Class::of(ty), ty.bits());
         let name = match op {
             Atomic::Add => "add.u",
             Atomic::Subtract => {
@@ -197,12 +210,18 @@ impl Emitter<'_, '_> {
         old
     }
 
-    /// Notes the site's number, if the guard fails and that is a fault.
-    fn report(&mut self, guard: Guard, site: Site) {
+    /// Notes the site's number, if an access is out of range and that is a fault.
+    fn report(&mut self, mut in_range: Operand, site: Site) {
         let faults = !site.is_read && self.unit.program.module.kernels[0].faults_on_dropped_write;
         // A full print buffer only cuts the output short.
         let wanted = (faults || self.unit.options.report_all) && site.origin != Some(Origin::PRINT);
-        let Some(in_range) = guard.0.filter(|_| wanted) else { return };
+        if !wanted {
+            return;
+        }
+        if let Some(taken) = self.predicate {
+            let skipped = value!(self.out, Predicate, "not.pred", taken);
+            in_range = value!(self.out, Predicate, "or.pred", in_range, skipped);
+        }
         if self.unit.sites.last() != Some(&site) {
             self.unit.sites.push(site);
         }
@@ -213,10 +232,7 @@ impl Emitter<'_, '_> {
     /// Stores the last fault, if there was one, as the function returns.
     pub fn store_fault(&mut self) {
         let Some(fault) = self.fault else { return };
-        self.prologue += &format!(
-            "	mov.b32 {fault}, 0;
-"
-        );
+        self.prologue += &format!("\tmov.b32 {fault}, 0;\n");
         let (faulted, word) = (self.out.restore(fault, Scalar::Bool), self.slot(Slot::Fault, Class::Long));
         emit!(self.out, "@{faulted} st.global.u32 [{word}], {fault}");
     }

@@ -4,6 +4,8 @@
 use abreast_ir::{Launch, Origin, Property};
 use rustc_hash::FxHashMap;
 
+use crate::frame;
+
 /// Bytes whose size is known at launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Block {
@@ -38,6 +40,8 @@ pub enum Slot {
     FirstGroup(u8),
     Dimensions,
     Fault,
+    /// Where the frames start in shared memory.
+    Frames,
     /// A zero that `ptxas` cannot see.
     Zero,
     /// So many [`Origin`]s.
@@ -94,6 +98,7 @@ impl Slots {
                 Slot::FirstGroup(axis) => first_group[usize::from(axis)].into(),
                 Slot::Dimensions => launch.dimensions.into(),
                 Slot::Fault => fault,
+                Slot::Frames => frame::start(launch).into(),
                 Slot::Zero => 0,
                 Slot::Table(count) => {
                     for origin in &launch.origins[..count as usize] {

@@ -2,13 +2,26 @@
 
 use abreast_ir::{Function, Instruction, Launch, Op, Program, Space};
 
-use crate::bounds;
 use crate::interval::Interval;
+use crate::traffic::Traffic;
+use crate::{bounds, frame};
 
 /// The widest access, in bytes.
 pub const WIDEST: u32 = 16;
 /// So many work-items fit in a multiprocessor whatever registers their kernel takes.
 pub const ALWAYS_FITS: u32 = 256;
+/// The most work-items that a multiprocessor holds, and the fewest that keep it busy if they seldom wait for a buffer.
+const MOST_RESIDENT: u64 = 2048;
+const LEAST_RESIDENT: u64 = 512;
+
+/// What a plan needs to know of a card.
+#[derive(Clone, Copy, Debug)]
+pub struct Card {
+    /// At least one.
+    pub multiprocessors: u32,
+    /// The most shared memory that a group may have, which is nearly all that a multiprocessor has.
+    pub shared_bytes: u32,
+}
 
 /// How the device checks an access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,8 +41,10 @@ pub struct Plan {
     pub(crate) checks: Vec<Check>,
     /// The size of group that registers must be limited for.
     pub(crate) large_group: Option<u32>,
-    /// Whether there are too few work-items to fill the card, so that saving registers gains nothing.
+    /// Whether there are too few work-items to fill the card, so that saving registers or instructions gains nothing.
     pub is_sparse: bool,
+    /// Whether frames are in shared memory.
+    pub(crate) shares_frames: bool,
 }
 
 impl Plan {
@@ -39,6 +54,7 @@ impl Plan {
             checks: self.checks.iter().zip(&other.checks).map(|(a, b)| *a.max(b)).collect(),
             large_group: self.large_group.max(other.large_group),
             is_sparse: self.is_sparse && other.is_sparse,
+            shares_frames: self.shares_frames && other.shares_frames,
         }
     }
 
@@ -55,6 +71,7 @@ struct Access {
     bytes: u32,
     /// The width of its widest vector, if it has several scalars.
     vector: u32,
+    align: u32,
 }
 
 impl Access {
@@ -68,7 +85,7 @@ impl Access {
         };
         let bytes = function.ty(values[0]).size() * values.len() as u32;
         let vector = if values.len() > 1 { WIDEST.min(align.into()).min(1 << bytes.ilog2()) } else { 1 };
-        Some(Self { space, origin: function.as_constant(operands[0]), offsets, bytes, vector })
+        Some(Self { space, origin: function.as_constant(operands[0]), offsets, bytes, vector, align: align.into() })
     }
 
     fn check(&self, size: u64) -> Check {
@@ -84,6 +101,7 @@ impl Access {
 pub struct Bounds {
     accesses: Vec<Access>,
     private_size: u32,
+    traffic: Traffic,
 }
 
 impl Bounds {
@@ -96,7 +114,25 @@ impl Bounds {
                 accesses.extend(Access::of(function, instruction, offsets[id][instruction]));
             });
         }
-        Self { accesses, private_size: program.private_size }
+        Self { accesses, private_size: program.private_size, traffic: Traffic::of(program) }
+    }
+
+    /// Moves a plan's frames to shared memory, if they are indexed, and either take little of it or are used far more
+    /// than buffers. What they take is lost to the cache, and to further work-items.
+    pub fn share_frames(&self, plan: &mut Plan, launch: &Launch<'_>, card: Card) {
+        let items = u64::from(launch.local_size.iter().product::<u32>());
+        let groups: u64 = launch.group_count.iter().map(|&count| u64::from(count)).product();
+        let (bytes, room) = (frame::end(launch, self.private_size), u64::from(card.shared_bytes));
+        // The groups on one multiprocessor: as it would be, and as it could be then.
+        let wanted = groups.div_ceil(card.multiprocessors.into()).min(MOST_RESIDENT.div_ceil(items));
+        let fitting = room / bytes.max(1);
+        let is_cheap = fitting >= wanted && wanted * (bytes - u64::from(frame::start(launch))) <= room / 3;
+        let is_busy = self.traffic.indexed >= 2.0 * self.traffic.buffers;
+        let mut private = self.accesses.iter().filter(|access| access.space == Space::Private);
+        plan.shares_frames = self.traffic.indexed > 0.0
+            && (is_cheap || (is_busy && fitting >= wanted.min(LEAST_RESIDENT.div_ceil(items))))
+            // An access that straddled two words would reach into another lane's frame.
+            && private.all(|access| access.offsets.is_aligned(access.align.min(frame::WORD)));
     }
 
     /// The plan for a launch for which these bounds hold.
@@ -114,6 +150,7 @@ impl Bounds {
             checks: checks.collect(),
             large_group: (group > ALWAYS_FITS).then(|| group.next_power_of_two()),
             is_sparse: false,
+            shares_frames: false,
         }
     }
 }

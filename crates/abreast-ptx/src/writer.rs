@@ -183,6 +183,11 @@ impl Writer {
         value!(self, Predicate, "xor.pred", flip, otherwise)
     }
 
+    /// The predicate that both hold. One that is missing always does.
+    pub fn both(&mut self, a: Option<Operand>, b: Option<Operand>) -> Option<Operand> {
+        a.zip(b).map(|(a, b)| value!(self, Predicate, "and.pred", a, b)).or(a).or(b)
+    }
+
     /// A truth value as the word 0 or 1; anything else as it is.
     pub fn numeric(&mut self, operand: Operand) -> Operand {
         if operand.class() == Class::Predicate { self.select(operand, word(1), word(0)) } else { operand }

@@ -6,8 +6,8 @@ mod samples;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use abreast_ir::{Program, Scalar};
-use abreast_ptx::{Bounds, Options, Plan, compile};
+use abreast_ir::{Launch, Program, Scalar, Type};
+use abreast_ptx::{Bounds, Options, Plan, Ptx, compile};
 
 fn plan(program: &Program, data_size: usize) -> Plan {
     let origins = samples::origins([(0, samples::results().len()), (0, data_size)]);
@@ -17,6 +17,17 @@ fn plan(program: &Program, data_size: usize) -> Plan {
 
 fn text(program: &Program, data_size: usize, options: Options) -> String {
     compile(program, options, &plan(program, data_size)).unwrap().text
+}
+
+/// The code for a sparse launch of so many groups, with its frames wherever they are best.
+fn tuned(program: &Program, groups: u32) -> Ptx {
+    let origins = samples::origins([(0, samples::results().len()), (0, 400)]);
+    let launch = Launch { group_count: [groups, 1, 1], ..samples::launch(&origins) };
+    let bounds = Bounds::of(program, Some(&launch));
+    let mut plan = bounds.plan(&launch);
+    bounds.share_frames(&mut plan, &launch, samples::CARD);
+    plan.is_sparse = true;
+    compile(program, Options::default(), &plan).unwrap()
 }
 
 /// Assembles many modules as one, which is far quicker.
@@ -107,6 +118,86 @@ fn independent_reads_come_before_the_branches_of_an_unrolled_loop() {
     };
     // Unless the buffers are distinct, the arm may change what a later turn reads.
     assert_eq!([true, false].map(reads_before_the_first_arm), [32, 1]);
+}
+
+#[test]
+fn switches_make_no_test_that_would_become_a_jump_table() {
+    let modules: Vec<String> = samples::switches().map(|program| text(&program, 0, Options::default())).collect();
+    assert!(modules.iter().all(|text| !text.contains("setp.eq")), "{modules:#?}");
+    // Seven cases from zero and the default are eight runs.
+    assert_eq!(modules[0].matches("setp.ge.u32").count(), 7, "{}", modules[0]);
+    let asks = samples::program("", "%a: bool = agrees %id; %b: bool = agrees %own; %c: bool = agrees 1:i32", 32);
+    let asks = text(&asks, 0, Options::default());
+    assert_eq!(["b32", "b64"].map(|ty| asks.matches(&format!("match.all.sync.{ty}")).count()), [2, 1]);
+    assemble(modules.into_iter().chain([asks]));
+}
+
+#[test]
+fn indexed_frames_are_in_shared_memory() {
+    let compiled: Vec<Ptx> = samples::frames().map(|program| tuned(&program, samples::GROUPS)).collect();
+    for ptx in &compiled {
+        assert!(ptx.text.contains("ld.shared") && !ptx.text.contains(".local"), "{}", ptx.text);
+        // The local block, rounded up to a row, and then the frames of two warps.
+        assert_eq!(ptx.shared_bytes(&samples::launch(&[])), 256 + 64 * 104);
+    }
+    let random = (0..150).map(|seed| tuned(&samples::indexing(seed, true), samples::GROUPS));
+    assemble(compiled.into_iter().chain(random).map(|ptx| ptx.text));
+}
+
+#[test]
+fn a_frame_leaves_shared_memory_alone_unless_it_gains_by_it() {
+    let is_shared = |program: &Program, groups| !tuned(program, groups).text.contains(".local");
+    let reading = |offset: &str| {
+        let body = format!("{offset}; %x: i32 = read(private, 4) 0:i32, %o; write(global, 4) 3:i32, %own, %x");
+        samples::program("", &body, 32)
+    };
+    let seldom = reading("%o: i64 = and %long_id, 60:i64");
+    assert_eq!([4, 4000].map(|groups| is_shared(&seldom, groups)), [true, false]);
+    assert!(!is_shared(&reading("%o: i64 = and %long_id, 62:i64"), 4), "it may be misaligned");
+
+    let mut busy = samples::frame(Type::I32, 1, 4);
+    let with_size = |size| {
+        busy.private_size = size;
+        [4, 4000].map(|groups| is_shared(&busy, groups))
+    };
+    assert_eq!([104, 1024, 2048].map(with_size), [[true, true], [true, false], [false, false]]);
+}
+
+#[test]
+fn a_short_if_has_no_branch_in_a_sparse_launch() {
+    let guarded = |additions: usize| {
+        let arm = "%x: i32 = add %x, %n; ".repeat(additions);
+        let body = format!(
+            "%c: bool = signed_less %id, %n
+             if %c {{ %x: i32 = read(global, 4) 4:i32, %own; {arm} write(global, 4) 3:i32, %own, %x; break }}"
+        );
+        samples::program("", &body, 32)
+    };
+    let [short, long] = [3, 30].map(|additions| tuned(&guarded(additions), samples::GROUPS).text);
+    let dense = text(&guarded(3), 400, Options::default());
+    let branches = |text: &String| text.lines().any(|line| line.contains("@") && line.contains(" bra "));
+    assert_eq!([&short, &long, &dense].map(branches), [false, true, true]);
+    let accesses: Vec<_> = short.lines().filter(|line| line.contains(".global.")).collect();
+    assert!(accesses.len() >= 2 && accesses.iter().all(|line| line.starts_with("\t@%p")), "{short}");
+    assemble([short].into_iter());
+}
+
+#[test]
+fn an_index_that_some_turns_pass_on_needs_no_check() {
+    for choice in ["select %c, %moved, %top", "if %c { break %moved } else { break %top }"] {
+        let body = format!(
+            "^turns loop (%top = 0:i32) {{
+              %l: i64 = sign_extend %top; %x: i8 = read(global, 1) 4:i32, %l
+              %done: bool = equal %x, 0:i8; %c: bool = equal %x, 1:i8
+              if %done {{ break ^turns }}
+              %more: i32 = add %top, 1:i32; %moved: i32 = and %more, 63:i32
+              %next: i32 = {choice}
+              continue %next
+            }}"
+        );
+        let program = samples::program("", &body, 32);
+        assert_eq!([64, 63].map(|size| plan(&program, size).checked_accesses()), [0, 1], "{choice}");
+    }
 }
 
 #[test]

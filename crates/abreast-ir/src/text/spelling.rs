@@ -13,7 +13,7 @@ enum_terms! {
         Offset, Field { index, offset }, Element { stride }, PointerToInteger, IntegerToPointer,
         Load(access), Store(access), Copy { size, align }, Clear { size, align }, Atomic(op, space), Describe(property),
         Read(space, access), Write(space, access), Argument(place),
-        WorkItem(question, dimension), Barrier(fence), Fence(fence), Wave(op), Shader(op),
+        WorkItem(question, dimension), Barrier(fence), Fence(fence), Wave(op), Agrees, Shader(op),
         Return, Unreachable;
     Unary: Not, Negate, Abs, LeadingZeros, TrailingZeros, PopulationCount, ByteSwap, BitReverse,
         FloatNegate, FloatAbs, FloatSqrt, Floor, Ceiling, Trunc, RoundEven;

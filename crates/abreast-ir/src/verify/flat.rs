@@ -75,7 +75,8 @@ impl Program {
                 (end > self.argument_size.into()).then_some("the argument lies outside the block")
             }
             Op::Call(callee) => (callee >= id).then_some("a function comes after all that it calls"),
-            Op::Select | Op::Bitcast | Op::WorkItem(..) | Op::Barrier(_) | Op::Fence(_) | Op::Wave(_) => None,
+            Op::Select | Op::Bitcast | Op::WorkItem(..) | Op::Barrier(_) | Op::Fence(_) => None,
+            Op::Wave(_) | Op::Agrees => None,
             _ if op.is_construct() || op.is_terminator() => None,
             _ => Some("the flat form lacks this operation"),
         }

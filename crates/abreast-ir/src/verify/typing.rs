@@ -57,6 +57,7 @@ pub(super) fn fits(op: Op, operands: &[Type], results: &[Type]) -> bool {
         (Op::WorkItem(_, dimension), [], [Type::I32 | Type::I64]) => dimension < 3,
         (Op::Barrier(_) | Op::Fence(_), [], []) | (Op::Raise, [Type::I32], []) => true,
         (Op::Wave(Wave::LaneIndex | Wave::LaneCount), [], [Type::I32]) => true,
+        (Op::Agrees, [Type::I32 | Type::I64], [Type::BOOL]) => true,
         (Op::Wave(Wave::Ballot), [Type::BOOL], [Type::I64]) => true,
         (Op::Wave(Wave::ReadFirst), [a], [result]) | (Op::Wave(Wave::ReadLane), [a, Type::I32], [result]) => {
             a == result

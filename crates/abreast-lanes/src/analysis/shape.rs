@@ -282,7 +282,7 @@ impl Walk<'_, '_> {
             Op::WorkItem(query, dimension) => work_item(plan, query, dimension),
             Op::Wave(Wave::LaneIndex) => Shape::Affine(1),
             Op::Wave(Wave::ReadLane) if shape(0) != Shape::Uniform && shape(1) != Shape::Uniform => Shape::Varying,
-            Op::Wave(_) => Shape::Uniform,
+            Op::Wave(_) | Op::Agrees => Shape::Uniform,
             Op::Atomic(..) | Op::Read(Space::Private, _) => Shape::Varying,
             Op::Read(Space::Local, _) if plan.groups_per_gang() > 1 => Shape::Varying,
             _ if (0..operands.len()).all(|index| shape(index) == Shape::Uniform) => Shape::Uniform,

@@ -151,6 +151,7 @@ impl Gang<'_> {
             Op::Atomic(op, space) => self.atomic(op, space, operands),
             Op::WorkItem(query, dimension) => self.work_item(query, dimension, function.result(instruction)),
             Op::Wave(op) => self.wave(op, operands, function.result(instruction)),
+            Op::Agrees => self.agrees(operands[0]),
             Op::Describe(property) => self.describe(property, operands[0], function.result(instruction)),
             Op::Argument(offset) => {
                 let address = self.emit.in_context(self.emit.layout.arguments + offset);

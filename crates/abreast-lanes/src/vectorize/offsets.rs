@@ -153,13 +153,7 @@ impl Gang<'_> {
         let (start, steps) = (self.emit.splat(first), self.emit.lanes(scalar, |lane| lane * step));
         let expected = self.emit.binary(Binary::Add, start, steps);
         let matching = self.emit.compare(Compare::Equal, offsets.index, expected);
-        let holds = if self.emit.is_all_lanes(self.mask) {
-            self.emit.all(matching)
-        } else {
-            let others = self.emit.mask_without(self.mask, matching);
-            let fails = self.emit.any(others);
-            self.emit.binary_with(Binary::Xor, fails, 1)
-        };
+        let holds = self.all_active(matching);
         let wrap = Wrap { signed: offsets.kind != Index::Unsigned, step: step as i32 };
         let mut guessed = self.strided(offsets.shared, first, wrap, offsets.scale);
         if let (Offsets::Strided(strided), Index::Long) = (&mut guessed, offsets.kind) {

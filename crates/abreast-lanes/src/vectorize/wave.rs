@@ -14,6 +14,28 @@ impl Gang<'_> {
         self.emit.unary(Unary::TrailingZeros, bits)
     }
 
+    /// Whether a mask holds in every active lane.
+    pub(super) fn all_active(&mut self, lanes: Value) -> Value {
+        if self.emit.is_all_lanes(self.mask) {
+            return self.emit.all(lanes);
+        }
+        let others = self.emit.mask_without(self.mask, lanes);
+        let fails = self.emit.any(others);
+        self.emit.binary_with(Binary::Xor, fails, 1)
+    }
+
+    /// Whether the active lanes have one value.
+    pub(super) fn agrees(&mut self, value: ir::Value) -> Value {
+        if self.shape(value) == Shape::Uniform {
+            return self.emit.constant(Self::held_type(Scalar::Bool, Shape::Uniform), 1);
+        }
+        let (vector, lane) = (self.whole(value), self.first_active_lane());
+        let first = self.emit.extract(vector, lane);
+        let first = self.emit.splat(first);
+        let matching = self.emit.compare(Compare::Equal, vector, first);
+        self.all_active(matching)
+    }
+
     pub(super) fn wave(&mut self, op: Wave, operands: &[ir::Value], result: ir::Value) -> Value {
         let is_truth = self.scalar(result) == Scalar::Bool;
         let lane = match op {

@@ -15,6 +15,18 @@ const SELECT_LIMIT: u32 = 14;
 /// The most early exits of a block that are turned into nested `if`s.
 const NESTING_LIMIT: usize = 4;
 
+/// What an operation costs, if it may be done on the off chance that it is needed.
+pub(crate) fn speculation_cost(op: Op) -> Option<u32> {
+    use Binary::*;
+    match op {
+        Op::Binary(SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder) => None,
+        Op::Math(_) | Op::ConvertRounded(..) | Op::Shader(_) => None,
+        Op::Binary(FloatDivide) | Op::Unary(Unary::FloatSqrt) => Some(8),
+        Op::Construct | Op::Extract(_) | Op::Bitcast | Op::Argument(_) | Op::WorkItem(..) => Some(0),
+        _ => (op.effect() == Effect::Pure).then_some(1),
+    }
+}
+
 /// Where jumps go.
 pub(super) struct Label {
     /// The new construct. Its operation is filled in when it closes.
@@ -328,21 +340,9 @@ impl Simplifier<'_> {
             }
         }
         arms.iter().flat_map(|arm| &arm[..arm.len() - 1]).all(|&instruction| {
-            cost += self.speculation_cost(instruction);
+            cost += speculation_cost(self.out.op(instruction)).unwrap_or(SELECT_LIMIT + 1);
             cost <= SELECT_LIMIT
         }) && cost <= SELECT_LIMIT
-    }
-
-    fn speculation_cost(&self, instruction: Instruction) -> u32 {
-        use Binary::*;
-        match self.out.op(instruction) {
-            Op::Binary(SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder) => SELECT_LIMIT + 1,
-            Op::Math(_) | Op::ConvertRounded(..) | Op::Shader(_) => SELECT_LIMIT + 1,
-            Op::Binary(FloatDivide) | Op::Unary(Unary::FloatSqrt) => 8,
-            Op::Construct | Op::Extract(_) | Op::Bitcast | Op::Argument(_) | Op::WorkItem(..) => 0,
-            op if op.effect() == Effect::Pure => 1,
-            _ => SELECT_LIMIT + 1,
-        }
     }
 
     /// Pushes an arm's instructions, and gives the operands of its break.

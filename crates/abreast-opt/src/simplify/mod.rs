@@ -31,6 +31,7 @@ use abreast_ir::{
 use rustc_hash::{FxHashMap, FxHasher};
 
 use self::control::Label;
+pub(crate) use self::control::speculation_cost;
 use self::forward::Memory;
 pub(crate) use self::inline::{Budget, Policy};
 use crate::calls::Summaries;

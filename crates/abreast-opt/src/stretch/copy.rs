@@ -2,11 +2,11 @@
 
 use abreast_ir::Binary::{Add, Multiply, ShiftLeft};
 use abreast_ir::Conversion::{SignExtend, ZeroExtend};
-use abreast_ir::{Builder, Function, Instruction, Op, Region, Scalar, Value};
+use abreast_ir::{Builder, Instruction, Op, Scalar, Value};
 use rustc_hash::FxHashMap;
 
 use super::turns::Turns;
-use crate::edit::types_of;
+use crate::copy::Copier;
 
 impl Turns {
     /// Appends one turn, and returns the next one's parameters. Its walks are `turn` steps past their `offsets`, which
@@ -21,8 +21,8 @@ impl Turns {
         offsets: &mut FxHashMap<Instruction, Value>,
     ) -> Vec<Value> {
         let region = builder.function.regions[self.body].clone();
-        let values = region.parameters.iter().copied().zip(parameters.iter().copied()).collect();
-        let mut copy = Copier { values, labels: FxHashMap::default() };
+        let mut copy = Copier::default();
+        copy.values.extend(region.parameters.iter().copied().zip(parameters.iter().copied()));
         let (&last, instructions) = region.instructions.split_last().expect("a loop ends by continuing");
         for &instruction in instructions.iter().filter(|&&instruction| instruction != self.test) {
             let mut operands = copy.operands(builder.function, instruction);
@@ -57,46 +57,5 @@ impl Turns {
             }
             _ => copy.value(term),
         }
-    }
-}
-
-/// Copies instructions that hold no loop and no switch.
-struct Copier {
-    values: FxHashMap<Value, Value>,
-    labels: FxHashMap<Instruction, Instruction>,
-}
-
-impl Copier {
-    fn value(&self, value: Value) -> Value {
-        self.values.get(&value).copied().unwrap_or(value)
-    }
-
-    fn operands(&self, function: &Function, instruction: Instruction) -> Vec<Value> {
-        function.operands(instruction).iter().map(|&operand| self.value(operand)).collect()
-    }
-
-    fn instruction(&mut self, builder: &mut Builder, instruction: Instruction, operands: &[Value]) {
-        let results = builder.function.results(instruction).to_vec();
-        let types = types_of(builder.function, &results);
-        builder.span = builder.function.instructions[instruction].span;
-        let op = builder.function.op(instruction);
-        let copy = match op {
-            Op::If(..) => builder.begin_if(operands[0], &types),
-            Op::Block(_) => builder.begin_block(&types),
-            Op::Break(label) => builder.instruction(Op::Break(self.labels[&label]), operands, &[]),
-            _ => builder.instruction(op, operands, &types),
-        };
-        if op.is_construct() {
-            self.labels.insert(instruction, copy);
-            for (arm, region) in builder.function.children(instruction).enumerate().collect::<Vec<(usize, Region)>>() {
-                builder.begin_arm(arm);
-                for inner in builder.function.regions[region].instructions.clone() {
-                    let operands = self.operands(builder.function, inner);
-                    self.instruction(builder, inner, &operands);
-                }
-            }
-            builder.end();
-        }
-        self.values.extend(results.into_iter().zip(builder.function.results(copy).iter().copied()));
     }
 }

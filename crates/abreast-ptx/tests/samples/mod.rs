@@ -3,6 +3,7 @@
 //! Each has an `i32` argument and two buffers: origin 3, with [`RESULT_BYTES`] for each work-item, and origin 4.
 
 use abreast_ir::{Launch, Origin, Program, Scalar, Type, evaluate};
+use abreast_ptx::Card;
 use fastrand::Rng;
 
 /// One and a half warps, so that the last is partly empty.
@@ -11,6 +12,7 @@ pub const GROUPS: u32 = 12;
 pub const RESULT_BYTES: usize = 64;
 pub const LOCAL_BYTES: u32 = 200;
 pub const ARGUMENT: [u8; 4] = 9i32.to_le_bytes();
+pub const CARD: Card = Card { multiprocessors: 4, shared_bytes: 99 << 10 };
 
 /// A kernel whose `body` has its id in `%id`, and the offset of its results in `%own`.
 pub fn program(functions: &str, body: &str, wave_size: u32) -> Program {
@@ -175,12 +177,20 @@ pub fn indexing(seed: u64, anywhere: bool) -> Program {
             1 => body += &format!("{test}if %c {{ return }}\n"),
             2 => body += &format!("{test}%id: i32 = select %c, {}, {}\n", pick(random, &names), pick(random, &names)),
             3 => {
-                // The second parameter has no test of its own.
+                // The second parameter has no test of its own, and may be passed on as it is.
                 let (step, tested) = (random.i32(1..5), if random.bool() { "k" } else { "next" });
                 body += &format!("^l{level} loop (%k{level} = 0:i32, %m{level} = {}) {{\n", pick(random, &names));
                 body += &format!(
                     "%next{level}: i32 = add %k{level}, {step}:i32; %half{level}: i32 = signed_divide %m{level}, 2:i32\n"
                 );
+                if random.bool() {
+                    let (mask, kept) = (random.choice([7, 60]).unwrap(), format!("%m{level}"));
+                    body += &format!("%fresh: i32 = and {}, {mask}:i32\n{test}", pick(random, &names));
+                    body += &match random.bool() {
+                        true => format!("%half{level}: i32 = select %c, %fresh, {kept}\n"),
+                        false => format!("%half{level}: i32 = if %c {{ break {kept} }} else {{ break %fresh }}\n"),
+                    };
+                }
                 let exit = format!("%c: bool = signed_less_equal %n, %{tested}{level}; if %c {{ break ^l{level} }}\n");
                 ending = format!("continue ^l{level} %next{level}, %half{level} }}\n{ending}");
                 if tested == "k" {
@@ -259,6 +269,67 @@ pub fn counted_loops(branches: bool) -> impl Iterator<Item = Program> {
     let tests = ["signed_less", "signed_less_equal", "unsigned_less", "unsigned_less_equal"];
     let counters = [(0, 1), (i32::MIN, 1), (-200, 3), (i32::MAX - 200, 2)];
     tests.into_iter().flat_map(move |compare| counters.map(|(first, step)| counting(compare, first, step, branches)))
+}
+
+/// A switch on the work-item's id, less 20 and times a factor, whose arms give their numbers.
+fn switch(ty: Type, factor: i64, arms: &[&[i64]]) -> Program {
+    let mut body = format!(
+        "%near: i64 = subtract %long_id, 20:i64; %selector: i64 = multiply %near, {factor}:i64; {}
+         %arm: i32 = switch %selector",
+        if ty == Type::I32 { "%selector: i32 = truncate %selector" } else { "" }
+    );
+    for (number, cases) in arms.iter().enumerate() {
+        let cases: Vec<_> =
+            cases.iter().map(|&case| ((case * factor) as u64 & ty.scalar().mask()).to_string()).collect();
+        body += &format!(" case [{}] {{ break {}:i32 }}", cases.join(", "), number + 1);
+    }
+    program("", &(body + " case [default] { break 99:i32 }; write(global, 4) 3:i32, %own, %arm"), 32)
+}
+
+/// Those switches: dense, from above zero, with gaps, and at both ends of the range.
+pub fn switches() -> impl Iterator<Item = Program> {
+    const ARMS: [&[&[i64]]; 4] = [
+        &[&[0], &[1], &[2], &[3], &[4], &[5], &[6]],
+        &[&[9]],
+        &[&[3, 4, 5, 20], &[6, 8], &[30, 31]],
+        &[&[-1, 0], &[-2, 7], &[-20]],
+    ];
+    let kinds = [(Type::I32, 1), (Type::I64, 1), (Type::I64, 1 << 33)];
+    kinds.into_iter().flat_map(|(ty, factor)| ARMS.map(|arms| switch(ty, factor, arms)))
+}
+
+/// Fills the frame with words that tell the work-item, overwrites some scalars at an index of its own in one arm of
+/// an `if`, and gives as its results those at another, and a word at a third.
+pub fn frame(ty: Type, count: usize, align: u32) -> Program {
+    let scalars = |format: &dyn Fn(usize) -> String| (0..count).map(format).collect::<Vec<_>>().join(", ");
+    let body = format!(
+        "^fill loop (%k = 0:i64) {{
+           %low: i32 = truncate %k; %sum: i32 = add %low, %id; %word: i32 = multiply %sum, 0x9e3779b9:i32
+           write(private, 4) 0:i32, %k, %word
+           %next: i64 = add %k, 4:i64; %more: bool = signed_less %next, 104:i64
+           if %more {{ continue ^fill %next }}
+           break
+         }}
+         %i: i64 = and %long_id, 3:i64; %from: i64 = multiply %i, {align}:i64
+         %j: i64 = unsigned_remainder %long_id, 5:i64; %to: i64 = multiply %j, {align}:i64
+         {read} = read(private, {align}) 0:i32, %from
+         %bit: i32 = and %id, 8:i32; %c: bool = equal %bit, 0:i32
+         if %c {{ write(private, {align}) 0:i32, %to, {values}; break }}
+         %at: i64 = add %from, {align}:i64; {read} = read(private, {align}) 0:i32, %at
+         write(global, 16) 3:i32, %own, {values}
+         %at: i64 = shift_left %j, 2:i64; %word: i32 = read(private, 4) 0:i32, %at
+         %end: i64 = add %own, 60:i64; write(global, 4) 3:i32, %end, %word",
+        read = scalars(&|index| format!("%x{index}: {ty}")),
+        values = scalars(&|index| format!("%x{index}")),
+    );
+    program("", &body, 32)
+}
+
+/// Those programs, for scalars and vectors of each width, as little and as much aligned as they can be.
+pub fn frames() -> impl Iterator<Item = Program> {
+    [Type::I8, Type::I16, Type::I32, Type::I64].into_iter().flat_map(|ty| {
+        [1, 3, 4].into_iter().flat_map(move |count| [ty.size().min(4), 16].map(|align| frame(ty, count, align)))
+    })
 }
 
 /// Counts the floats whose square root, or its reciprocal, is not what double precision gives when it is rounded again.

@@ -214,8 +214,9 @@ impl Module {
         let lock = context.notes.lock().unwrap_or_else(PoisonError::into_inner);
         let (notes, address) = *lock;
         notes.fault.store(0, Ordering::SeqCst);
-        if launch.local_bytes > DEFAULT_SHARED_MEMORY {
-            let (attribute, bytes) = (driver::MAX_DYNAMIC_SHARED_SIZE_BYTES, launch.local_bytes as c_int);
+        let shared = self.ptx.shared_bytes(launch);
+        if shared > DEFAULT_SHARED_MEMORY {
+            let (attribute, bytes) = (driver::MAX_DYNAMIC_SHARED_SIZE_BYTES, shared as c_int);
             // SAFETY: the function is loaded.
             let status = unsafe { (driver.set_function_attribute)(self.function, attribute, bytes) };
             driver.check(status, "reserve local memory")?;
@@ -227,7 +228,7 @@ impl Module {
         let started =
             parts(layers).flat_map(|layer| parts(rows).map(move |row| (row, layer))).try_for_each(|(row, layer)| {
                 let block = self.ptx.parameters(launch, address, [0, row.0, layer.0]);
-                let (parameters, none, local) = ([block.as_ptr()], std::ptr::null(), launch.local_bytes);
+                let (parameters, none) = ([block.as_ptr()], std::ptr::null());
                 // SAFETY: the block is the kernel's one parameter, which the driver copies. The kernel stays in its buffers.
                 let status = unsafe {
                     (driver.launch)(
@@ -238,7 +239,7 @@ impl Module {
                         x,
                         y,
                         z,
-                        local,
+                        shared,
                         DEFAULT_STREAM,
                         parameters.as_ptr(),
                         none,

@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use abreast_compile::{Flat, Tuning};
 use abreast_ir::{Op, Origin, Program, Scalar, Specialization};
-use abreast_ptx::{ALWAYS_FITS, Bounds, Options, Plan, Ptx};
+use abreast_ptx::{ALWAYS_FITS, Bounds, Card, Options, Plan, Ptx};
 
 use super::Cuda;
 use super::card::Module;
-use crate::{Error, ErrorKind, Fault, Grid, Launch, Prepared, Result, Variants, largest_local_size};
+use crate::{DeviceInfo, Error, ErrorKind, Fault, Grid, Launch, Prepared, Result, Variants, largest_local_size};
 
 /// A kernel with more instructions takes the driver seconds, so its code depends on its launches as little as it can.
 const LARGE: usize = 10_000;
@@ -60,8 +60,8 @@ struct Compiled {
 }
 
 impl Specialized {
-    fn general_plan(&self, launch: &abreast_ir::Launch) -> Plan {
-        self.general.get_or_init(|| Bounds::of(&self.program, None)).plan(launch)
+    fn general_bounds(&self) -> &Bounds {
+        self.general.get_or_init(|| Bounds::of(&self.program, None))
     }
 
     fn compile(&self, plan: &Plan) -> Result<Ptx> {
@@ -143,10 +143,19 @@ impl Kernel {
             let launch = &launch.described();
             let mut current = specialized.current.lock().unwrap_or_else(PoisonError::into_inner);
             let count = current.as_ref().map_or(0, |current| current.count);
-            let mut plan = match self.is_large || self.flat.unoptimized || count >= MOST_MODULES {
-                true => specialized.general_plan(launch),
-                false => Bounds::of(&specialized.program, Some(launch)).plan(launch),
+            let bounds = match self.is_large || self.flat.unoptimized || count >= MOST_MODULES {
+                true => specialized.general_bounds(),
+                false => &Bounds::of(&specialized.program, Some(launch)),
             };
+            let mut plan = bounds.plan(launch);
+            if !self.is_large {
+                let DeviceInfo { compute_units, local_memory, .. } = self.device.info;
+                bounds.share_frames(
+                    &mut plan,
+                    launch,
+                    Card { multiprocessors: compute_units, shared_bytes: local_memory },
+                );
+            }
             plan.is_sparse = is_sparse && !self.is_large;
             if let Some(current) = &*current {
                 plan = plan.join(&current.plan);
@@ -179,7 +188,7 @@ impl Prepared for Kernel {
     /// With the checks that only a launch's own numbers could settle.
     fn listing(&self, launch: &Launch<'_>) -> Result<String> {
         let specialized = self.specialized(launch, launch.buffers_are_distinct(&self.flat), &[])?;
-        Ok(specialized.compile(&specialized.general_plan(&launch.described()))?.text)
+        Ok(specialized.compile(&specialized.general_bounds().plan(&launch.described()))?.text)
     }
 
     /// Small enough that every multiprocessor gets a few groups.
