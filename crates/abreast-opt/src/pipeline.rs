@@ -186,6 +186,7 @@ impl<'a> Passes<'a> {
             constants: self.constants,
             aliasing: &self.aliasing,
             writes_succeed: self.writes_succeed(),
+            unrolls_tables: self.form == Form::Flat && self.options.lanes.is_none(),
             narrow: self.options.narrow && !self.options.checked,
             checked: self.options.checked,
             launch: self.options.launch,

@@ -13,6 +13,7 @@ mod bits;
 mod bounds;
 mod control;
 mod dispatch;
+mod divide;
 mod frame;
 mod function;
 mod interval;

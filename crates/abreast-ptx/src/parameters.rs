@@ -4,6 +4,7 @@
 use abreast_ir::{Launch, Origin, Property};
 use rustc_hash::FxHashMap;
 
+use crate::divide::Part;
 use crate::frame;
 
 /// Bytes whose size is known at launch.
@@ -27,6 +28,12 @@ impl Block {
 pub enum Slot {
     /// So many bytes at this place in the argument block.
     Argument(u32, u32),
+    /// Stands for the `i32` at this place in the argument block, as a divisor.
+    Divisor {
+        place: u32,
+        signed: bool,
+        part: Part,
+    },
     Base(u32),
     Property(u32, Property),
     /// See [`limit`].
@@ -71,9 +78,13 @@ impl Slots {
         self.size.max(8)
     }
 
-    /// Whether a slot that only saves time may be used: half of the smaller parameter limit is open to those.
+    /// Whether slots that only save time may be added: half of the smaller parameter limit is open to those.
+    pub fn has_room(&self) -> bool {
+        self.size < crate::PARAMETER_LIMITS[0].0 / 2
+    }
+
     pub fn has_room_for(&self, slot: Slot) -> bool {
-        self.size < crate::PARAMETER_LIMITS[0].0 / 2 || self.places.contains_key(&slot)
+        self.has_room() || self.places.contains_key(&slot)
     }
 
     pub fn place(&mut self, slot: Slot) -> u32 {
@@ -90,6 +101,7 @@ impl Slots {
         for &slot in &self.order {
             let word = match slot {
                 Slot::Argument(place, size) => argument(launch, place, size),
+                Slot::Divisor { place, signed, part } => part.of(argument(launch, place, 4) as u32, signed),
                 Slot::Base(origin) => launch.origins[origin as usize].base,
                 Slot::Property(origin, property) => launch.origins[origin as usize].property(property),
                 Slot::Limit { block, scale, end } => limit(block.size(launch), scale, end),

@@ -101,6 +101,16 @@ fn bit_operations_are_single_instructions_on_each_word() {
 }
 
 #[test]
+fn division_by_an_argument_is_a_multiplication() {
+    let modules = samples::divisions().map(|program| text(&program, 0, Options::default()));
+    for text in &modules {
+        assert_eq!(text.matches("mad.hi.s32").count() + text.matches("mad.wide.u32").count(), 16, "{text}");
+        assert!(!text.contains("div.") && !text.contains("rem."), "{text}");
+    }
+    assemble(modules.into_iter());
+}
+
+#[test]
 fn counted_loops_are_unrolled() {
     let modules: Vec<String> =
         samples::counted_loops(false).map(|program| text(&program, 400, Options::default())).collect();

@@ -1,6 +1,6 @@
-//! Moves a write that ends several arms of a switch to after it.
+//! Moves a write that ends several arms of a switch to after it. If it faults, it names the line of the switch.
 
-use abreast_ir::{Builder, Definition, Effect, Function, Instruction, Op, Region, Span, Type, Value};
+use abreast_ir::{Builder, Definition, Effect, Function, Instruction, Op, Region, Type, Value};
 
 use super::arms::Arms;
 use crate::edit::types_of;
@@ -20,7 +20,6 @@ struct Target {
 /// A write that has been taken out of the arms.
 pub struct Sunk {
     target: Target,
-    span: Span,
     /// New results of the switch: whether to write, and what.
     results: Vec<Value>,
 }
@@ -77,12 +76,11 @@ fn take(function: &mut Function, arms: &Arms, target: Target, writes: &[(Region,
         }
         breaks.into_iter().for_each(|it| function.set_operands(it, &[function.operands(it), &nothing].concat()));
     }
-    Sunk { target, span: function.instructions[writes[0].1].span, results }
+    Sunk { target, results }
 }
 
 impl Sunk {
     pub fn emit(&self, builder: &mut Builder) {
-        builder.span = self.span;
         builder.begin_if(self.results[0], &[]);
         builder.effect(self.target.op, &[&self.target.address, &self.results[1..]].concat());
         builder.end();

@@ -64,6 +64,9 @@ pub(crate) struct Context<'a> {
     pub aliasing: &'a Aliasing,
     /// Whether a dropped write fails the launch. If not, reading a buffer need not give what was just written there.
     pub writes_succeed: bool,
+    /// Whether a long loop is worth unrolling for the entries of a constant table. A gang shares the cost of finding
+    /// them among its vectors, so on a CPU it is not.
+    pub unrolls_tables: bool,
     /// As in [`Options`](crate::Options).
     pub narrow: bool,
     pub checked: bool,

@@ -1,6 +1,8 @@
 //! Decides which loops to unroll, by running their exit tests on constants.
 
-use abreast_ir::{Binary, Definition, Function, Id, Instruction, Op, Region, Space, Type, Unroll, Value, evaluate};
+use abreast_ir::{
+    Binary, Definition, Function, Id, Instruction, Op, Origin, Region, Space, Type, Unroll, Value, evaluate,
+};
 use rustc_hash::FxHashSet;
 
 use super::{Form, Frame, Simplifier};
@@ -8,9 +10,10 @@ use crate::edit::NO_VALUE;
 use crate::memory::root_of;
 
 /// The most instructions that unrolling a loop may make: if the source asks for it; if it makes the indices of a
-/// private array constant; and otherwise.
+/// private array constant; or those of a constant table; and otherwise.
 const ASKED_LIMIT: u32 = 16384;
 const ARRAY_LIMIT: u32 = 6144;
+const TABLE_LIMIT: u32 = 2048;
 const SMALL_LIMIT: u32 = 192;
 /// The most turns of a loop that is unrolled only because it is small.
 const SMALL_TURNS: u32 = 16;
@@ -69,13 +72,15 @@ impl Simplifier<'_> {
         let counters = source.regions[region].parameters.iter().zip(&run.state).filter(|(_, state)| state.is_some());
         let mut body = Body { derived: counters.map(|(&parameter, _)| parameter).collect(), ..Body::default() };
         self.measure(frame, region, depth, &mut body);
-        let size = body.size.saturating_sub(body.folded).max(1);
+        let tables = self.context.unrolls_tables.then(|| run.folded_with_tables(&body.derived)).flatten();
+        let size = body.size.saturating_sub(tables.unwrap_or(body.folded)).max(1);
         let most_turns = 1 + match unroll {
             Unroll::Fully => ASKED_LIMIT / size,
             // A driver unrolls as it sees fit, so doing it for a shader would only make the file larger.
             _ if self.context.form == Form::Shader => 0,
             _ if body.counted.iter().any(|array| !body.dynamic.contains(array)) => ARRAY_LIMIT / size,
             Unroll::Times(times) => (ASKED_LIMIT / size).min(times.into()),
+            _ if tables.is_some() => TABLE_LIMIT / size,
             _ => (SMALL_LIMIT / size).min(SMALL_TURNS),
         };
         let turns = early_end.or_else(|| run.count_turns(most_turns.min(TURN_LIMIT))?)?;
@@ -231,6 +236,24 @@ impl<'a> Run<'a> {
             self.state.clone_from(&next);
         }
         Some(None)
+    }
+
+    /// If each turn reads a constant table at a place that the counters alone choose: how many of its instructions
+    /// become constants once it is unrolled.
+    fn folded_with_tables(&mut self, derived: &FxHashSet<Value>) -> Option<u32> {
+        let source = self.frame.source;
+        let (mut entries, mut others) = (0, 0);
+        for &instruction in &source.regions[self.region].instructions {
+            match (source.op(instruction), source.operands(instruction), source.results(instruction)) {
+                (Op::Read(Space::Constant, _), &[origin, offset], _) => {
+                    let is_table = source.as_constant(origin) == Some(Origin::CONSTANTS.into());
+                    entries += u32::from(is_table && derived.contains(&offset) && self.evaluate(offset).is_some());
+                }
+                (_, _, &[result]) => others += u32::from(derived.contains(&result) && self.evaluate(result).is_some()),
+                _ => {}
+            }
+        }
+        (entries > 0).then_some(entries + others)
     }
 
     fn evaluate(&mut self, value: Value) -> Option<u64> {

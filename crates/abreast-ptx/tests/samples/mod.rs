@@ -1,6 +1,8 @@
 //! Flat programs that cover the back end. They are assembled here, and the CUDA device's tests run them on a card.
 //!
-//! Each has an `i32` argument and two buffers: origin 3, with [`RESULT_BYTES`] for each work-item, and origin 4.
+//! Each has some `i32` arguments and two buffers: origin 3, with [`RESULT_BYTES`] for each work-item, and origin 4.
+
+use std::sync::LazyLock;
 
 use abreast_ir::{Launch, Origin, Program, Scalar, Type, evaluate};
 use abreast_ptx::Card;
@@ -11,7 +13,8 @@ pub const LOCAL_SIZE: u32 = 48;
 pub const GROUPS: u32 = 12;
 pub const RESULT_BYTES: usize = 64;
 pub const LOCAL_BYTES: u32 = 200;
-pub const ARGUMENT: [u8; 4] = 9i32.to_le_bytes();
+const ARGUMENTS: [i32; 16] = [9, 0, 1, -1, 2, -2, 3, 7, -7, 64, 641, 1000, -1000, i32::MAX, i32::MIN, i32::MIN + 1];
+static ARGUMENT_BLOCK: LazyLock<Vec<u8>> = LazyLock::new(|| ARGUMENTS.map(i32::to_le_bytes).concat());
 pub const CARD: Card = Card { multiprocessors: 4, shared_bytes: 99 << 10 };
 
 /// A kernel whose `body` has its id in `%id`, and the offset of its results in `%own`.
@@ -27,7 +30,7 @@ pub fn program(functions: &str, body: &str, wave_size: u32) -> Program {
           return
         }}
         kernel @main {{name: "sample", parameters: [], wave_size: {wave_size}}}
-        program {{argument_size: 4, origin_count: 5, private_size: 104, local_size: {LOCAL_BYTES}}}"#
+        program {{argument_size: 64, origin_count: 5, private_size: 104, local_size: {LOCAL_BYTES}}}"#
     );
     let program: Program = text.parse().unwrap_or_else(|error| panic!("{error}\n{text}"));
     program.verify().unwrap();
@@ -55,7 +58,7 @@ pub fn origins(buffers: [(u64, usize); 2]) -> [Origin; 5] {
 pub fn launch(origins: &[Origin]) -> Launch<'_> {
     Launch {
         origins,
-        arguments: &ARGUMENT,
+        arguments: &ARGUMENT_BLOCK,
         local_bytes: LOCAL_BYTES,
         dimensions: 1,
         global_offset: [0; 3],
@@ -135,6 +138,20 @@ pub fn operation((name, arity, from, to): (&str, usize, Scalar, Scalar)) -> Prog
         body += &format!("%o: i64 = add %own, {}:i64; write(global, 8) 3:i32, %o, %r\n", 8 * index);
     }
     program("", &body, 32)
+}
+
+/// Divides numbers near zero and near both ends of the range by each argument, in each way.
+pub fn divisions() -> [Program; 4] {
+    ["signed_divide", "unsigned_divide", "signed_remainder", "unsigned_remainder"].map(|op| {
+        let mut body = String::from("%turned: i32 = rotate_left %id, 31:i32; %x: i32 = subtract %turned, 144:i32\n");
+        for place in (0..4 * ARGUMENTS.len()).step_by(4) {
+            body += &format!(
+                "%d: i32 = argument({place}); %r: i32 = {op} %x, %d
+                 %o: i64 = add %own, {place}:i64; write(global, 4) 3:i32, %o, %r\n"
+            );
+        }
+        program("", &body, 32)
+    })
 }
 
 /// An `i32` expression of the values named so far, which becomes the last of them.

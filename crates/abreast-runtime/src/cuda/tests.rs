@@ -110,9 +110,9 @@ fn accesses_stay_in_range() {
 
 #[test]
 #[ignore = "needs an NVIDIA card"]
-fn switches_take_the_right_arm() {
+fn switches_and_divisions_by_arguments_are_right() {
     let card = card();
-    for program in samples::switches() {
+    for program in samples::switches().chain(samples::divisions()) {
         let [actual, expected] = outcomes(card, &program, vec![0], Code::Plain);
         assert!(actual == expected, "{program}");
     }
