@@ -104,7 +104,7 @@ impl Emitter<'_, '_> {
                     let operands = operands[2..].iter().map(|&operand| self.operand(operand)).collect();
                     self.values[run[0]] = self.atomic(piece, state_space(space), op, ty, operands);
                 }
-                _ => self.write(piece, &qualified, ty, run.iter().map(|&value| self.operand(value)).collect(), unit),
+                _ => self.write(piece, &qualified, run.iter().map(|&value| self.operand(value)).collect(), unit),
             }
             in_range.inspect(|&in_range| self.report(in_range, site));
         }
@@ -173,17 +173,23 @@ impl Emitter<'_, '_> {
     }
 
     /// Writes a vector, or else one scalar in parts of `unit` bytes.
-    fn write(&mut self, piece: Piece, space: &str, ty: Scalar, mut scalars: Vec<Operand>, unit: u32) {
-        let (Piece { guard, parts }, class) = (piece, Class::of(ty));
+    fn write(&mut self, piece: Piece, space: &str, mut scalars: Vec<Operand>, unit: u32) {
+        let Piece { guard, parts } = piece;
         scalars.iter_mut().for_each(|scalar| *scalar = self.out.in_register(*scalar));
-        for (index, (base, displacement)) in parts.into_iter().enumerate() {
-            if index > 0 {
-                let bits = class.name();
-                scalars[0] = value!(self.out, class, "shr.{bits}", scalars[0], word(8 * unit));
-            }
-            let (ty, data) = data(&scalars, 8 * unit);
+        for (index, &(base, displacement)) in (0..).zip(&parts) {
+            let (ty, data) = match parts.len() {
+                1 => data(&scalars, 8 * unit),
+                _ => data(&[self.part(scalars[0], index * unit, unit)], 8 * unit),
+            };
             emit!(self.out, "{guard}st.{space}.{ty} [{base}+{displacement}], {data}");
         }
+    }
+
+    /// Some bytes of a scalar. A narrow store could take the first itself; but if the scalar came from a float
+    /// instruction, `ptxas` would convert its value.
+    fn part(&mut self, scalar: Operand, start: u32, length: u32) -> Operand {
+        let half = if scalar.class() == Class::Long { self.out.split(scalar)[start as usize / 4] } else { scalar };
+        if length == 4 { half } else { value!(self.out, Word, "bfe.u32", half, word(start % 4 * 8), word(length * 8)) }
     }
 
     fn atomic(&mut self, piece: Piece, space: &str, op: Atomic, ty: Scalar, mut operands: Vec<Operand>) -> Operand {

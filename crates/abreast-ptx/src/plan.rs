@@ -91,9 +91,13 @@ impl Access {
     fn check(&self, size: u64) -> Check {
         match self.offsets.low >= 0 && self.offsets.high as u64 + u64::from(self.bytes) <= size {
             true => Check::None,
-            false if size.is_multiple_of(self.vector.into()) => Check::Vectors,
-            false => Check::Scalars,
+            false => self.check_at_end(size),
         }
+    }
+
+    /// The check that it needs if it may reach the end of so many bytes.
+    fn check_at_end(&self, size: u64) -> Check {
+        if size.is_multiple_of(self.vector.into()) { Check::Vectors } else { Check::Scalars }
     }
 }
 
@@ -143,7 +147,7 @@ impl Bounds {
             (Space::Private, _) => access.check(self.private_size.into()),
             (Space::Local, _) => access.check(launch.local_bytes.into()),
             (_, Some(origin)) => access.check(launch.origins[origin as usize].size),
-            (_, None) => access.check(all_sizes).max(Check::Vectors),
+            (_, None) => access.check_at_end(all_sizes),
         });
         let group: u32 = launch.local_size.iter().product();
         Plan {

@@ -265,6 +265,27 @@ fn a_vector_is_checked_as_finely_as_its_buffer_needs() {
 }
 
 #[test]
+fn a_vector_in_either_buffer_is_checked_as_finely_as_the_smaller_needs() {
+    let body = "%bit: i32 = and %id, 1:i32; %origin: i32 = add %bit, 3:i32
+        %a: f32, %b: f32, %c: f32, %d: f32 = read(global, 16) %origin, 16:i64";
+    let program = samples::program("", body, 32);
+    let loads = |size| text(&program, size, Options::default()).matches("ld.global").count();
+    assert_eq!([32, 28].map(loads), [1, 4]);
+}
+
+#[test]
+fn a_float_is_taken_apart_before_it_is_stored_in_parts() {
+    for (ty, align, instruction, count) in
+        [("f32", 1, "bfe.u32", 4), ("f64", 2, "bfe.u32", 4), ("f64", 4, "mov.b64 {", 2)]
+    {
+        let body = format!("%x: {ty} = signed_to_float %id; write(global, {align}) 3:i32, %own, %x");
+        let text = text(&samples::program("", &body, 32), 0, Options::default());
+        assert_eq!([instruction, "st.global"].map(|it| text.matches(it).count()), [count; 2], "{text}");
+        assemble([text].into_iter());
+    }
+}
+
+#[test]
 fn a_tiled_loop_under_a_guard_needs_no_check() {
     let body = "%outside: bool = signed_less_equal %n, %id
         if %outside { return }
