@@ -124,7 +124,7 @@ impl Writer {
             result = self.narrowed(ty, result);
         }
         if matches!(name, "div" | "rem") && b.as_constant().is_none_or(|divisor| divisor == 0) {
-            let by_zero = value!(self, Predicate, "setp.eq.b{width}", b, constant(ty, 0));
+            let by_zero = self.compare(Compare::Equal, ty, b, constant(ty, 0));
             result = self.select(by_zero, if name == "rem" { a } else { constant(ty, u64::MAX) }, result);
         }
         result
@@ -140,7 +140,8 @@ impl Writer {
 
     fn compare(&mut self, op: Compare, ty: Scalar, a: Operand, b: Operand) -> Operand {
         let name = match op {
-            Compare::Equal => "eq.b",
+            // `ptxas` 12.9 and 13.0 may crash on a `setp.eq` of zero and the result of a `lop3`. The `not` is free.
+            Compare::Equal => return value!(self, Predicate, "not.pred", self.compare(Compare::NotEqual, ty, a, b)),
             Compare::NotEqual => "ne.b",
             Compare::SignedLess => "lt.s",
             Compare::SignedLessEqual => "le.s",

@@ -32,6 +32,10 @@ fn tuned(program: &Program, groups: u32) -> Ptx {
 
 /// Assembles many modules as one, which is far quicker.
 fn assemble(modules: impl Iterator<Item = String>) {
+    assemble_at("-O0", modules);
+}
+
+fn assemble_at(level: &str, modules: impl Iterator<Item = String>) {
     let mut joined = String::new();
     for (index, module) in modules.enumerate() {
         let start = if index == 0 { 0 } else { module.find("[];").unwrap() + 3 };
@@ -41,7 +45,7 @@ fn assemble(modules: impl Iterator<Item = String>) {
     }
     let mut ptxas = Command::new("ptxas");
     ptxas
-        .args(["-arch=sm_90", "-O0", "--warning-as-error", "-o", "/dev/null", "-"])
+        .args(["-arch=sm_90", level, "--warning-as-error", "-o", "/dev/null", "-"])
         .stdin(Stdio::piped())
         .stderr(Stdio::piped());
     let mut ptxas = ptxas.spawn().expect("ptxas is on the path");
@@ -52,7 +56,7 @@ fn assemble(modules: impl Iterator<Item = String>) {
         |error: &str| joined.lines().nth(error.split_once("line ")?.1.split_once(';')?.0.parse::<usize>().ok()? - 1);
     let shown: Vec<_> =
         errors.lines().take(20).map(|error| format!("{error}\n{}", line(error).unwrap_or_default())).collect();
-    assert!(output.status.success(), "{}", shown.join("\n"));
+    assert!(output.status.success(), "{}\n{}", output.status, shown.join("\n"));
 }
 
 #[test]
@@ -98,6 +102,15 @@ fn bit_operations_are_single_instructions_on_each_word() {
             assert_eq!(text.matches(instruction).count(), 8 * words, "{text}");
         }
     }
+}
+
+#[test]
+fn a_branch_on_whether_logic_gives_zero_does_not_crash_ptxas() {
+    let body = "%x: i64, %y: i64 = read(global, 16) 4:i32, %own; %low: i32 = truncate %x
+        %any: i32 = logic(254) %id, %n, %low; %none: bool = equal %any, 0:i32
+        %sum: i64 = if %none { %sum: i64 = add %x, %y; break %sum } else { break %x }
+        write(global, 8) 3:i32, %own, %sum";
+    assemble_at("-O3", [text(&samples::program("", body, 32), 1 << 20, Options::default())].into_iter());
 }
 
 #[test]
