@@ -140,8 +140,15 @@ impl Writer {
 
     fn compare(&mut self, op: Compare, ty: Scalar, a: Operand, b: Operand) -> Operand {
         let name = match op {
-            // `ptxas` 12.9 and 13.0 may crash on a `setp.eq` of zero and the result of a `lop3`. The `not` is free.
-            Compare::Equal => return value!(self, Predicate, "not.pred", self.compare(Compare::NotEqual, ty, a, b)),
+            // `ptxas` 12.9 and 13.0 may crash on a test of whether a `lop3` equals zero. They make the same of these.
+            Compare::Equal | Compare::NotEqual if a.as_constant() == Some(0) && b.as_constant().is_none() => {
+                return self.compare(op, ty, b, a);
+            }
+            Compare::Equal | Compare::NotEqual if b.as_constant() == Some(0) && ty != Scalar::I64 => {
+                let test = if op == Compare::Equal { "lt" } else { "ge" };
+                return value!(self, Predicate, "setp.{test}.u32", a, word(1));
+            }
+            Compare::Equal => "eq.b",
             Compare::NotEqual => "ne.b",
             Compare::SignedLess => "lt.s",
             Compare::SignedLessEqual => "le.s",
@@ -174,6 +181,11 @@ impl Writer {
                 full if signed => self.narrowed(to, full),
                 full => full,
             },
+            // Without the `max`, `ptxas` 13.0 makes `(uint)x` of `(uint)(float)(uint)ceil(x)`.
+            FloatToUnsigned if (source, target) == (32, 32) => {
+                let raised = value!(self, Word, "max.f32", a, Operand::Constant(from, 0));
+                value!(self, Word, "cvt.rzi.u32.f32", raised)
+            }
             FloatToSigned | FloatToUnsigned => {
                 let integer = value!(self, class, "cvt.rzi.{letter}{target}.f{source}", a);
                 if source == 32 && target == 32 {

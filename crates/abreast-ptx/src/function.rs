@@ -28,10 +28,16 @@ pub struct Needs {
 }
 
 impl Needs {
-    /// The name and the type of each.
-    fn list(self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let all = [(self.launch, ("launch", "b64")), (self.frame, ("frame", "b32")), (self.waves, ("awaited", "b32"))];
+    /// The name and the class of each.
+    fn list(self) -> impl Iterator<Item = (&'static str, Class)> {
+        use Class::{Long, Word};
+        let all = [(self.launch, ("launch", Long)), (self.frame, ("frame", Word)), (self.waves, ("awaited", Word))];
         all.into_iter().filter_map(|(needed, register)| needed.then_some(register))
+    }
+
+    /// The name and the type of each.
+    fn types(self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.list().map(|(name, class)| (name, class.name()))
     }
 }
 
@@ -106,7 +112,7 @@ pub fn write(unit: &mut Unit, id: FunctionId, entry: &str, text: &mut String) {
     }
     emitter.body();
     let (head, setup) = if emitter.is_entry { emitter.entry_head(entry) } else { emitter.function_head(id) };
-    let registers = emitter.needs.list().map(|(name, ty)| format!("\t.reg .{ty} %{name};\n")).collect::<String>();
+    let registers = emitter.needs.types().map(|(name, ty)| format!("\t.reg .{ty} %{name};\n")).collect::<String>();
     let (declarations, Emitter { prologue, out, needs, .. }) = (emitter.out.declarations(), emitter);
     _ = write!(text, "\n{head}\n{{\n{registers}{declarations}{setup}{prologue}{}}}\n", out.text);
     unit.needs.push(needs);
@@ -138,14 +144,14 @@ impl Emitter<'_, '_> {
         let declare = |(index, &value)| format!(".param .{} parameter{index}", passed(function.ty(value)).name());
         let own = function.parameters().iter().enumerate().map(declare);
         let parameters: Vec<String> =
-            own.chain(self.needs.list().map(|(name, ty)| format!(".param .{ty} {name}"))).collect();
+            own.chain(self.needs.types().map(|(name, ty)| format!(".param .{ty} {name}"))).collect();
         let results = match result_places(&function.result_types).1 {
             0 => String::new(),
             size => format!("(.param .align 8 .b8 results[{size}]) "),
         };
         let name = function.name.escape_default();
         let head = format!("// {name}\n.func {results}function{}({})", id.0, parameters.join(", "));
-        (head, self.needs.list().map(|(name, ty)| format!("\tld.param.{ty} %{name}, [{name}];\n")).collect())
+        (head, self.needs.types().map(|(name, ty)| format!("\tld.param.{ty} %{name}, [{name}];\n")).collect())
     }
 
     pub fn scalar(&self, value: Value) -> Scalar {
@@ -274,15 +280,13 @@ impl Emitter<'_, '_> {
         let needs = self.unit.needs[callee.index()];
         self.needs.launch |= needs.launch;
         self.needs.frame |= needs.frame;
-        let mut arguments = Vec::new();
-        for &operand in operands {
-            let number = self.out.numeric(self.operand(operand));
-            arguments.push((number.to_string(), number.class().name()));
-        }
-        arguments.extend(needs.list().map(|(name, ty)| (format!("%{name}"), ty)));
+        let mut arguments: Vec<Operand> = operands.iter().map(|&it| self.out.numeric(self.operand(it))).collect();
+        arguments.extend(needs.list().map(|(name, class)| self.out.fetch(class, "mov", format_args!("%{name}"))));
+        arguments.iter_mut().for_each(|argument| *argument = self.concealed(*argument));
 
         self.out.text += "\t{\n";
-        for (index, (argument, ty)) in arguments.iter().enumerate() {
+        for (index, argument) in arguments.iter().enumerate() {
+            let ty = argument.class().name();
             emit!(self.out, ".param .{ty} argument{index}");
             emit!(self.out, "st.param.{ty} [argument{index}], {argument}");
         }

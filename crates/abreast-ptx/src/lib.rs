@@ -11,6 +11,7 @@ mod address;
 mod arithmetic;
 mod bits;
 mod bounds;
+mod conceal;
 mod control;
 mod dispatch;
 mod divide;
@@ -104,6 +105,7 @@ struct Unit<'a> {
     options: Options,
     plan: &'a Plan,
     summary: Summary,
+    has_polling_loop: bool,
     /// The number of accesses so far, which indexes the plan's checks.
     accesses: usize,
     slots: parameters::Slots,
@@ -128,7 +130,8 @@ pub fn compile(program: &Program, options: Options, plan: &Plan) -> Result<Ptx, 
     let entry: String = "kernel_".chars().chain(letters.take(200)).collect();
 
     let (slots, sites, needs) = Default::default();
-    let mut unit = Unit { program, options, plan, summary, accesses: 0, slots, sites, needs };
+    let has_polling_loop = conceal::has_polling_loop(program);
+    let mut unit = Unit { program, options, plan, summary, has_polling_loop, accesses: 0, slots, sites, needs };
     let mut functions = String::new();
     for id in program.module.functions.ids() {
         function::write(&mut unit, id, &entry, &mut functions);

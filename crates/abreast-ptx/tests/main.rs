@@ -106,11 +106,32 @@ fn bit_operations_are_single_instructions_on_each_word() {
 
 #[test]
 fn a_branch_on_whether_logic_gives_zero_does_not_crash_ptxas() {
-    let body = "%x: i64, %y: i64 = read(global, 16) 4:i32, %own; %low: i32 = truncate %x
-        %any: i32 = logic(254) %id, %n, %low; %none: bool = equal %any, 0:i32
-        %sum: i64 = if %none { %sum: i64 = add %x, %y; break %sum } else { break %x }
-        write(global, 8) 3:i32, %own, %sum";
-    assemble_at("-O3", [text(&samples::program("", body, 32), 1 << 20, Options::default())].into_iter());
+    let tests = ["equal %any, 0:i32", "not_equal %any, 0:i32", "equal 0:i32, %any"];
+    let module = |test: &str| {
+        let body = format!(
+            "%x: i64, %y: i64 = read(global, 16) 4:i32, %own; %low: i32 = truncate %x
+             %any: i32 = logic(254) %id, %n, %low; %c: bool = {test}
+             %sum: i64 = if %c {{ %sum: i64 = add %x, %y; break %sum }} else {{ break %x }}
+             write(global, 8) 3:i32, %own, %sum"
+        );
+        text(&samples::program("", &body, 32), 1 << 20, Options::default())
+    };
+    let modules = tests.map(module);
+    assert!(modules.iter().all(|text| !text.contains("setp.eq") && !text.contains("setp.ne")), "{modules:#?}");
+    assemble_at("-O3", modules.into_iter());
+}
+
+#[test]
+fn arguments_seem_to_vary_where_lanes_may_overtake() {
+    let callee = "function @take(%at: i64): i32 { %old: i32 = atomic(add, global) 4:i32, %at, 1:i32; return %old }";
+    let call = "%old: i32 = call @take 0:i64";
+    let polling =
+        format!("^turns loop () {{ {call}; %c: bool = equal %old, %id; if %c {{ break ^turns }}; continue }}");
+    let modules = [call, &polling].map(|body| text(&samples::program(callee, body, 32), 4, Options::default()));
+    assert_eq!(modules.each_ref().map(|text| text.contains("st.param.b64 [argument0], 0;")), [true, false]);
+    // The argument, and the address of the launch's parameters.
+    assert_eq!(modules.each_ref().map(|text| text.matches("xor.b64").count()), [0, 2]);
+    assemble(modules.into_iter());
 }
 
 #[test]
@@ -229,6 +250,12 @@ fn float_arithmetic_may_not_be_fused() {
         let text = text(&samples::operation((name, 2, Scalar::F32, Scalar::F32)), 192, Options::default());
         assert_eq!(text.matches(instruction).count(), 8, "{text}");
     }
+}
+
+#[test]
+fn a_conversion_to_unsigned_is_kept_apart_from_what_rounded_its_operand() {
+    let text = text(&samples::operation(("float_to_unsigned", 1, Scalar::F32, Scalar::I32)), 192, Options::default());
+    assert_eq!(["max.f32", "cvt.rzi.u32.f32"].map(|it| text.matches(it).count()), [8, 8], "{text}");
 }
 
 #[test]
