@@ -3,7 +3,8 @@
 //! Memory checks are mostly made on the host. [`Bounds`] finds the offsets that each access can have in a launch, and a
 //! [`Plan`] lists the checks that remain. Code that is compiled for a plan serves every launch whose plan it covers.
 //!
-//! A kernel has one parameter, a block of bytes that [`Ptx::parameters`] fills. Its local block is dynamic shared memory.
+//! A kernel has one parameter, a block of bytes that [`Ptx::parameters`] fills. Its local block, and maybe its
+//! frames, are in dynamic shared memory.
 
 #![forbid(unsafe_code)]
 
@@ -23,8 +24,8 @@ mod memory;
 mod parameters;
 mod plan;
 mod predicate;
+mod residence;
 mod roots;
-mod traffic;
 mod unroll;
 mod waves;
 mod writer;
@@ -34,7 +35,8 @@ use std::fmt::Write;
 use abreast_ir::{Launch, Program, Space, Span};
 use abreast_opt::lower::Summary;
 
-pub use plan::{ALWAYS_FITS, Bounds, Card, Plan};
+pub use plan::{ALWAYS_FITS, Bounds, Plan};
+pub use residence::Capacity;
 
 /// The oldest compute capability that the code runs on.
 pub const OLDEST_ARCHITECTURE: u32 = 70;

@@ -1,27 +1,15 @@
-//! Decides which accesses the device must check in a launch.
+//! Decides what code may assume of a launch: above all, which accesses the device need not check.
 
 use abreast_ir::{Function, Instruction, Launch, Op, Program, Space};
 
 use crate::interval::Interval;
-use crate::traffic::Traffic;
+use crate::residence::{Capacity, Traffic};
 use crate::{bounds, frame};
 
 /// The widest access, in bytes.
 pub const WIDEST: u32 = 16;
 /// So many work-items fit in a multiprocessor whatever registers their kernel takes.
 pub const ALWAYS_FITS: u32 = 256;
-/// The most work-items that a multiprocessor holds, and the fewest that keep it busy if they seldom wait for a buffer.
-const MOST_RESIDENT: u64 = 2048;
-const LEAST_RESIDENT: u64 = 512;
-
-/// What a plan needs to know of a card.
-#[derive(Clone, Copy, Debug)]
-pub struct Card {
-    /// At least one.
-    pub multiprocessors: u32,
-    /// The most shared memory that a group may have, which is nearly all that a multiprocessor has.
-    pub shared_bytes: u32,
-}
 
 /// How the device checks an access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,21 +109,11 @@ impl Bounds {
         Self { accesses, private_size: program.private_size, traffic: Traffic::of(program) }
     }
 
-    /// Moves a plan's frames to shared memory, if they are indexed, and either take little of it or are used far more
-    /// than buffers. What they take is lost to the cache, and to further work-items.
-    pub fn share_frames(&self, plan: &mut Plan, launch: &Launch<'_>, card: Card) {
-        let items = u64::from(launch.local_size.iter().product::<u32>());
-        let groups: u64 = launch.group_count.iter().map(|&count| u64::from(count)).product();
-        let (bytes, room) = (frame::end(launch, self.private_size), u64::from(card.shared_bytes));
-        // The groups on one multiprocessor: as it would be, and as it could be then.
-        let wanted = groups.div_ceil(card.multiprocessors.into()).min(MOST_RESIDENT.div_ceil(items));
-        let fitting = room / bytes.max(1);
-        let is_cheap = fitting >= wanted && wanted * (bytes - u64::from(frame::start(launch))) <= room / 3;
-        let is_busy = self.traffic.indexed >= 2.0 * self.traffic.buffers;
+    /// Moves a plan's frames to shared memory, if that is safe and likely to pay.
+    pub fn share_frames(&self, plan: &mut Plan, launch: &Launch<'_>, capacity: Capacity) {
         let mut private = self.accesses.iter().filter(|access| access.space == Space::Private);
-        plan.shares_frames = self.traffic.indexed > 0.0
-            && (is_cheap || (is_busy && fitting >= wanted.min(LEAST_RESIDENT.div_ceil(items))))
-            // An access that straddled two words would reach into another lane's frame.
+        // An access that straddled two words would reach into another lane's frame.
+        plan.shares_frames = self.traffic.favours_shared_frames(launch, self.private_size, capacity)
             && private.all(|access| access.offsets.is_aligned(access.align.min(frame::WORD)));
     }
 

@@ -25,7 +25,7 @@ fn tuned(program: &Program, groups: u32) -> Ptx {
     let launch = Launch { group_count: [groups, 1, 1], ..samples::launch(&origins) };
     let bounds = Bounds::of(program, Some(&launch));
     let mut plan = bounds.plan(&launch);
-    bounds.share_frames(&mut plan, &launch, samples::CARD);
+    bounds.share_frames(&mut plan, &launch, samples::CAPACITY);
     plan.is_sparse = true;
     compile(program, Options::default(), &plan).unwrap()
 }

@@ -5,7 +5,8 @@ use abreast_ir::{Binary, Builder, Compare, Definition, Function, Op, Region, Spa
 use super::arms::Arms;
 use crate::simplify::speculation_cost;
 
-/// The most that one arm may cost, and all of them with their tests and selects. Lanes that take only two arms pay it all too.
+/// The most that one arm may cost, and all of them with their tests and selects, which even lanes that take only
+/// two arms pay.
 const ARM_COST_LIMIT: u32 = 12;
 const COST_LIMIT: u32 = 64;
 const PRIVATE_READ_COST: u32 = 4;

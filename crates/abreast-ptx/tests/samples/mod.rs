@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use abreast_ir::{Launch, Origin, Program, Scalar, Type, evaluate};
-use abreast_ptx::Card;
+use abreast_ptx::Capacity;
 use fastrand::Rng;
 
 /// One and a half warps, so that the last is partly empty.
@@ -15,7 +15,7 @@ pub const RESULT_BYTES: usize = 64;
 pub const LOCAL_BYTES: u32 = 200;
 const ARGUMENTS: [i32; 16] = [9, 0, 1, -1, 2, -2, 3, 7, -7, 64, 641, 1000, -1000, i32::MAX, i32::MIN, i32::MIN + 1];
 static ARGUMENT_BLOCK: LazyLock<Vec<u8>> = LazyLock::new(|| ARGUMENTS.map(i32::to_le_bytes).concat());
-pub const CARD: Card = Card { multiprocessors: 4, shared_bytes: 99 << 10 };
+pub const CAPACITY: Capacity = Capacity { multiprocessors: 4, shared_bytes: 99 << 10 };
 
 /// A kernel whose `body` has its id in `%id`, and the offset of its results in `%own`.
 pub fn program(functions: &str, body: &str, wave_size: u32) -> Program {

@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use abreast_compile::{Flat, Tuning};
 use abreast_ir::{Op, Origin, Program, Scalar, Specialization};
-use abreast_ptx::{ALWAYS_FITS, Bounds, Card, Options, Plan, Ptx};
+use abreast_ptx::{ALWAYS_FITS, Bounds, Options, Plan, Ptx};
 
 use super::Cuda;
 use super::card::Module;
-use crate::{DeviceInfo, Error, ErrorKind, Fault, Grid, Launch, Prepared, Result, Variants, largest_local_size};
+use crate::{Error, ErrorKind, Fault, Grid, Launch, Prepared, Result, Variants, largest_local_size};
 
 /// A kernel with more instructions takes the driver seconds, so its code depends on its launches as little as it can.
 const LARGE: usize = 10_000;
@@ -149,12 +149,7 @@ impl Kernel {
             };
             let mut plan = bounds.plan(launch);
             if !self.is_large {
-                let DeviceInfo { compute_units, local_memory, .. } = self.device.info;
-                bounds.share_frames(
-                    &mut plan,
-                    launch,
-                    Card { multiprocessors: compute_units, shared_bytes: local_memory },
-                );
+                bounds.share_frames(&mut plan, launch, self.device.capacity());
             }
             plan.is_sparse = is_sparse && !self.is_large;
             if let Some(current) = &*current {

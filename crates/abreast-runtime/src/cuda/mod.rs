@@ -7,7 +7,7 @@ mod kernel;
 mod tests;
 
 use abreast_compile::CompiledKernel;
-use abreast_ptx::{GROUP_LIMIT, OLDEST_ARCHITECTURE, WARP_SIZE};
+use abreast_ptx::{Capacity, GROUP_LIMIT, OLDEST_ARCHITECTURE, WARP_SIZE};
 
 use crate::{Backend, DeviceInfo, DeviceKind, DeviceMemory, Error, ErrorKind, Prepared, Result, Settings};
 use card::Card;
@@ -54,6 +54,10 @@ pub(crate) fn probe() -> Vec<Box<dyn Backend>> {
 }
 
 impl Cuda {
+    fn capacity(&self) -> Capacity {
+        Capacity { multiprocessors: self.info.compute_units, shared_bytes: self.info.local_memory }
+    }
+
     fn card(&self) -> Result<&Card> {
         self.card.as_ref().ok_or_else(|| Error::new(ErrorKind::NoDevice, "`cuda:ptx` only generates PTX"))
     }

@@ -35,7 +35,7 @@ fn run(card: &'static Card, program: &Program, data: Vec<u8>, code: Code) -> ([V
     let bounds = Bounds::of(program, Some(&launch));
     let mut plan = bounds.plan(&launch);
     if code == Code::Tuned {
-        bounds.share_frames(&mut plan, &launch, samples::CARD);
+        bounds.share_frames(&mut plan, &launch, samples::CAPACITY);
         plan.is_sparse = true;
     }
     let options = Options { wide: code == Code::Wide, distinct_buffers: true, report_all: true };

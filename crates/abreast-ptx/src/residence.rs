@@ -1,17 +1,32 @@
-//! Guesses how much of a program's traffic goes to its frame.
+//! Decides whether frames are better in [shared memory](crate::frame), from a guess at how often they are used. What
+//! they take there is lost to the cache, and to further work-items.
 
-use abreast_ir::{Function, FunctionId, IdVec, Op, Program, Region, Space};
+use abreast_ir::{Function, FunctionId, IdVec, Launch, Op, Program, Region, Space};
+
+use crate::frame;
 
 /// The turns that a loop is taken to make.
 const TURNS: f32 = 8.0;
+/// The most work-items that a multiprocessor holds, and the fewest that keep it busy if they seldom wait for a buffer.
+const MOST_RESIDENT: u64 = 2048;
+const LEAST_RESIDENT: u64 = 512;
+
+/// How much a card holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Capacity {
+    /// At least one.
+    pub multiprocessors: u32,
+    /// The most shared memory that a group may have, which is nearly all that a multiprocessor has.
+    pub shared_bytes: u32,
+}
 
 /// The accesses of one work-item.
 #[derive(Clone, Copy, Default)]
 pub struct Traffic {
     /// To the frame, at offsets that are not constants.
-    pub indexed: f32,
+    indexed: f32,
     /// To buffers.
-    pub buffers: f32,
+    buffers: f32,
 }
 
 impl Traffic {
@@ -21,6 +36,19 @@ impl Traffic {
             known.push(Self::of_region(function, function.body, &known));
         }
         known[program.entry]
+    }
+
+    /// Whether frames of `size` bytes are indexed, and either take little room or are used far more than buffers.
+    pub fn favours_shared_frames(self, launch: &Launch, size: u32, capacity: Capacity) -> bool {
+        let items = u64::from(launch.local_size.iter().product::<u32>());
+        let groups: u64 = launch.group_count.iter().map(|&count| u64::from(count)).product();
+        let (bytes, room) = (frame::end(launch, size), u64::from(capacity.shared_bytes));
+        // The groups on one multiprocessor: as it would be, and as it could be then.
+        let wanted = groups.div_ceil(capacity.multiprocessors.into()).min(MOST_RESIDENT.div_ceil(items));
+        let fitting = room / bytes.max(1);
+        let is_cheap = fitting >= wanted && wanted * (bytes - u64::from(frame::start(launch))) <= room / 3;
+        let is_busy = self.indexed >= 2.0 * self.buffers && fitting >= wanted.min(LEAST_RESIDENT.div_ceil(items));
+        self.indexed > 0.0 && (is_cheap || is_busy)
     }
 
     fn of_region(function: &Function, region: Region, callees: &IdVec<FunctionId, Self>) -> Self {
