@@ -80,7 +80,11 @@ impl Writer {
         // The instruction, the letter of its type, and whether its result may overflow a narrow integer.
         let (name, letter, overflows) = match op {
             Add => ("add", 'u', true),
-            Subtract => ("sub", 'u', true),
+            // If `0 - x` is rotated and then added to, `ptxas` 13.0 moves the sign of a `sub.u32` past the rotation.
+            Subtract => {
+                let difference = value!(self, class, "sub.s{width}", a, b);
+                return self.narrowed(ty, difference);
+            }
             Multiply => ("mul.lo", 'u', true),
             SignedMultiplyHigh => ("mul.hi", 's', true),
             UnsignedMultiplyHigh => ("mul.hi", 'u', false),

@@ -259,6 +259,13 @@ fn a_conversion_to_unsigned_is_kept_apart_from_what_rounded_its_operand() {
 }
 
 #[test]
+fn a_negation_is_a_signed_subtraction() {
+    let body = "%a: i32 = negate %id; %b: i32 = subtract 0:i32, %id; %c: i64 = negate %own";
+    let text = text(&samples::program("", body, 32), 0, Options::default());
+    assert_eq!(["sub.s32", "sub.s64", "sub.u"].map(|it| text.matches(it).count()), [2, 1, 0], "{text}");
+}
+
+#[test]
 fn roots_of_floats_need_no_branch() {
     let text = text(&samples::roots(), 0, Options::default());
     assert!(!text.contains("sqrt.rn.f32") && !text.contains("rcp.rn.f32"), "{text}");

@@ -1,0 +1,8 @@
+// A number is negated before it is rotated, not after.
+// global: 2
+// arg: result=2,4
+// expect: 4294967044 4294966533
+kernel void test(global uint *result) {
+    uint id = get_global_id(0);
+    result[id] = rotate(0 - result[id], 8u) + (id + 5);
+}
