@@ -35,7 +35,7 @@ impl Part {
             (false, size) => {
                 let shift = size.ilog2();
                 let below = ((1 << (32 + shift)) - 1) / size;
-                // The factor is rounded up if that is close enough. If it is rounded down, the dividend is raised by one.
+                // The factor is rounded up if that is close enough. If it is rounded down, the dividend gains one.
                 let excess = (below + 1) * size - (1 << (32 + shift));
                 if excess > 0 && excess <= 1 << shift { (below + 1, shift, 0) } else { (below, shift, below) }
             }

@@ -10,7 +10,7 @@ use crate::edit::NO_VALUE;
 use crate::memory::root_of;
 
 /// The most instructions that unrolling a loop may make: if the source asks for it; if it makes the indices of a
-/// private array constant; or those of a constant table; and otherwise.
+/// private array constant; if it makes those of a constant table so; and otherwise.
 const ASKED_LIMIT: u32 = 16384;
 const ARRAY_LIMIT: u32 = 6144;
 const TABLE_LIMIT: u32 = 2048;
