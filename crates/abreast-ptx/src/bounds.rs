@@ -203,18 +203,20 @@ impl Walker<'_> {
         };
         for (&to, &from) in receivers.iter().zip(operands) {
             // A counter may have been advanced before it was tested.
-            let mut interval = Some(self.recomputed(from, 1));
-            match function.op(instruction) {
-                Op::Break(_) => self.choose(to, from),
-                _ if self.flow(from).parameter == Some(to) => interval = self.flow(from).rest,
-                _ => {}
-            }
-            interval.inspect(|&interval| gather(&mut self.sent[to], interval));
+            let interval = self.recomputed(from, 1);
+            let sent = if let Op::Break(_) = function.op(instruction) {
+                self.choose(to, from, interval);
+                Some(interval)
+            } else {
+                let flow = self.flow(from, interval);
+                if flow.parameter == Some(to) { flow.rest } else { Some(interval) }
+            };
+            sent.inspect(|&sent| gather(&mut self.sent[to], sent));
         }
     }
 
-    fn flow(&self, value: Value) -> Flow {
-        let interval = self.recomputed(value, 1);
+    /// The flow of a value that lies in an interval here.
+    fn flow(&self, value: Value, interval: Interval) -> Flow {
         let (low, high) = interval.bounds();
         match (self.function.definition(value), self.flows[value]) {
             (Definition::Parameter(region), _) if region != self.function.body => {
@@ -225,13 +227,13 @@ impl Walker<'_> {
         }
     }
 
-    /// Notes that a result may be this value.
-    fn choose(&mut self, result: Value, value: Value) {
+    /// Notes that a result may be this value, which then lies in an interval.
+    fn choose(&mut self, result: Value, value: Value, interval: Interval) {
         let mut known = self.flows[result].unwrap_or(Flow { parameter: None, rest: None });
-        let mut added = self.flow(value);
+        let mut added = self.flow(value, interval);
         known.parameter = known.parameter.or(added.parameter);
         if added.parameter != known.parameter {
-            added.rest = Some(self.recomputed(value, 1));
+            added.rest = Some(interval);
         }
         added.rest.inspect(|&interval| gather(&mut known.rest, interval));
         self.flows[result] = Some(known);
@@ -246,8 +248,8 @@ impl Walker<'_> {
                     let mark = self.undo.len();
                     self.assume(operands[0], truth, 2);
                     let chosen = operands[if truth { 1 } else { 2 }];
-                    self.choose(result, chosen);
                     let interval = self.recomputed(chosen, 1);
+                    self.choose(result, chosen, interval);
                     self.rewind(mark);
                     interval
                 });

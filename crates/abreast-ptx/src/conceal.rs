@@ -34,7 +34,7 @@ pub fn has_polling_loop(program: &Program) -> bool {
 impl Emitter<'_, '_> {
     /// An argument, which in such a program seems to differ between lanes.
     pub fn concealed(&mut self, argument: Operand) -> Operand {
-        if !self.unit.has_polling_loop {
+        if !self.unit.conceals {
             return argument;
         }
         let lane = self.out.fetch(Class::Word, "mov", format_args!("%laneid"));

@@ -31,7 +31,7 @@ impl Writer {
     #[inline(never)]
     pub fn dispatch(&mut self, mut selector: Operand, switch: &SwitchData) -> Vec<Label> {
         let labels: Vec<Label> = switch.arms.iter().map(|_| self.label()).collect();
-        let (class, bits) = (selector.class(), width(selector));
+        let (class, bits) = (selector.class(), selector.class().width());
         // Counted from the least case, what is below it lies beyond the greatest.
         let least = switch.cases.iter().map(|case| case.0).min().unwrap_or(0);
         if least > 0 {
@@ -47,7 +47,7 @@ impl Writer {
     pub fn agrees(&mut self, selector: Operand) -> Operand {
         let (selector, agrees) = (self.in_register(selector), self.register(Class::Predicate));
         let (lanes, same) = (value!(self, Word, "activemask.b32"), self.register(Class::Word));
-        emit!(self, "match.all.sync.b{} {same}|{agrees}, {selector}, {lanes}", width(selector));
+        emit!(self, "match.all.sync.b{} {same}|{agrees}, {selector}, {lanes}", selector.class().width());
         agrees
     }
 
@@ -55,7 +55,7 @@ impl Writer {
         if let [only] = runs {
             return emit!(self, "bra {}", only.label);
         }
-        let ((lower, upper), bits) = (runs.split_at(runs.len() / 2), width(selector));
+        let ((lower, upper), bits) = (runs.split_at(runs.len() / 2), selector.class().width());
         let is_upper = value!(self, Predicate, "setp.ge.u{bits}", selector, long(upper[0].first));
         let label = self.label();
         emit!(self, "@{is_upper} bra {label}");
@@ -63,8 +63,4 @@ impl Writer {
         self.place(label);
         self.search(selector, upper);
     }
-}
-
-fn width(selector: Operand) -> u32 {
-    if selector.class() == Class::Long { 64 } else { 32 }
 }

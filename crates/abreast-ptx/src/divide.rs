@@ -4,7 +4,7 @@
 //! Montgomery's (1994) for signed ones, each with a way to give all ones for a divisor of zero.
 
 use abreast_ir::Binary::{SignedDivide, SignedRemainder, UnsignedDivide, UnsignedRemainder};
-use abreast_ir::{Binary, Op, Scalar, Value};
+use abreast_ir::{Op, Scalar, Value};
 
 use crate::function::Emitter;
 use crate::parameters::Slot;
@@ -50,16 +50,15 @@ impl Part {
 }
 
 impl Emitter<'_, '_> {
-    /// Whether an operation divides by such an argument.
-    pub fn divides_by_argument(&self, op: Binary, divisor: Value) -> bool {
-        matches!(op, SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder)
-            && self.scalar(divisor) == Scalar::I32
-            && matches!(self.function.as_result(divisor), Some((Op::Argument(_), _)))
-            && self.unit.slots.has_room()
-    }
-
-    pub fn divide_by_argument(&mut self, op: Binary, operands: &[Value]) -> Operand {
-        let Some((Op::Argument(place), _)) = self.function.as_result(operands[1]) else { unreachable!("it is one") };
+    /// The result of an operation, if it divides by such an argument.
+    pub fn divide_by_argument(&mut self, op: Op, operands: &[Value]) -> Option<Operand> {
+        let Op::Binary(op @ (SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder)) = op else {
+            return None;
+        };
+        let (Op::Argument(place), _) = self.function.as_result(operands[1])? else { return None };
+        if self.scalar(operands[1]) != Scalar::I32 || !self.unit.slots.has_room() {
+            return None;
+        }
         let signed = matches!(op, SignedDivide | SignedRemainder);
         let slot = |part| Slot::Divisor { place, signed, part };
         let (dividend, divisor) = (self.operand(operands[0]), self.operand(operands[1]));
@@ -78,10 +77,10 @@ impl Emitter<'_, '_> {
             value!(self.out, Word, "shr.u32", high, shift)
         };
         if matches!(op, SignedDivide | UnsignedDivide) {
-            return quotient;
+            return Some(quotient);
         }
         let multiple = value!(self.out, Word, "mul.lo.s32", quotient, divisor);
-        value!(self.out, Word, "sub.s32", dividend, multiple)
+        Some(value!(self.out, Word, "sub.s32", dividend, multiple))
     }
 }
 

@@ -227,13 +227,12 @@ impl Emitter<'_, '_> {
             Op::Binary(Binary::FloatDivide) if ty == Scalar::F32 && is_inverse_root(function, operands) => {
                 self.out.inverse_of_root(self.operand(operands[1]))
             }
-            Op::Binary(op) if self.divides_by_argument(op, operands[1]) => self.divide_by_argument(op, operands),
-            _ => {
+            _ => self.divide_by_argument(op, operands).unwrap_or_else(|| {
                 let modifiers = if matches!(op, Op::Binary(_) | Op::Ternary(_) | Op::Compare(_)) { 2 } else { 0 };
                 let mut sources = [word(0); 3];
                 sources.iter_mut().zip(operands).for_each(|(to, &from)| *to = self.float_operand(from, modifiers));
                 self.out.operation(op, self.scalar(operands[0]), ty, &sources[..operands.len()])
-            }
+            }),
         };
         self.note_residue(instruction);
     }

@@ -107,7 +107,8 @@ struct Unit<'a> {
     options: Options,
     plan: &'a Plan,
     summary: Summary,
-    has_polling_loop: bool,
+    /// Whether the arguments of calls are [concealed](conceal).
+    conceals: bool,
     /// The number of accesses so far, which indexes the plan's checks.
     accesses: usize,
     slots: parameters::Slots,
@@ -132,8 +133,8 @@ pub fn compile(program: &Program, options: Options, plan: &Plan) -> Result<Ptx, 
     let entry: String = "kernel_".chars().chain(letters.take(200)).collect();
 
     let (slots, sites, needs) = Default::default();
-    let has_polling_loop = conceal::has_polling_loop(program);
-    let mut unit = Unit { program, options, plan, summary, has_polling_loop, accesses: 0, slots, sites, needs };
+    let conceals = program.module.functions.len() > 1 && conceal::has_polling_loop(program);
+    let mut unit = Unit { program, options, plan, summary, conceals, accesses: 0, slots, sites, needs };
     let mut functions = String::new();
     for id in program.module.functions.ids() {
         function::write(&mut unit, id, &entry, &mut functions);

@@ -117,7 +117,7 @@ impl Emitter<'_, '_> {
             return (base, displacement);
         }
         let (class, mask) = (base.class(), -i64::from(WIDEST.min(access.align.into())));
-        let bits = if class == Class::Long { 64 } else { 32 };
+        let bits = class.width();
         let [added, mask] = [displacement, mask].map(|n| if bits == 64 { long(n as u64) } else { word(n) });
         let exact = value!(self.out, class, "add.s{bits}", base, added);
         (value!(self.out, class, "and.b{bits}", exact, mask), 0)

@@ -26,6 +26,11 @@ impl Class {
         }
     }
 
+    /// The width of the instructions that compute with it: a word's, unless it is a long.
+    pub fn width(self) -> u32 {
+        if self == Self::Long { 64 } else { 32 }
+    }
+
     /// Its type in PTX.
     pub fn name(self) -> &'static str {
         CLASSES[self as usize].1
