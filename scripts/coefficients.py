@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Derives every constant and polynomial of the built-in math library.
 
-Writes constants_float.cl and constants_double.cl in crates/abreast-builtins/library. Needs mpmath.
+Writes constants_float.cl and constants_double.cl in crates/middle/builtins/library. Needs mpmath.
 With --check, writes nothing and fails if the files differ from what it derives.
 """
 
@@ -17,7 +17,7 @@ import mpmath as mp  # type: ignore[import-untyped]
 Real: TypeAlias = Any  # mpmath has no type information.
 Function: TypeAlias = Callable[[Real], Real]
 
-LIBRARY = Path(__file__).resolve().parent.parent / "crates/abreast-builtins/library"
+LIBRARY = Path(__file__).resolve().parent.parent / "crates/middle/builtins/library"
 GRID_POINTS = 400
 mp.mp.prec = 256
 
