@@ -107,7 +107,7 @@ def furnish(folder: Path, programs: Path) -> dict[str, str]:
 
 
 def main() -> int:
-    pages = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+    pages = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*/*.md"))]
     passed = failed = 0
     with tempfile.TemporaryDirectory() as scratch:
         environment = furnish(Path(scratch), Path(sys.argv[1]).resolve())

@@ -1,4 +1,4 @@
-//! The command that prints the tables of `docs/math.md`.
+//! The command that prints the tables of `docs/reference/math.md`.
 
 use std::io::{Write, stdout};
 use std::process::ExitCode;
