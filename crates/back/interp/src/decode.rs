@@ -4,7 +4,7 @@
 //! program's order, which wave operations rely on.
 
 use abreast_ir::{Binary, Function, Id, IdVec, Instruction, Op, Program, Region, Scalar, Span, Value};
-use abreast_opt::lower::Summary;
+use abreast_lower::Summary;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::registers::Registers;

@@ -33,7 +33,7 @@ mod writer;
 use std::fmt::Write;
 
 use abreast_ir::{Launch, Program, Space, Span};
-use abreast_opt::lower::Summary;
+use abreast_lower::Summary;
 
 pub use plan::{ALWAYS_FITS, Bounds, Plan};
 pub use residence::Capacity;

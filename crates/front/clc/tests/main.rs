@@ -22,7 +22,7 @@ fn build(text: &str, options: &str) -> Result<Module, String> {
 
 /// Interprets a module's first kernel, whose only parameter is `buffer`, in one group of `work_items`.
 fn run<T>(module: &Module, buffer: &mut [T], work_items: u32) {
-    let program = abreast_opt::lower::flatten(module).unwrap();
+    let program = abreast_lower::flatten(module).unwrap();
     let mut origins = [Origin::default(); 4];
     let (constants, own) = (&program.constants, (buffer.as_mut_ptr() as u64, size_of_val(buffer)));
     for (index, (base, size)) in [(1, (constants.as_ptr() as u64, constants.len())), (3, own)] {

@@ -11,7 +11,7 @@ use abreast_ir::{
 use rustc_hash::FxHashMap;
 
 use crate::edit::{NO_VALUE, empty_copy, types_of};
-use crate::{Target, calls, shader};
+use crate::{Target, calls, shader_inlining};
 
 /// The most instructions that a function may have once all that must be is inlined into it.
 const SIZE_LIMIT: u64 = 8_000_000;
@@ -41,7 +41,7 @@ impl std::error::Error for TooLarge {}
 /// Needs each function to come after its callees, and leaves it so.
 pub(crate) fn inline_required(module: &mut Module, target: Target) -> Result<(), TooLarge> {
     let summaries = calls::summarize_all(module);
-    let chosen = (target == Target::Shader).then(|| shader::inlining::inlined(module, &summaries));
+    let chosen = (target == Target::Shader).then(|| shader_inlining::inlined(module, &summaries));
     let is_required = |callee: FunctionId| {
         module.functions[callee].linkage != Linkage::Import
             && chosen.as_ref().map_or(summaries[callee].is_convergent, |chosen| chosen[callee])

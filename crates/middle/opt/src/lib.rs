@@ -1,6 +1,6 @@
 //! Passes over the IR. They decide much of how fast compiled code runs, and are built to take little time themselves.
 //!
-//! A kernel goes through [`optimize`] (or, unoptimised, [`prepare`]) in pointer form, through [`lower`], and through
+//! A kernel goes through [`optimize`] (or, unoptimised, [`prepare`]) in pointer form, through `abreast-lower`, and through
 //! [`optimize_flat`] once it is specialised for a launch. A shader goes through [`optimize`] alone.
 //!
 //! | pass | what it does |
@@ -33,14 +33,13 @@ mod edit;
 mod expand;
 mod hoist;
 mod logic;
-pub mod lower;
 mod meld;
 mod memory;
 mod options;
 mod pipeline;
 mod promote;
 mod regroup;
-pub mod shader;
+mod shader_inlining;
 mod signatures;
 mod simplify;
 mod stretch;

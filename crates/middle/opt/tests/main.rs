@@ -9,7 +9,7 @@ mod shaders;
 
 use abreast_interp::Interpreter;
 use abreast_ir::{Launch, Module, ORIGIN_SHIFT, Origin, Program, Specialization};
-use abreast_opt::lower::{flatten, specialize};
+use abreast_lower::{flatten, specialize};
 use abreast_opt::{Options, optimize, optimize_flat, prepare};
 
 /// The number of work-items, which form one group.

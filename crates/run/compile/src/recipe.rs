@@ -2,8 +2,9 @@
 
 use abreast_builtins::Accuracy;
 use abreast_ir::{Binding, ParameterKind, Program, Span, Specialization};
+use abreast_lower::{self as lower, Summary};
 use abreast_opt::Lanes;
-use abreast_opt::lower::{self, Checks, Exceptions, Summary};
+use abreast_sanitize::{Checks, Exceptions};
 use abreast_source::Diagnostic;
 
 use crate::{Error, ErrorKind, Executable, Language, on_large_stack};

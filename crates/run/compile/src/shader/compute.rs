@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use abreast_ir::Module;
 use abreast_ir::shader::{BufferKind, Count, Handle, ImageFormat, ResourceAttributes, ResourceId};
-use abreast_opt::shader::{Bound, referenced_resources, to_kernel};
+use abreast_lower::shader::{Bound, referenced_resources, to_kernel};
 use abreast_source::{Diagnostics, Includes, Sources};
 
 use super::{Shader, Unit, Version, shader_options};
@@ -22,7 +22,7 @@ pub(crate) fn build(input: Input<'_>, options: &Options, includes: &mut dyn Incl
         let mut module = unit.module()?;
         let resources = referenced_resources(&module);
         if options.check_float {
-            abreast_opt::lower::Exceptions::mark(&mut module, true);
+            abreast_sanitize::Exceptions::mark(&mut module, true);
         }
         // Optimising now would fold away uninitialised variables and constant indices before they are checked.
         let is_deferred = shader_options.unoptimized || options.check;

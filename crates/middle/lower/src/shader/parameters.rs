@@ -6,7 +6,7 @@ use abreast_ir::{
     Qualifiers, Scalar, Space, Type,
 };
 
-use crate::lower::LowerError;
+use crate::LowerError;
 
 /// The most elements of an array that can be set by name, and that an array of resources may have.
 const MOST_ELEMENTS: u32 = 1024;

@@ -3,7 +3,7 @@
 use abreast_ir::{Binary, Builder, Compare, Conversion, Op, Scalar, Type, Unary, Value, evaluate};
 
 /// An operation, or its value if all its operands are constants.
-pub(super) fn folded(builder: &mut Builder, op: Op, operands: &[Value], to: Scalar) -> Value {
+pub(crate) fn folded(builder: &mut Builder, op: Op, operands: &[Value], to: Scalar) -> Value {
     let mut bits = [0; 3];
     for (bits, &operand) in bits.iter_mut().zip(operands) {
         let Some(constant) = builder.function.as_constant(operand) else { return builder.value(op, operands, to) };
@@ -14,7 +14,7 @@ pub(super) fn folded(builder: &mut Builder, op: Op, operands: &[Value], to: Scal
 }
 
 /// An integer operation with a constant, which may be its identity.
-pub(super) fn with_constant(builder: &mut Builder, op: Binary, value: Value, constant: i64) -> Value {
+pub(crate) fn with_constant(builder: &mut Builder, op: Binary, value: Value, constant: i64) -> Value {
     if constant == i64::from(op == Binary::Multiply) {
         return value;
     }
@@ -24,7 +24,7 @@ pub(super) fn with_constant(builder: &mut Builder, op: Binary, value: Value, con
 }
 
 /// The sum of two `i64`s. Constants go to the right and join up, so that a chain of fields is one addition.
-pub(super) fn sum(builder: &mut Builder, a: Value, b: Value) -> Value {
+pub(crate) fn sum(builder: &mut Builder, a: Value, b: Value) -> Value {
     match (builder.function.as_constant(a), builder.function.as_constant(b)) {
         (_, Some(b)) => displace(builder, a, b as i64),
         (Some(a), _) => displace(builder, b, a as i64),
@@ -33,7 +33,7 @@ pub(super) fn sum(builder: &mut Builder, a: Value, b: Value) -> Value {
 }
 
 /// An `i64` plus a constant.
-pub(super) fn displace(builder: &mut Builder, offset: Value, bytes: i64) -> Value {
+pub(crate) fn displace(builder: &mut Builder, offset: Value, bytes: i64) -> Value {
     if let Some((Op::Binary(Binary::Add), &[base, earlier])) = builder.function.as_result(offset)
         && let Some(earlier) = builder.function.as_constant(earlier)
         && bytes != 0
@@ -44,7 +44,7 @@ pub(super) fn displace(builder: &mut Builder, offset: Value, bytes: i64) -> Valu
 }
 
 /// An element-wise operation on scalars.
-pub(super) fn scalar_operation(builder: &mut Builder, op: Op, operands: &[Value], to: Scalar) -> Value {
+pub(crate) fn scalar_operation(builder: &mut Builder, op: Op, operands: &[Value], to: Scalar) -> Value {
     match op {
         Op::Convert(conversion) => convert(builder, conversion, operands[0], to),
         _ if builder.ty(operands[0]) != Type::F16 => builder.value(op, operands, to),
@@ -111,7 +111,7 @@ fn round_to_odd(builder: &mut Builder, double: Value) -> Value {
 }
 
 /// The same bits, lowest first, as scalars of another type.
-pub(super) fn regroup(builder: &mut Builder, parts: &[Value], to: Scalar) -> Vec<Value> {
+pub(crate) fn regroup(builder: &mut Builder, parts: &[Value], to: Scalar) -> Vec<Value> {
     let from = builder.ty(parts[0]).scalar();
     if from.bits() == to.bits() {
         return parts.iter().map(|&part| builder.bitcast(part, to)).collect();

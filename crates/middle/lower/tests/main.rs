@@ -7,7 +7,7 @@ mod lowering;
 
 use abreast_interp::{Fault, Interpreter};
 use abreast_ir::{Launch, Module, ORIGIN_SHIFT, Origin, Program, Specialization};
-use abreast_opt::lower::{extract, flatten, specialize};
+use abreast_lower::{extract, flatten, specialize};
 
 fn lowered(text: &str) -> Program {
     let module = extract(&text.parse::<Module>().unwrap(), 0);

@@ -14,7 +14,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parameters::{self, Bound};
 use super::{matrix, texture, wave};
-use crate::lower::{LowerError, Reach};
+use crate::LowerError;
+use crate::extract::Reach;
 
 /// The lanes in a wave, unless the shader asks for another number.
 const WAVE_SIZE: u32 = 32;

@@ -18,12 +18,10 @@ use abreast_ir::{
     Access, Builder, Definition, Function, Global, GlobalId, Linkage, Module, Op, Origin, Program, Region,
 };
 use abreast_ir::{SlotData, Space, Span, Type};
+use abreast_lower::{Summary, extract, global_places};
 use rustc_hash::FxHashSet;
 
 pub(super) use self::definedness::any;
-use super::extract::Reach;
-use super::placement::Placement;
-use super::{Summary, extract};
 
 /// A variable up to this size stays known as undefined when it is moved to registers.
 const LARGEST_VARIABLE: u32 = 256;
@@ -162,10 +160,8 @@ impl Checks {
 
     /// Adds the checks to a program that is not yet specialised, and was flattened from `module`.
     pub fn instrument(mut self, module: &Module, program: &mut Program) -> Self {
-        let kernel = &module.kernels[0];
-        let placement = Placement::of(module, kernel, &Reach::of(module, kernel.function)).expect("it was flattened");
-        for (global, place) in placement.globals.into_iter().filter(|&(id, _)| module.globals[id].space == Space::Local)
-        {
+        let places = global_places(module).expect("it was flattened");
+        for (global, place) in places.into_iter().filter(|&(id, _)| module.globals[id].space == Space::Local) {
             // Passes keep the ids of globals. The one that `prepare` added has no variable.
             let variable = self.variables.get_mut(global.0 as usize).filter(|variable| variable.space == Space::Local);
             variable.into_iter().for_each(|variable| variable.place = Some(place));

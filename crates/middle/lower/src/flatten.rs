@@ -8,12 +8,12 @@ use abreast_ir::{
     Module, Op, Origin, Program, Region, Scalar, Slot, Space, Type, Value, Wave,
 };
 
-use super::arithmetic::{regroup, scalar_operation};
-use super::extract::Reach;
-use super::memory::Place;
-use super::origins::{Origins, Pointer, has_origin};
-use super::placement::Placement;
-use super::{LowerError, refuse};
+use crate::arithmetic::{regroup, scalar_operation};
+use crate::extract::Reach;
+use crate::memory::Place;
+use crate::origins::{Origins, Pointer, has_origin};
+use crate::placement::Placement;
+use crate::{LowerError, refuse};
 
 /// The flat form of a module's first kernel.
 pub fn flatten(module: &Module) -> Result<Program, LowerError> {

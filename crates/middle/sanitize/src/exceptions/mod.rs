@@ -13,10 +13,10 @@ mod rules;
 use abreast_ir::shader::ShaderOp;
 use abreast_ir::{Access, Binary, Builder, Function, FunctionId, IdVec, Instruction, Module, Op, Program, Region};
 use abreast_ir::{Space, Span, Type, Value};
+use abreast_lower::extract;
+use abreast_lower::shader::matrix;
 
-use super::checks::any;
-use super::extract;
-use crate::shader::matrix;
+use crate::checks::any;
 
 /// The low bits of a word in the report, which number the site. The work-item's number is above them.
 const SITE_BITS: u32 = 24;

@@ -3,17 +3,17 @@
 use abreast_ir::{Binding, Definition, Function, FunctionId, Module, Op, Origin, Space, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::extract::Reach;
+use crate::extract::Reach;
 
 /// A pointer in global or constant memory: a value of a function, or the function's result with this index.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Pointer {
+pub(crate) enum Pointer {
     Value(FunctionId, Value),
     Result(FunctionId, usize),
 }
 
 /// For each pointer that is not always undefined: its origin, or `None` if it may have several.
-pub(super) struct Origins(FxHashMap<Pointer, Option<u32>>);
+pub(crate) struct Origins(FxHashMap<Pointer, Option<u32>>);
 
 /// Where pointers start, and where each is passed on to.
 #[derive(Default)]
@@ -22,7 +22,7 @@ struct Flow {
     edges: FxHashMap<Pointer, Vec<Pointer>>,
 }
 
-pub(super) fn has_origin(ty: Type) -> bool {
+pub(crate) fn has_origin(ty: Type) -> bool {
     matches!(ty, Type::Pointer(Space::Global | Space::Constant))
 }
 

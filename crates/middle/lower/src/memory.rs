@@ -5,7 +5,7 @@ use abreast_ir::{
     Value,
 };
 
-use super::arithmetic::{displace, folded, regroup, sum, with_constant};
+use crate::arithmetic::{displace, folded, regroup, sum, with_constant};
 
 /// The most scalars in one access.
 const RUN: u32 = 16;
@@ -14,7 +14,7 @@ const UNROLLED_RUNS: u32 = 4;
 
 /// A pointer in flat form.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub space: Space,
     pub origin: Value,
     pub offset: Value,

@@ -7,11 +7,17 @@ use abreast_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::extract::Reach;
-use super::{LowerError, refuse};
+use crate::extract::Reach;
+use crate::{LowerError, refuse};
 
 /// The most bytes of private memory for a work-item, of local memory for a group, and of constant data for a kernel.
 pub const MEMORY_LIMIT: u32 = 1 << 30;
+
+/// Where [`flatten`](crate::flatten) puts each global that a module's first kernel reaches, within its space's block.
+pub fn global_places(module: &Module) -> Result<FxHashMap<GlobalId, u32>, LowerError> {
+    let kernel = &module.kernels[0];
+    Ok(Placement::of(module, kernel, &Reach::of(module, kernel.function))?.globals)
+}
 
 /// A block of memory that objects are appended to.
 #[derive(Clone, Copy)]
@@ -37,7 +43,7 @@ impl Block {
 
 /// Where everything is.
 #[derive(Default)]
-pub(super) struct Placement {
+pub(crate) struct Placement {
     pub bindings: Vec<Binding>,
     pub argument_size: u32,
     pub origin_count: u32,

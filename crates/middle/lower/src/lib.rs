@@ -1,17 +1,18 @@
-//! Takes one kernel from pointer form to flat form.
+//! The changes of form that a back end needs: a [`shader`] to a kernel, and a kernel from pointer form to flat form.
 //!
 //! [`extract`] cuts a kernel out of its module, so that passes see nothing else. [`flatten`] makes a
 //! [`Program`](abreast_ir::Program) of it, [`specialize`] folds facts about launches into that, and a [`Summary`] says
 //! which facts matter. None of them needs optimised IR.
 
+#![forbid(unsafe_code)]
+
 mod arithmetic;
-mod checks;
-mod exceptions;
 mod extract;
 mod flatten;
 mod memory;
 mod origins;
 mod placement;
+pub mod shader;
 mod specialize;
 mod summary;
 
@@ -19,12 +20,9 @@ use std::fmt;
 
 use abreast_ir::Span;
 
-pub use checks::{Bug, Checks, Finding, Site, Variable, narrowing};
-pub use exceptions::{Exception, Exceptions, Raised};
-pub(crate) use extract::Reach;
 pub use extract::extract;
 pub use flatten::flatten;
-pub use placement::MEMORY_LIMIT;
+pub use placement::{MEMORY_LIMIT, global_places};
 pub use specialize::specialize;
 pub use summary::Summary;
 

@@ -3,7 +3,8 @@
 use abreast_ir::shader::ShaderOp;
 use abreast_ir::{Access, Binary, Builder, Math, Op, Ternary, Type, Value};
 
-pub(crate) fn lower(b: &mut Builder, op: ShaderOp, operands: &[Value], results: &[Type]) -> Vec<Value> {
+/// Appends the operations that stand for a matrix operation, and returns its results.
+pub fn lower(b: &mut Builder, op: ShaderOp, operands: &[Value], results: &[Type]) -> Vec<Value> {
     match op {
         ShaderOp::LoadMatrix { stride, transposed } => {
             let (row, access) = (results[0], Access::aligned(results[0].scalar().size()));
