@@ -208,9 +208,12 @@ impl<'a> Passes<'a> {
             self.settle(id, &[]);
         }
         let lanes = self.options.lanes.filter(|_| self.options.narrow);
+        let callees_before = calls::callees(&self.module.functions[id]);
         if lanes.is_some_and(|lanes| {
             self.run("stretch", id, |it, passes| stretch::stretch_loops(it, lanes, passes.aliasing))
         }) {
+            calls::callees(&self.module.functions[id]).for_each(|callee| self.summaries[callee].sites += 1);
+            self.release(callees_before.collect());
             self.settle(id, &[]);
         }
         let for_gangs = lanes.is_some();
