@@ -22,6 +22,7 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+mod costs;
 pub mod evaluate;
 mod function;
 mod id;
@@ -32,6 +33,7 @@ mod math;
 mod module;
 mod op;
 mod program;
+mod remark;
 pub mod shader;
 mod text;
 mod types;
@@ -39,6 +41,7 @@ mod verify;
 
 pub use abreast_source::Span;
 pub use builder::Builder;
+pub use costs::Costs;
 pub use function::{Definition, Function, Inlining, InstructionData, RegionData, SlotData, SwitchData};
 pub use id::{FunctionId, GlobalId, Id, IdVec, Instruction, Layout, Region, Slot, Switch, Value};
 pub use kernel::*;
@@ -48,6 +51,7 @@ pub use math::*;
 pub use module::{Global, Initializer, Linkage, Module, Relocation};
 pub use op::*;
 pub use program::*;
+pub use remark::{Choice, Remark};
 pub use text::ParseError;
 pub use types::{Scalar, Space, Type};
 pub use verify::VerifyError;
