@@ -105,7 +105,7 @@ impl DeviceInfo {
             group_limit: 4096,
             extent_limit: [4096; 3],
             local_memory: 1 << 20,
-            global_memory: crate::memory::physical_bytes(),
+            global_memory: crate::os::memory::limit(),
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Finds devices, by name or all at once. A family is probed only when it is asked for.
 
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use abreast_compile::CompiledKernel;
 
+use crate::sync::Once;
 use crate::{Backend, DeviceInfo, Error, ErrorKind, Kernel, Result, Settings};
 
 /// Lists a family's devices, best first; none if its driver is missing.
@@ -18,17 +19,35 @@ const FAMILIES: &[(&str, Probe)] = &[
 ];
 
 fn family(name: &str) -> Option<impl Iterator<Item = Device>> {
-    static FOUND: [OnceLock<Vec<Box<dyn Backend>>>; FAMILIES.len()] = [const { OnceLock::new() }; FAMILIES.len()];
+    static FOUND: [Once<Vec<Box<dyn Backend>>>; FAMILIES.len()] = [const { Once::new() }; FAMILIES.len()];
     let index = FAMILIES.iter().position(|&(family, _)| family == name)?;
     let found = FOUND[index].get_or_init(FAMILIES[index].1);
-    Some(found.iter().map(|backend| Device { backend: &**backend, settings: Settings::default() }))
+    Some(found.iter().map(|backend| Device {
+        backend: &**backend,
+        settings: Settings::default(),
+        context: ContextId::unique(),
+    }))
 }
 
-/// Something that runs kernels.
+/// Names the kernels that trust each other, as those of an OpenCL context do. What a kernel leaves in local or private
+/// memory never reaches one of another context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ContextId(u64);
+
+impl ContextId {
+    /// One that has never been used.
+    pub fn unique() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// Something that runs kernels. Each one that is found is in a context of its own, which its copies share.
 #[derive(Clone, Copy)]
 pub struct Device {
     pub(crate) backend: &'static dyn Backend,
     pub(crate) settings: Settings,
+    context: ContextId,
 }
 
 impl Device {
@@ -98,6 +117,16 @@ impl Device {
     /// The same device, with some of its choices made for it.
     pub fn with_settings(self, settings: Settings) -> Self {
         Self { settings, ..self }
+    }
+
+    /// The context that its kernels are in.
+    pub fn context(&self) -> ContextId {
+        self.context
+    }
+
+    /// The same device, for the kernels of `context`.
+    pub fn in_context(self, context: ContextId) -> Self {
+        Self { context, ..self }
     }
 
     /// A kernel on this device. It costs nothing until it is used; keep it, for it holds the generated code.

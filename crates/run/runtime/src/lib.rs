@@ -15,13 +15,15 @@ mod image;
 mod interpreter;
 mod kernel;
 mod memory;
+pub mod os;
 pub mod pool;
+pub mod sync;
 mod variants;
 mod vulkan;
 
 pub use backend::{Backend, DeviceInfo, DeviceKind, DeviceMemory, Fault, Launch, Prepared, Settings};
 pub use buffer::Buffer;
-pub use device::Device;
+pub use device::{ContextId, Device};
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Grid, Range, largest_local_size};
 pub use image::ImageDescription;

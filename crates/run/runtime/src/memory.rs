@@ -3,9 +3,9 @@
 use std::alloc::{self, Layout};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use memmap2::MmapMut;
-
-use crate::{Error, ErrorKind, Result};
+use crate::os::memory::Pages;
+use crate::sync::Once;
+use crate::{Error, ErrorKind, Result, os};
 
 /// The alignment of every buffer, which is that of `long16`. As many spare bytes follow it.
 const ALIGNMENT: usize = 128;
@@ -21,7 +21,7 @@ pub(crate) struct HostMemory {
 
 enum Owner {
     Heap(*mut u8, Layout),
-    Mapping(#[expect(dead_code, reason = "it is held to be dropped")] MmapMut),
+    Mapping(#[expect(dead_code, reason = "it is held to be dropped")] Pages),
     Caller,
 }
 
@@ -50,11 +50,9 @@ impl HostMemory {
         let shift = COLOUR.fetch_add(1, Ordering::Relaxed) % 32 * (4096 + 5 * ALIGNMENT) % (MAPPED / 2);
         let page = if size >= HUGE_PAGE { HUGE_PAGE } else { 4096 };
         let length = size.checked_add(shift + ALIGNMENT + 2 * page).ok_or_else(refuse)?;
-        let mut mapping = MmapMut::map_anon(length).map_err(|_| refuse())?;
-        #[cfg(target_os = "linux")]
+        let mut mapping = Pages::new(length).map_err(|_| refuse())?;
         if page == HUGE_PAGE {
-            // Only advice: a system without huge pages still gives small ones.
-            let _ = mapping.advise(memmap2::Advice::HugePage);
+            mapping.prefer_huge();
         }
         let start = mapping.as_mut_ptr().map_addr(|address| address.next_multiple_of(page) + shift);
         Ok(Self { start, owner: Owner::Mapping(mapping) })
@@ -82,20 +80,9 @@ impl Drop for HostMemory {
     }
 }
 
-/// The size of the machine's memory.
-pub(crate) fn physical_bytes() -> u64 {
-    // SAFETY: `sysconf` has no preconditions.
-    let (pages, page_size) = unsafe { (libc::sysconf(libc::_SC_PHYS_PAGES), libc::sysconf(libc::_SC_PAGESIZE)) };
-    pages.max(0) as u64 * page_size.max(0) as u64
-}
-
 /// How many bytes a launch can expect the caches to keep for it: a third of the last level, which it shares with other
 /// cores and perhaps other virtual machines, and from 8 to 32 MiB.
 pub(crate) fn cache_share() -> u64 {
-    static SHARE: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
-        let size = std::fs::read_to_string("/sys/devices/system/cpu/cpu0/cache/index3/size").unwrap_or_default();
-        let kibibytes: u64 = size.trim_end().trim_end_matches('K').parse().unwrap_or(0);
-        (kibibytes * 1024 / 3).clamp(8 << 20, 32 << 20)
-    });
-    *SHARE
+    static SHARE: Once<u64> = Once::new();
+    *SHARE.get_or_init(|| (os::processor::cache_size().unwrap_or(0) / 3).clamp(8 << 20, 32 << 20))
 }

@@ -8,11 +8,14 @@ use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use smallvec::SmallVec;
+
+use crate::os;
+use crate::os::thread::{current_core, leave_core};
 
 /// How long a thread looks for news before it sleeps: several times what a wake-up costs.
 const SPIN: Duration = Duration::from_micros(200);
@@ -104,6 +107,8 @@ struct Worker {
 const BUSY: *mut Job<'static> = ptr::dangling_mut();
 
 struct Pool {
+    /// That of the process whose threads these are.
+    generation: u32,
     /// Worker `i` is at `i - 1`.
     workers: Box<[Worker]>,
     started: AtomicUsize,
@@ -114,37 +119,28 @@ static POOL: AtomicPtr<Pool> = AtomicPtr::new(ptr::null_mut());
 
 impl Pool {
     fn get() -> &'static Pool {
-        if POOL.load(Acquire).is_null() {
-            extern "C" fn forget_pool() {
-                POOL.store(ptr::null_mut(), Relaxed);
-            }
-            static REGISTERED: AtomicBool = AtomicBool::new(false);
-            if !REGISTERED.swap(true, Relaxed) {
-                // SAFETY: the handler only stores to an atomic, which is allowed in the child of a `fork`.
-                unsafe { libc::pthread_atfork(None, None, Some(forget_pool)) };
-            }
-            let workers = (1..threads()).map(|_| Worker::default()).collect();
-            let pool = Box::leak(Box::new(Pool { workers, started: 0.into(), starting: Mutex::new(()) }));
-            // A pool that loses this race has no threads yet, and is simply left.
-            let _ = POOL.compare_exchange(ptr::null_mut(), pool, AcqRel, Acquire);
+        let (known, generation) = (POOL.load(Acquire), os::fork::generation());
+        // SAFETY: a pool is never freed.
+        if let Some(pool) = unsafe { known.as_ref() }.filter(|pool| pool.generation == generation) {
+            return pool;
         }
-        // SAFETY: it is not null now, and a pool is never freed.
-        unsafe { &*POOL.load(Acquire) }
+        let workers = (1..threads()).map(|_| Worker::default()).collect();
+        let pool = Box::leak(Box::new(Pool { generation, workers, started: 0.into(), starting: Mutex::new(()) }));
+        // A pool that loses this race has no threads yet, and is simply left.
+        let _ = POOL.compare_exchange(known, pool, AcqRel, Acquire);
+        Self::get()
     }
 
     /// The first `count` workers, or as many as the system allows.
     fn start(&'static self, count: usize) -> &'static [Worker] {
         if self.started.load(Acquire) < count {
             let _starting = self.starting.lock().unwrap_or_else(PoisonError::into_inner);
-            with_signals_blocked(|| {
-                for index in self.started.load(Relaxed) + 1..=count {
-                    let thread = std::thread::Builder::new().name(format!("abreast-{index}")).stack_size(STACK_SIZE);
-                    if thread.spawn(move || self.serve(index)).is_err() {
-                        break;
-                    }
-                    self.started.store(index, Release);
+            for index in self.started.load(Relaxed) + 1..=count {
+                if os::thread::spawn(&format!("abreast-{index}"), STACK_SIZE, move || self.serve(index)).is_err() {
+                    break;
                 }
-            });
+                self.started.store(index, Release);
+            }
         }
         &self.workers[..self.started.load(Acquire).min(count)]
     }
@@ -205,40 +201,5 @@ fn spin_until(done: impl Fn() -> bool) -> bool {
             waited if waited > SPIN / 16 => std::thread::yield_now(),
             _ => {}
         }
-    }
-}
-
-fn current_core() -> usize {
-    // SAFETY: it has no preconditions.
-    unsafe { libc::sched_getcpu() as usize }
-}
-
-/// Moves this thread to another of its cores, and leaves it free to go anywhere again. A thread that is woken often
-/// starts on its waker's core, and the scheduler then takes milliseconds to part the two.
-fn leave_core(core: usize) {
-    // SAFETY: the sets are plain data of the size that is passed, and `core` is within them.
-    unsafe {
-        let (mut allowed, size) = (std::mem::zeroed::<libc::cpu_set_t>(), size_of::<libc::cpu_set_t>());
-        if core < 8 * size && libc::sched_getaffinity(0, size, &mut allowed) == 0 && libc::CPU_COUNT(&allowed) > 1 {
-            let mut others = allowed;
-            libc::CPU_CLR(core, &mut others);
-            libc::sched_setaffinity(0, size, &others);
-            libc::sched_setaffinity(0, size, &allowed);
-        }
-    }
-}
-
-/// Threads that `work` starts inherit a mask of all asynchronous signals, so the host's handlers never run on them.
-fn with_signals_blocked(work: impl FnOnce()) {
-    // SAFETY: both sets are plain data that these calls fill in, and the old mask is put back.
-    unsafe {
-        let (mut blocked, mut old) = (std::mem::zeroed(), std::mem::zeroed());
-        libc::sigfillset(&mut blocked);
-        for synchronous in [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP] {
-            libc::sigdelset(&mut blocked, synchronous);
-        }
-        libc::pthread_sigmask(libc::SIG_BLOCK, &blocked, &mut old);
-        work();
-        libc::pthread_sigmask(libc::SIG_SETMASK, &old, ptr::null_mut());
     }
 }

@@ -1,0 +1,43 @@
+//! Threads in a process that is not ours, and the cores that they run on.
+
+use std::{io, mem, ptr, thread};
+
+/// Starts a thread that is never joined. The host's handlers of asynchronous signals never run on it.
+pub fn spawn(name: &str, stack_size: usize, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    // SAFETY: both sets are plain data that these calls fill in.
+    let old_mask = unsafe {
+        let (mut blocked, mut old_mask) = (mem::zeroed(), mem::zeroed());
+        libc::sigfillset(&mut blocked);
+        for synchronous in [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP] {
+            libc::sigdelset(&mut blocked, synchronous);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, &blocked, &mut old_mask);
+        old_mask
+    };
+    // The new thread inherits the mask.
+    let started = thread::Builder::new().name(name.into()).stack_size(stack_size).spawn(work);
+    // SAFETY: the set was filled in above.
+    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &old_mask, ptr::null_mut()) };
+    started.map(drop)
+}
+
+/// The core that this thread is on.
+pub fn current_core() -> usize {
+    // SAFETY: it has no preconditions.
+    unsafe { libc::sched_getcpu() as usize }
+}
+
+/// Moves this thread to another of its cores, and leaves it free to go anywhere again. A thread that is woken often
+/// starts on its waker's core, and the scheduler then takes milliseconds to part the two.
+pub fn leave_core(core: usize) {
+    // SAFETY: the sets are plain data of the size that is passed, and `core` is within them.
+    unsafe {
+        let (mut allowed, size) = (mem::zeroed::<libc::cpu_set_t>(), size_of::<libc::cpu_set_t>());
+        if core < 8 * size && libc::sched_getaffinity(0, size, &mut allowed) == 0 && libc::CPU_COUNT(&allowed) > 1 {
+            let mut others = allowed;
+            libc::CPU_CLR(core, &mut others);
+            libc::sched_setaffinity(0, size, &others);
+            libc::sched_setaffinity(0, size, &allowed);
+        }
+    }
+}
