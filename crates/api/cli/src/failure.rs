@@ -36,6 +36,7 @@ impl Failure {
     pub fn within(self, context: impl Display) -> Self {
         match self {
             Self::Refused(message) => Self::Refused(format!("{context}: {message}")),
+            Self::Usage(message) => Self::Usage(format!("{context}: {message}")),
             other => other,
         }
     }

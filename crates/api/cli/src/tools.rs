@@ -19,15 +19,45 @@ pub fn run_if_named() -> Option<Result<()>> {
 
 fn run(tool: Tool, arguments: impl Iterator<Item = OsString>) -> Result<()> {
     let not_text = |argument: OsString| Failure::Usage(format!("the argument `{}` is not UTF-8", argument.display()));
-    let arguments: Vec<String> =
-        arguments.map(|argument| argument.into_string().map_err(not_text)).collect::<Result<_>>()?;
-    match tool.parse(&arguments) {
-        Ok(Request::Jobs(jobs)) => jobs.iter().try_for_each(compile),
-        Ok(Request::Help(text)) => output::print(text.as_bytes()),
-        Ok(Request::Version) => output::print(concat!("abreast ", env!("CARGO_PKG_VERSION"), "\n").as_bytes()),
-        Err(FlagError::Usage(message)) => Err(Failure::Usage(message)),
-        Err(FlagError::NotHlsl(message)) => Err(Failure::Refused(message)),
+    let mut expanded = Vec::new();
+    for argument in arguments {
+        expand(argument.into_string().map_err(not_text)?, &mut expanded, &mut Vec::new())?;
     }
+    match tool.parse(&expanded)? {
+        Request::Jobs(jobs) => jobs.iter().try_for_each(compile),
+        Request::Help(text) => output::print(text.as_bytes()),
+        Request::Version => output::print(concat!("abreast ", env!("CARGO_PKG_VERSION"), "\n").as_bytes()),
+    }
+}
+
+impl From<FlagError> for Failure {
+    fn from(error: FlagError) -> Self {
+        match error {
+            FlagError::Usage(message) => Self::Usage(message),
+            FlagError::NotHlsl(message) => Self::Refused(message),
+        }
+    }
+}
+
+/// Appends an argument or, for `@FILE`, those in that response file. `open` lists the files that led here.
+fn expand(argument: String, expanded: &mut Vec<String>, open: &mut Vec<String>) -> Result<()> {
+    // `@scope/include` is a path if `@scope` is there.
+    let is_path = || Path::new(&argument).iter().next().is_some_and(|first| Path::new(first).exists());
+    let Some(file) = argument.strip_prefix('@').filter(|_| !is_path()) else {
+        expanded.push(argument);
+        return Ok(());
+    };
+    let context = format!("the response file `{file}`");
+    if open.iter().any(|outer| outer == file) {
+        return Err(Failure::Usage(format!("{context} names itself")));
+    }
+    let bytes =
+        std::fs::read(file).map_err(|error| Failure::because(error).within(format!("cannot read {context}")))?;
+    let arguments = Tool::split_response_file(&bytes).map_err(|error| Failure::from(error).within(context))?;
+    open.push(file.into());
+    arguments.into_iter().try_for_each(|argument| expand(argument, expanded, open))?;
+    open.pop();
+    Ok(())
 }
 
 fn compile(job: &Job) -> Result<()> {

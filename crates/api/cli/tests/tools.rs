@@ -7,6 +7,8 @@ use crate::command::{Folder, tests};
 tests! {
     dxc_takes_flags_as_scripts_write_them,
     writes_headers_and_depfiles,
+    glslc_writes_targets_as_given,
+    response_files_hold_arguments,
     glslang_keeps_its_own_bindings,
     glslc_names_its_outputs,
     a_link_stands_for_the_tool,
@@ -61,6 +63,35 @@ fn writes_headers_and_depfiles() {
     assert_has(&text("words.h"), &["const uint32_t sky_code[] = {\n\t0x07230203,"]);
     assert!(text("words.d").starts_with("words.h: sky.hlsl "));
     assert!(folder.output("glslc -fshader-stage=frag sky.hlsl -mfmt=c -o -").starts_with("{0x07230203,"));
+}
+
+fn glslc_writes_targets_as_given() {
+    let folder = folder();
+    let arguments = ["glslc", "-M", "sky.hlsl", "-MT", "$(OUT)/a.spv b.spv", "-MQ", "$c d.spv"];
+    let outcome = crate::command::abreast(&folder.path(""), arguments);
+    assert_eq!(outcome.stdout, "$(OUT)/a.spv b.spv $$c\\ d.spv: sky.hlsl sky\\ $$1.hlsli\n");
+}
+
+fn response_files_hold_arguments() {
+    let folder = folder();
+    folder.output("dxc -spirv -T ps_6_0 sky.hlsl -DTINT=(1+2) -Fo plain.spv");
+    let windows =
+        "\u{feff}# Written by the build\r\n-spirv -T ps_6_0\r\n\r\n\"-DTINT=(1 + 2)\" -I \"C:\\a b\\\\\" @inner\r\n";
+    folder.write("outer", windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    folder.write("inner", "sky.hlsl -Fo 'a b'\\ c\\d.spv");
+    folder.output("dxc @outer");
+    assert_eq!(folder.read("a b c\\d.spv"), folder.read("plain.spv"));
+
+    folder.write("inner", "sky.hlsl -o shared.spv");
+    folder.output("glslc -fshader-stage=frag @inner");
+    folder.output("glslang -V -S frag @inner");
+    assert_has(&listing(&folder, "shared.spv"), &["OpEntryPoint Fragment"]);
+
+    folder.fails("glslc @missing", 1, "cannot read the response file `missing`");
+    folder.write("inner", "@outer");
+    folder.fails("dxc @outer", 2, "the response file `outer` names itself");
+    folder.write("inner", "-spirv\n\"sky.hlsl");
+    folder.fails("dxc @inner", 2, "the response file `inner`: a quote in line 2 is never closed");
 }
 
 fn glslang_keeps_its_own_bindings() {

@@ -19,11 +19,14 @@ pub struct Made {
 impl Job {
     /// Compiles the job's source, whose text the caller has read.
     pub fn run(&self, input: Input<'_>, includes: &mut dyn Includes) -> Result<Made, Error> {
-        let only_text =
-            |output: &(String, Product)| matches!(output.1, Product::Preprocessed | Product::Dependencies(_));
+        let only_text = |output: &(String, Product)| {
+            matches!(output.1, Product::Preprocessed | Product::Dependencies(_) | Product::DependenciesOf(_))
+        };
         let compiles = self.outputs.is_empty() || !self.outputs.iter().all(only_text);
         Unit::run(input, &self.options, includes, |unit| {
             let shader = if compiles { Some(unit.spirv()?) } else { None };
+            let source = (self.input != "-").then_some(&self.input);
+            let prerequisites = || source.into_iter().chain(unit.sources.included_files());
             let make = |(_, product): &(String, Product)| {
                 let text = match product {
                     Product::Binary => return Some(shader.as_ref()?.to_bytes()),
@@ -41,10 +44,8 @@ impl Job {
                     }
                     Product::Reflection => shader.as_ref()?.reflection.to_json(),
                     Product::Preprocessed => unit.text(),
-                    Product::Dependencies(target) => {
-                        let source = (self.input != "-").then_some(&self.input);
-                        rule(target, source.into_iter().chain(unit.sources.included_files()))
-                    }
+                    Product::Dependencies(path) => rule(&escaped(path), prerequisites()),
+                    Product::DependenciesOf(targets) => rule(targets, prerequisites()),
                 };
                 Some(text.into_bytes())
             };
@@ -63,8 +64,8 @@ fn rows<T>(numbers: &[T], width: usize, indent: &str, show: impl Fn(&T) -> Strin
     numbers.chunks(width).map(row).collect::<Vec<_>>().join(",\n")
 }
 
-fn rule<'a>(target: &str, files: impl Iterator<Item = &'a String>) -> String {
-    let mut rule = escaped(target) + ":";
+fn rule<'a>(targets: &str, files: impl Iterator<Item = &'a String>) -> String {
+    let mut rule = format!("{targets}:");
     for file in files {
         let _ = write!(rule, " {}", escaped(file));
     }
@@ -72,7 +73,7 @@ fn rule<'a>(target: &str, files: impl Iterator<Item = &'a String>) -> String {
 }
 
 /// A path as make and ninja read it. Neither has a way to write a line break, so one becomes a name of no file.
-fn escaped(path: &str) -> String {
+pub(super) fn escaped(path: &str) -> String {
     let mut text = String::new();
     for character in path.chars() {
         match character {

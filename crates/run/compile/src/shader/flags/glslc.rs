@@ -8,6 +8,7 @@ use super::{
 };
 use crate::shader::ShaderOptions;
 use crate::shader::options::{Warnings, stage_of_file};
+use crate::shader::products::escaped;
 
 #[derive(Default)]
 struct Glslc {
@@ -21,7 +22,8 @@ struct Glslc {
     only_dependencies: bool,
     dependencies: bool,
     dependency_file: Option<String>,
-    dependency_target: Option<String>,
+    /// In make's syntax.
+    dependency_targets: Vec<String>,
     request: Option<Request>,
 }
 
@@ -50,7 +52,8 @@ const FLAGS: &[Flag<Glslc>] = &[
     ("-M -MM", Nothing, |it, _, _| set(&mut it.only_dependencies, true)),
     ("-MD", Nothing, |it, _, _| set(&mut it.dependencies, true)),
     ("-MF", Value, |it, path, _| set(&mut it.dependency_file, Some(path.into()))),
-    ("-MT", Value, |it, target, _| set(&mut it.dependency_target, Some(target.into()))),
+    ("-MT", Value, |it, target, _| add(&mut it.dependency_targets, target)),
+    ("-MQ", Value, |it, target, _| add(&mut it.dependency_targets, escaped(target))),
     ("-O -Os", Nothing, |it, _, _| set(&mut it.options.spirv.strip_names, true).and(set(&mut it.options.unoptimized, false))),
     ("-O0", Nothing, |it, _, _| set(&mut it.options.spirv.strip_names, false).and(set(&mut it.options.unoptimized, true))),
     ("-g", Nothing, |it, _, _| set(&mut it.options.spirv.debug_lines, true)),
@@ -134,7 +137,10 @@ impl Glslc {
             file.rsplit_once('.').map_or(file, |it| it.0)
         };
         let own_name = format!("{stem}.spv");
-        let rule = |target: &String| Product::Dependencies(self.dependency_target.as_ref().unwrap_or(target).clone());
+        let rule = |path: &String| match &self.dependency_targets[..] {
+            [] => Product::Dependencies(path.clone()),
+            targets => Product::DependenciesOf(targets.join(" ")),
+        };
         let to_output = |default: &str| self.output.clone().unwrap_or(default.into());
         match &self.product {
             _ if self.only_dependencies => {

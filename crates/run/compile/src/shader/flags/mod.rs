@@ -3,6 +3,7 @@
 mod dxc;
 mod glslang;
 mod glslc;
+mod response;
 
 use abreast_ir::shader::Stage;
 use abreast_spirv::{ResourceClass, Shift, Slot, Version};
@@ -76,8 +77,10 @@ pub enum Product {
     Reflection,
     /// The source after preprocessing.
     Preprocessed,
-    /// A make rule by which this target depends on the source and its includes.
+    /// A make rule by which the file at this path depends on the source and its includes.
     Dependencies(String),
+    /// The same rule for targets that are already in make's syntax.
+    DependenciesOf(String),
 }
 
 impl Tool {
