@@ -1,6 +1,7 @@
 //! Errors and warnings, and their rendering with the source line and the trail of macros and includes.
 
-use crate::{Sources, Span};
+use crate::warning::Policy;
+use crate::{Sources, Span, Warning, WarningFlags};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 /// A line longer than this is named but not shown.
@@ -111,6 +112,7 @@ pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
     warnings: usize,
+    pub(crate) policy: Policy,
 }
 
 impl Diagnostics {
@@ -122,13 +124,42 @@ impl Diagnostics {
         Diagnostics::default()
     }
 
-    /// Records a diagnostic.
-    pub fn push(&mut self, mut diagnostic: Diagnostic) {
+    /// None yet, for a language that has the warnings in `table` beside the preprocessor's.
+    pub fn with_warnings(table: &[Warning], flags: &WarningFlags) -> Diagnostics {
+        Diagnostics { policy: Policy::new(table, flags), ..Diagnostics::default() }
+    }
+
+    /// Records a diagnostic. A warning has no name, and so obeys only `-w` and `-Werror`.
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        match (diagnostic.severity, self.policy.unnamed()) {
+            (Severity::Error, _) => self.record(diagnostic, None),
+            (Severity::Warning, Some(severity)) => self.record(Diagnostic { severity, ..diagnostic }, None),
+            (Severity::Warning, None) => {}
+        }
+    }
+
+    /// Whether `warning` is given at `span`. Only a check that is costly need ask.
+    pub fn is_enabled(&self, sources: &Sources, warning: Warning, span: Span) -> bool {
+        self.policy.severity(warning, sources.site(span).start).is_some()
+    }
+
+    /// Records a named warning, as whatever the flags and the pragmas before its span make of it.
+    pub fn warn(&mut self, sources: &Sources, warning: Warning, diagnostic: Diagnostic) {
+        if let Some(severity) = self.policy.severity(warning, sources.site(diagnostic.span).start) {
+            self.record(Diagnostic { severity, ..diagnostic }, Some(warning));
+        }
+    }
+
+    fn record(&mut self, mut diagnostic: Diagnostic, warning: Option<Warning>) {
         let count = if diagnostic.severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
         *count += 1;
         if *count <= Self::LIMIT {
             if let Some((end, _)) = diagnostic.message.char_indices().nth(LONGEST_MESSAGE) {
                 diagnostic.message = format!("{}...", &diagnostic.message[..end]);
+            }
+            if let Some(Warning { name, .. }) = warning {
+                let cause = if diagnostic.severity == Severity::Error { "-Werror," } else { "" };
+                diagnostic.message += &format!(" [{cause}-W{name}]");
             }
             self.list.push(diagnostic);
         }

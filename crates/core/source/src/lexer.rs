@@ -133,6 +133,11 @@ impl Lexer {
         Lexer { text, base, dialect, offset: 0, flags: Token::STARTS_LINE, open_comment: None }
     }
 
+    /// Where it is, among the positions of all files.
+    pub(crate) fn position(&self) -> u32 {
+        self.base + self.offset as u32
+    }
+
     fn span(&self, start: usize, length: usize) -> Span {
         Span { start: self.base + start as u32, end: self.base + (start + length) as u32 }
     }

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod diagnostic;
+mod encoding;
 mod lexer;
 pub mod literal;
 mod preprocess;
@@ -14,11 +15,14 @@ mod sources;
 mod span;
 mod symbol;
 mod token;
+mod warning;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use encoding::{decode, encode};
 pub use preprocess::{Config, Dialect, Includes, NoIncludes, limits, preprocess};
 pub use print::print_tokens;
-pub use sources::{FileId, Location, Sources, decode, read_limited};
+pub use sources::{FileId, Location, Sources, read_limited};
 pub use span::Span;
 pub use symbol::Symbol;
 pub use token::{Token, TokenKind};
+pub use warning::{Warning, WarningFlags};

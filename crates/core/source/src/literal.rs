@@ -1,5 +1,8 @@
 //! The values of number, character and string tokens. Each language gives the suffixes their meaning.
 
+use crate::encoding::{encode, stray_byte};
+use std::fmt::Write;
+
 /// The value of a number token.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
@@ -109,7 +112,7 @@ pub fn bytes(text: &str) -> Result<Vec<u8>, &'static str> {
     let mut rest = text.get(1..text.len().saturating_sub(1)).unwrap_or("");
     let mut bytes = Vec::with_capacity(rest.len());
     while let Some((plain, escape)) = rest.split_once('\\') {
-        bytes.extend_from_slice(plain.as_bytes());
+        bytes.extend_from_slice(&encode(plain));
         let Some(letter) = escape.chars().next() else { return Err("a backslash ends this literal") };
         let (skip, radix, most) = match letter {
             '0'..='7' => (0, 8, 3),
@@ -117,8 +120,8 @@ pub fn bytes(text: &str) -> Result<Vec<u8>, &'static str> {
             'u' => (1, 16, 4),
             'U' => (1, 16, 8),
             _ => {
-                let meant = "abefnrtv".find(letter).map_or(letter, |at| b"\x07\x08\x1b\x0c\n\r\t\x0b"[at] as char);
-                bytes.extend_from_slice(meant.encode_utf8(&mut [0; 4]).as_bytes());
+                let meant = "abeEfnrtv".find(letter).map_or(letter, |at| b"\x07\x08\x1b\x1b\x0c\n\r\t\x0b"[at] as char);
+                bytes.extend_from_slice(&encode(meant.encode_utf8(&mut [0; 4])));
                 rest = &escape[letter.len_utf8()..];
                 continue;
             }
@@ -134,7 +137,7 @@ pub fn bytes(text: &str) -> Result<Vec<u8>, &'static str> {
         }
         rest = &escape[end..];
     }
-    bytes.extend_from_slice(rest.as_bytes());
+    bytes.extend_from_slice(&encode(rest));
     Ok(bytes)
 }
 
@@ -158,4 +161,16 @@ pub fn quote(text: &str) -> String {
         }
     }
     quoted + "\""
+}
+
+/// Appends a string or character token, with an octal escape for each byte in it that is not UTF-8.
+pub(crate) fn write_as_utf_8(output: &mut String, token: &str) {
+    let mut is_escaped = false;
+    for c in token.chars() {
+        match stray_byte(c) {
+            Some(byte) => _ = write!(output, "{}{byte:03o}", if is_escaped { "" } else { "\\" }),
+            None => output.push(c),
+        }
+        is_escaped = c == '\\' && !is_escaped;
+    }
 }

@@ -10,7 +10,8 @@ const LONGEST_GAP: u32 = 8;
 /// Tokens are moved right to their own column as far as this one.
 const LAST_ALIGNED_COLUMN: usize = 200;
 
-/// Writes tokens as text. Preprocessing that text with no macros defined gives the same tokens, files and lines.
+/// Writes tokens as text. Preprocessing that text with no macros defined gives the same tokens, files and lines, except
+/// that a literal has escapes for its bytes that are not UTF-8.
 pub fn print_tokens(sources: &Sources, tokens: &[Token]) -> String {
     let mut text = String::with_capacity(tokens.len() * 4);
     // A built-in macro's name is left only where the program undefined it.
@@ -64,7 +65,10 @@ pub fn print_tokens(sources: &Sources, tokens: &[Token]) -> String {
                 if apart && text.len() > line_start && !text.ends_with(' ') {
                     text.push(' ');
                 }
-                text.push_str(token.text(sources));
+                match token.kind {
+                    TokenKind::String | TokenKind::Character => literal::write_as_utf_8(&mut text, token.text(sources)),
+                    _ => text.push_str(token.text(sources)),
+                }
             }
         }
         previous = Some(token);

@@ -9,11 +9,6 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-/// Turns a file's bytes into text: UTF-8, or UTF-16 after a byte order mark. Other bytes become U+FFFD.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
 /// The bytes of a source file, unless it has more than [`FILE_SIZE`] or, as a device may, no end.
 pub fn read_limited(file: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(16 << 10);
@@ -143,7 +138,7 @@ impl Sources {
         Sources::default()
     }
 
-    /// Adds a file. Includes in quotes are looked for in the folder of `name`. For bytes, [`decode`] them first.
+    /// Adds a file. Includes in quotes are looked for in the folder of `name`. Bytes must be [decoded](crate::decode).
     pub fn add(&mut self, name: &str, text: &str) -> FileId {
         let name = self.intern(name);
         self.add_text(name, Arc::new(Text::new(text)), Span::default())
@@ -192,6 +187,11 @@ impl Sources {
     /// Where `span` starts; for text out of a macro, where the outermost macro is used. `None` for the default span.
     pub fn location(&self, span: Span) -> Option<Location<'_>> {
         Some(self.line(self.site(span).start)?.location)
+    }
+
+    /// Whether `span` is in the body of a macro. An argument of a macro is where it was written.
+    pub fn is_from_macro(&self, span: Span) -> bool {
+        span.expansion().is_some()
     }
 
     /// The text in a file that gave rise to `span`.

@@ -107,6 +107,10 @@ impl Token {
     pub(crate) const FINAL: u8 = 4;
     /// The value of a built-in macro, which has the span of that macro's name.
     pub(crate) const COMPUTED: u8 = 8;
+    /// It came out of a macro, from its body or from an argument.
+    pub(crate) const EXPANDED: u8 = 16;
+    /// A macro that expanded to nothing stood just before it.
+    pub(crate) const AFTER_EMPTY_MACRO: u8 = 32;
 
     /// A token that a parser makes up.
     pub fn new(kind: TokenKind, symbol: Symbol, span: Span) -> Token {
@@ -129,6 +133,16 @@ impl Token {
     /// Whether white space stands before the token.
     pub fn has_space_before(self) -> bool {
         self.flags & Self::SPACE_BEFORE != 0
+    }
+
+    /// Whether it came out of a macro, from its body or from an argument. Many warnings spare such code.
+    pub fn is_expanded(self) -> bool {
+        self.flags & Self::EXPANDED != 0
+    }
+
+    /// Whether a macro that expanded to nothing stood just before it.
+    pub fn follows_empty_macro(self) -> bool {
+        self.flags & Self::AFTER_EMPTY_MACRO != 0
     }
 
     /// What is left of `>>`, `>=` or `>>=` once its first `>` has closed a template's arguments.

@@ -3,6 +3,8 @@
 //! A file in `cases/` holds sections that start with `=== what is tested`. Each has an input, a line `---`, and then
 //! either the tokens that it gives or `error: ` and words of its first error.
 
+mod warnings;
+
 use abreast_source::literal::{self, Number};
 use abreast_source::{Config, Diagnostics, Dialect, Sources, Token, TokenKind, decode, preprocess, print_tokens};
 
@@ -126,6 +128,28 @@ fn files_as_people_save_them_give_the_clean_result() {
 }
 
 #[test]
+fn literals_keep_their_bytes_when_they_are_read_and_printed() {
+    let stand_in = "\u{10ffe9}".as_bytes();
+    for (written, meant) in
+        [(&b"gr\xf6\xdf7"[..], &b"gr\xf6\xdf7"[..]), (b"\\\xe9\\\\\xe9", b"\xe9\\\xe9"), (stand_in, stand_in)]
+    {
+        let first = run(&decode(&[b"\"", written, b"\""].concat()));
+        let again = run(&decode(print_tokens(&first.sources, &first.tokens).as_bytes()));
+        for output in [first, again] {
+            assert_eq!(literal::bytes(output.words()[0].1).unwrap(), meant);
+        }
+    }
+    assert_eq!(literal::character(&decode(b"'\xe9'")), Ok(-23));
+}
+
+#[test]
+fn macros_on_demand_act_as_if_they_were_defined_first() {
+    let config = Config { on_demand: "_A 1\n_B (-_C)\n_C long int\n_D\n_E 5\n_F 6\n", ..Config::default() };
+    let text = "#define JOIN(a, b) a##b\n#undef _E\n#ifdef _F\n_B JOIN(_, A) _D _E _G\n#endif";
+    assert_eq!(run_with(text, &config).words(), run("(-long int) 1 _E _G").words());
+}
+
+#[test]
 fn hlsl_has_its_own_tokens_and_paths() {
     let output =
         run_with("#include \"lib\\tail.h\"\n::a>>=1.#INFf", &Config { dialect: Dialect::Hlsl, ..Config::default() });
@@ -134,6 +158,13 @@ fn hlsl_has_its_own_tokens_and_paths() {
         ["tail", "::", "a", ">>=", "1.#INFf", ""]
     );
     assert_eq!(output.tokens[3].after_greater().unwrap().kind, TokenKind::GreaterEqual);
+}
+
+#[test]
+fn arguments_can_be_expanded_before_they_are_pasted() {
+    let config = Config { expands_before_pasting: true, ..Config::default() };
+    let output = run_with("#define SLOT 3\n#define JOIN(a, b) a##b\nJOIN(t, SLOT)", &config);
+    assert_eq!(output.words()[0].1, "t3");
 }
 
 #[test]

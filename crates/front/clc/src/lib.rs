@@ -50,6 +50,9 @@ pub fn preprocess(
     let config = Config {
         dialect: Dialect::OpenCl,
         predefined: &predefined::macros(options),
+        on_demand: predefined::CLANG_MACROS,
+        has: None,
+        expands_before_pasting: false,
         defines: &options.defines,
         undefines: &options.undefines,
         include_dirs: &options.include_dirs,

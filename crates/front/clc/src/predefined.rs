@@ -23,6 +23,12 @@ pub const FEATURES: [&str; 4] =
 
 pub(crate) const HEADERS: [(&str, &str); 1] = [("abreast/c99.h", include_str!("headers/c99.h"))];
 
+/// The macros that clang, and so every other driver, has for sizes, limits and byte order.
+///
+/// `__clang__` is among them, because the branch that it picks is the one that a program was tested with. `__GNUC__` is
+/// not, since other drivers lack it; nor are `__llvm__` and `__SPIR__`, which guard uses of that back end's intrinsics.
+pub(crate) const CLANG_MACROS: &str = include_str!("headers/clang.txt");
+
 /// The `#define` lines that come before a program.
 pub(crate) fn macros(options: &Options) -> String {
     let mut text = String::from(include_str!("headers/opencl-1.2.h"));
@@ -31,6 +37,10 @@ pub(crate) fn macros(options: &Options) -> String {
     define("__FINITE_MATH_ONLY__", if options.finite_math_only { "1" } else { "0" });
     if options.fast_relaxed_math {
         define("__FAST_RELAXED_MATH__", "1");
+    }
+    define(if options.no_optimisation { "__NO_INLINE__" } else { "__OPTIMIZE__" }, "1");
+    if options.version < Version::V3_0 {
+        define("__opencl_c_int64", "1");
     }
     EXTENSIONS.iter().for_each(|name| define(name, "1"));
     if options.version == Version::V3_0 {

@@ -4,7 +4,7 @@
 //! each unit its name, flags and text, each after its `u32` length.
 
 use crate::object::{Object, Saved};
-use crate::{Error, ErrorKind, Executable, Options, link, on_large_stack};
+use crate::{Error, ErrorKind, Executable, Options, decode, link, on_large_stack};
 
 const MAGIC: &[u8; 8] = b"abreast\0";
 const VERSION: u32 = 1;
@@ -89,5 +89,5 @@ fn take_number(rest: &mut &[u8]) -> Option<u32> {
 
 fn take_text(rest: &mut &[u8]) -> Option<String> {
     let length = take_number(rest)? as usize;
-    String::from_utf8(rest.split_off(..length)?.to_vec()).ok()
+    Some(decode(rest.split_off(..length)?).into_owned())
 }

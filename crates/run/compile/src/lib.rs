@@ -24,7 +24,7 @@ pub use abreast_clc::{EXTENSIONS, FEATURES};
 pub use abreast_opt::Lanes;
 #[cfg(feature = "jit")]
 pub use abreast_sanitize::{Bug, Checks, Exception, Exceptions, Finding, Raised, Variable, narrowing};
-pub use abreast_source::{Includes, NoIncludes, Sources, decode, read_limited};
+pub use abreast_source::{Includes, NoIncludes, Sources, decode, encode, read_limited};
 #[cfg(feature = "jit")]
 pub use binary::{Binary, BinaryKind};
 pub use error::{Error, ErrorKind};

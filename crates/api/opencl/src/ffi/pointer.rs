@@ -101,7 +101,7 @@ impl In<c_char> {
     }
 
     pub fn text(&self) -> Option<String> {
-        self.terminated().map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+        self.terminated().map(|bytes| abreast_compile::decode(bytes).into_owned())
     }
 }
 

@@ -38,6 +38,10 @@ impl Preprocessor<'_> {
             (Builtin::HasInclude, _) => {
                 self.computed_header_name(&operand).map(|name| self.find_header(&name, operator.span).is_some())
             }
+            (_, [name]) => {
+                let (question, name) = (operator.text(self.sources), name.text(self.sources));
+                Some(self.config.has.is_some_and(|has| has(question, name)))
+            }
             _ => Some(false),
         };
         answer.unwrap_or_else(|| {

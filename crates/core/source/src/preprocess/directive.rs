@@ -1,12 +1,9 @@
-//! Obeys the lines that start with `#`, and `_Pragma`.
+//! Obeys the lines that start with `#`.
 
 use super::Preprocessor;
 use super::expand::{Builtin, Meaning};
 use super::include::Guard;
-use crate::lexer::Lexer;
-use crate::sources::Text;
-use crate::{Diagnostic, Span, Symbol, Token, TokenKind, decode, literal};
-use std::sync::Arc;
+use crate::{Diagnostic, Dialect, Span, Token, TokenKind, decode, literal, warning};
 
 /// An `#if` whose `#endif` has not come.
 pub(super) struct Conditional {
@@ -22,6 +19,8 @@ enum Directive {
     Ifdef,
     Ifndef,
     Elif,
+    Elifdef,
+    Elifndef,
     Else,
     Endif,
     Define,
@@ -31,6 +30,8 @@ enum Directive {
     Pragma,
     Error,
     Warning,
+    /// A note for an object file.
+    Ident,
     Unknown,
 }
 
@@ -41,6 +42,9 @@ impl Directive {
             "ifdef" => Directive::Ifdef,
             "ifndef" => Directive::Ifndef,
             "elif" => Directive::Elif,
+            "elifdef" => Directive::Elifdef,
+            "elifndef" => Directive::Elifndef,
+            "ident" | "sccs" => Directive::Ident,
             "else" => Directive::Else,
             "endif" => Directive::Endif,
             "define" => Directive::Define,
@@ -57,7 +61,7 @@ impl Directive {
 
 impl Preprocessor<'_> {
     fn next_in_line(&mut self) -> Option<Token> {
-        self.input.lexer.next_in_line(&mut self.sources.symbols)
+        self.input.lexer.next_in_line(&mut self.sources.symbols).inspect(|token| self.meet(token.symbol))
     }
 
     pub(super) fn rest_of_line(&mut self) -> Vec<Token> {
@@ -75,6 +79,9 @@ impl Preprocessor<'_> {
         match directive {
             Directive::If | Directive::Ifdef | Directive::Ifndef => {
                 let tested = if directive == Directive::If { None } else { self.macro_name(span) };
+                if tested.is_some() {
+                    self.end_directive();
+                }
                 let taken = match tested {
                     Some(name) => self.is_defined(name.symbol) == (directive == Directive::Ifdef),
                     None => directive == Directive::If && self.condition(span),
@@ -87,20 +94,22 @@ impl Preprocessor<'_> {
                     self.skip_groups();
                 }
             }
-            Directive::Elif | Directive::Else | Directive::Endif => {
+            Directive::Ident => {}
+            Directive::Elif | Directive::Elifdef | Directive::Elifndef | Directive::Else | Directive::Endif => {
                 if !self.next_group(directive, span) {
                     self.skip_groups();
                 }
             }
             Directive::Define => {
-                if let Some(name) = self.macro_name(span) {
+                if let Some(name) = self.macro_to_change(span) {
                     let line = self.rest_of_line();
                     self.define(name, &line).unwrap_or_else(|diagnostic| self.report(diagnostic));
                 }
             }
             Directive::Undef => {
-                if let Some(name) = self.macro_name(span) {
+                if let Some(name) = self.macro_to_change(span) {
                     self.set_meaning(name.symbol, Meaning::None);
+                    self.end_directive();
                 }
             }
             Directive::Include => return self.include(span),
@@ -118,7 +127,7 @@ impl Preprocessor<'_> {
             }
             Directive::Warning => {
                 let message = format!("#warning {}", self.input.lexer.skip_line().trim());
-                self.report(Diagnostic::warning(span, message));
+                self.warn(warning::DIRECTIVE, Diagnostic::warning(span, message));
             }
             // Other preprocessors write `# 12 "file" 1` for `#line`.
             Directive::Unknown if name.kind == TokenKind::Number => {
@@ -141,6 +150,31 @@ impl Preprocessor<'_> {
         name
     }
 
+    /// The name after `#define` or `#undef`.
+    fn macro_to_change(&mut self, directive: Span) -> Option<Token> {
+        let name = self.macro_name(directive)?;
+        if matches!(self.meaning(name.symbol), Meaning::Builtin(_)) {
+            let message = format!("the built-in macro {} loses its meaning", name.describe(self.sources));
+            self.warn_in_c(warning::BUILTIN_MACRO_REDEFINED, Diagnostic::warning(name.span, message));
+        }
+        Some(name)
+    }
+
+    /// Warns of whatever is left on the line.
+    pub(super) fn end_directive(&mut self) {
+        if let Some(extra) = self.next_in_line() {
+            let warning = Diagnostic::warning(extra.span, "the rest of this directive is ignored");
+            self.warn_in_c(warning::EXTRA_TOKENS, warning.with_help("make it a comment"));
+        }
+    }
+
+    /// Gives a warning that not all of HLSL's compilers give.
+    fn warn_in_c(&mut self, warning: crate::Warning, diagnostic: Diagnostic) {
+        if self.config.dialect != Dialect::Hlsl {
+            self.warn(warning, diagnostic);
+        }
+    }
+
     /// Obeys `#elif`, `#else` or `#endif`. Returns whether the lines after it count.
     fn next_group(&mut self, directive: Directive, span: Span) -> bool {
         let open = self.conditionals.len() - self.input.conditionals;
@@ -153,13 +187,24 @@ impl Preprocessor<'_> {
         }
         if directive == Directive::Endif {
             self.conditionals.pop();
+            self.end_directive();
             return true;
         }
         let last = self.conditionals.len() - 1;
         if self.conditionals[last].seen_else {
             self.error(span, "only `#endif` can follow `#else`");
         }
-        let chosen = !self.conditionals[last].taken && (directive == Directive::Else || self.condition(span));
+        let chosen = match directive {
+            _ if self.conditionals[last].taken => false,
+            Directive::Else => true,
+            Directive::Elif => self.condition(span),
+            _ => {
+                self.macro_name(span).is_some_and(|it| self.is_defined(it.symbol) == (directive == Directive::Elifdef))
+            }
+        };
+        if directive == Directive::Else {
+            self.end_directive();
+        }
         self.conditionals[last].taken |= chosen;
         self.conditionals[last].seen_else |= directive == Directive::Else;
         chosen
@@ -173,7 +218,11 @@ impl Preprocessor<'_> {
             match Directive::named(self.sources.text(name.symbol)) {
                 Directive::If | Directive::Ifdef | Directive::Ifndef => depth += 1,
                 Directive::Endif if depth > 0 => depth -= 1,
-                directive @ (Directive::Elif | Directive::Else | Directive::Endif)
+                directive @ (Directive::Elif
+                | Directive::Elifdef
+                | Directive::Elifndef
+                | Directive::Else
+                | Directive::Endif)
                     if depth == 0 && self.next_group(directive, name.span) =>
                 {
                     return;
@@ -195,53 +244,5 @@ impl Preprocessor<'_> {
             self.sources.intern(&decode(&bytes))
         });
         self.sources.mark_line(self.input.file, self.input.lexer.offset as u32, number, name);
-    }
-
-    pub(super) fn pragma_operator(&mut self, operator: Token) {
-        let Some(operand) = self.operand(operator) else { return };
-        let [string @ Token { kind: TokenKind::String, .. }] = self.expand_alone(&operand)[..] else {
-            return self.error(operator.span, "`_Pragma` needs one string");
-        };
-        let text = string.text(self.sources);
-        let text = text[1..text.len() - 1].replace("\\\"", "\"").replace("\\\\", "\\");
-        self.charge(text.len(), operator.span);
-        let mut lexer = Lexer::new(Arc::new(Text::new(&text)), 0, self.config.dialect);
-        let line = std::iter::from_fn(|| lexer.next_in_line(&mut self.sources.symbols))
-            .map(|token| Token { span: operator.span, flags: token.flags & Token::SPACE_BEFORE, ..token })
-            .collect();
-        self.pragma(line, operator.span);
-    }
-
-    /// Obeys a pragma or passes it on.
-    fn pragma(&mut self, mut line: Vec<Token>, span: Span) {
-        match line.first().map_or("", |token| token.text(self.sources)) {
-            "once" => return self.include_once(),
-            action @ ("push_macro" | "pop_macro") => {
-                let is_push = action == "push_macro";
-                let name = line.get(2).map_or("", |token| token.text(self.sources).trim_matches('"')).to_owned();
-                let name = self.sources.intern(&name);
-                let meaning = self.meaning(name);
-                let saved = self.saved_macros.entry(name).or_default();
-                if is_push {
-                    saved.push(meaning);
-                } else if let Some(meaning) = saved.pop() {
-                    self.set_meaning(name, meaning);
-                }
-                return;
-            }
-            "unroll" | "pack" => {
-                let arguments = self.expand_alone(&line[1..]);
-                line.splice(1.., arguments);
-            }
-            _ => {}
-        }
-        use TokenKind::{Hash, HashHash, Pragma, PragmaEnd, Stray};
-        // What would be an error in the program ends a pragma, since a pragma may hold any text.
-        line.truncate(
-            line.iter().take_while(|t| !matches!(t.kind, Stray | Hash | HashHash | Pragma | PragmaEnd)).count(),
-        );
-        self.pending.push(Token::new(PragmaEnd, Symbol::default(), span));
-        self.pending.extend(line.into_iter().rev().map(|token| Token { flags: token.flags | Token::FINAL, ..token }));
-        self.pending.push(Token::new(Pragma, Symbol::default(), span));
     }
 }

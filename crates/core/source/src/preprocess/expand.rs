@@ -3,7 +3,7 @@
 use super::{Preprocessor, limits};
 use crate::lexer::first_token;
 use crate::sources::Expansion;
-use crate::{Diagnostic, Span, Symbol, Token, TokenKind, literal};
+use crate::{Diagnostic, Span, Symbol, Token, TokenKind, literal, warning};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -12,19 +12,29 @@ use std::rc::Rc;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Builtin {
     File,
+    /// The file without its folder.
+    FileName,
+    /// The file that no other includes.
+    BaseFile,
+    IncludeLevel,
     Line,
     Counter,
     Date,
     Time,
+    Timestamp,
     Pragma,
     Defined,
     HasInclude,
-    /// Asks about another compiler's features, and is answered 0.
+    /// Asks about the compiler, and is answered by the language.
     HasFeature,
 }
 
 impl Builtin {
-    pub(super) const ALL: [(&str, Builtin); 12] = [
+    pub(super) const ALL: [(&str, Builtin); 20] = [
+        ("__FILE_NAME__", Builtin::FileName),
+        ("__BASE_FILE__", Builtin::BaseFile),
+        ("__INCLUDE_LEVEL__", Builtin::IncludeLevel),
+        ("__TIMESTAMP__", Builtin::Timestamp),
         ("__FILE__", Builtin::File),
         ("__LINE__", Builtin::Line),
         ("__COUNTER__", Builtin::Counter),
@@ -37,6 +47,10 @@ impl Builtin {
         ("__has_extension", Builtin::HasFeature),
         ("__has_builtin", Builtin::HasFeature),
         ("__has_attribute", Builtin::HasFeature),
+        ("__has_c_attribute", Builtin::HasFeature),
+        ("__has_declspec_attribute", Builtin::HasFeature),
+        ("__has_warning", Builtin::HasFeature),
+        ("__is_identifier", Builtin::HasFeature),
     ];
 }
 
@@ -56,6 +70,8 @@ enum Role {
     /// The argument as written: an operand of `##`.
     Written(u32),
     Stringified(u32),
+    /// `__VA_OPT__`: nothing. This many elements after it are left out if there are no variable arguments.
+    Optional(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -94,9 +110,7 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn set_meaning(&mut self, name: Symbol, meaning: Meaning) {
-        if self.meanings.len() <= name.index() {
-            self.meanings.resize(name.index() + 1, Meaning::None);
-        }
+        self.meet(name);
         self.meanings[name.index()] = meaning;
     }
 
@@ -133,7 +147,30 @@ impl Preprocessor<'_> {
         let mut body: Vec<Element> = Vec::with_capacity(line.len());
         let mut tokens = line.iter().copied().peekable();
         let mut pasted = false;
+        // The element of an open `__VA_OPT__`, and how many parentheses are open in it.
+        let mut optional: Option<(usize, usize)> = None;
         while let Some(token) = tokens.next() {
+            match (token.kind, &mut optional) {
+                (TokenKind::LeftParen, Some((_, depth))) => *depth += 1,
+                (TokenKind::RightParen, Some((_, depth @ 1..))) => *depth -= 1,
+                (TokenKind::RightParen, &mut Some((start, _))) => {
+                    body[start].role = Role::Optional((body.len() - start - 1) as u32);
+                    // Its first element carries on the run of `##` that it is in.
+                    body[start + 1..].iter_mut().take(1).for_each(|first| first.pasted = true);
+                    optional = None;
+                    continue;
+                }
+                (TokenKind::Identifier, None)
+                    if variadic
+                        && token.text(self.sources) == "__VA_OPT__"
+                        && tokens.next_if(|next| next.kind == TokenKind::LeftParen).is_some() =>
+                {
+                    optional = Some((body.len(), 0));
+                    body.push(Element { token, role: Role::Optional(0), pasted: std::mem::take(&mut pasted) });
+                    continue;
+                }
+                _ => {}
+            }
             let beside_paste = pasted || tokens.peek().is_some_and(|next| next.kind == TokenKind::HashHash);
             let role = match (token.kind, parameters.get(&token.symbol)) {
                 (TokenKind::HashHash, _) if body.is_empty() || tokens.peek().is_none() => {
@@ -147,20 +184,26 @@ impl Preprocessor<'_> {
                     Some(&index) => Role::Stringified(index),
                     None => return Err(Diagnostic::error(token.span, "`#` must be followed by a macro parameter")),
                 },
-                (_, Some(&index)) if beside_paste => Role::Written(index),
+                (_, Some(&index)) if beside_paste && !self.config.expands_before_pasting => Role::Written(index),
                 (_, Some(&index)) => Role::Expanded(index),
                 (_, None) => Role::Itself,
             };
             body.push(Element { token, role, pasted: std::mem::take(&mut pasted) });
+        }
+        if let Some((start, _)) = optional {
+            return Err(Diagnostic::error(body[start].token.span, "this `__VA_OPT__` is never closed"));
         }
 
         let parameters = has_parameters.then_some(parameters.len());
         if let Meaning::Macro(old) = self.meaning(name.symbol) {
             let old = &self.macros[old as usize];
             let key = |element: &Element| (element.token.kind, element.token.symbol, element.role, element.pasted);
-            if old.parameters != parameters || !old.body.iter().map(key).eq(body.iter().map(key)) {
+            let differs = old.parameters != parameters || !old.body.iter().map(key).eq(body.iter().map(key));
+            // A macro that is defined on demand has no place, and a program may well spell its value otherwise.
+            if differs && !old.span.is_nowhere() {
                 let message = format!("the macro `{}` is redefined", self.sources.text(name.symbol));
-                self.report(Diagnostic::warning(name.span, message).with_note(old.span, "it was defined here"));
+                let diagnostic = Diagnostic::warning(name.span, message).with_note(old.span, "it was defined here");
+                self.warn(warning::MACRO_REDEFINED, diagnostic);
             }
         }
         self.set_meaning(name.symbol, Meaning::Macro(self.macros.len() as u32));
@@ -236,7 +279,9 @@ impl Preprocessor<'_> {
             }
             self.macros[index as usize].active = true;
             self.pending.push(Token::new(TokenKind::Marker, Symbol::default(), Span { start: index, end: 0 }));
-            self.pending.extend(arguments.result.drain(..).rev());
+            self.after_empty_macro = arguments.result.is_empty();
+            let marked = |token: Token| Token { flags: token.flags | Token::EXPANDED, ..token };
+            self.pending.extend(arguments.result.drain(..).rev().map(marked));
         }
         arguments.tokens.clear();
         arguments.written.clear();
@@ -303,7 +348,8 @@ impl Preprocessor<'_> {
         let Arguments { tokens, written, expanded, result } = arguments;
         // Where the operands of the current run of `##` begin in the result.
         let mut run_start = 0;
-        for element in definition.body.iter() {
+        let mut elements = definition.body.iter();
+        while let Some(element) = elements.next() {
             let token = Token { span: Span { start: expansion, end: element.token.span.start }, ..element.token };
             let start = result.len();
             let mut pasted = element.pasted && start > run_start;
@@ -328,17 +374,15 @@ impl Preprocessor<'_> {
                     result.extend_from_slice(&tokens[range]);
                 }
                 Role::Expanded(index) => {
-                    let range = expanded[index as usize].get_or_insert_with(|| {
-                        let range = written[index as usize].clone();
-                        if tokens[range.clone()].iter().all(|token| self.meaning(token.symbol) == Meaning::None) {
-                            return range;
-                        }
-                        let start = tokens.len();
-                        self.expand_range(tokens, range);
-                        start..tokens.len()
-                    });
+                    let range = self.expand_argument(tokens, &written[index as usize], &mut expanded[index as usize]);
                     self.charge(range.len(), name.span);
-                    result.extend_from_slice(&tokens[range.clone()]);
+                    result.extend_from_slice(&tokens[range]);
+                }
+                Role::Optional(length) => {
+                    let last = written.len() - 1;
+                    if self.expand_argument(tokens, &written[last], &mut expanded[last]).is_empty() {
+                        elements = elements.as_slice()[length as usize..].iter();
+                    }
                 }
             }
             if self.stopped {
@@ -351,6 +395,24 @@ impl Preprocessor<'_> {
                 result.remove(start);
             }
         }
+    }
+
+    /// Where in `tokens` an argument's expansion is. It is made once, and noted in `expanded`.
+    fn expand_argument(
+        &mut self,
+        tokens: &mut Vec<Token>,
+        written: &Range<usize>,
+        expanded: &mut Option<Range<usize>>,
+    ) -> Range<usize> {
+        let expand = || {
+            if tokens[written.clone()].iter().all(|token| self.meaning(token.symbol) == Meaning::None) {
+                return written.clone();
+            }
+            let start = tokens.len();
+            self.expand_range(tokens, written.clone());
+            start..tokens.len()
+        };
+        expanded.get_or_insert_with(expand).clone()
     }
 
     /// The token that two spell together. Where they spell none they stay apart, as HLSL's compilers leave them.
@@ -368,6 +430,7 @@ impl Preprocessor<'_> {
             return None;
         }
         let symbol = if kind.spelling().is_empty() { self.sources.intern(&text) } else { Symbol::default() };
+        self.meet(symbol);
         Some(Token { kind, flags: left.flags & Token::SPACE_BEFORE, symbol, span })
     }
 
@@ -400,8 +463,15 @@ impl Preprocessor<'_> {
     fn builtin(&mut self, token: Token, builtin: Builtin) -> Option<Token> {
         self.charge(8, token.span);
         let location = || self.sources.location(token.span);
+        let file = || location().map_or("", |location| location.file);
         let (kind, text) = match builtin {
-            Builtin::File => (TokenKind::String, literal::quote(location().map_or("", |location| location.file))),
+            Builtin::File => (TokenKind::String, literal::quote(file())),
+            Builtin::FileName => (TokenKind::String, literal::quote(file().rsplit(['/', '\\']).next().unwrap_or(""))),
+            Builtin::BaseFile => {
+                let outermost = self.outer.first().unwrap_or(&self.input);
+                (TokenKind::String, literal::quote(self.sources.file_name(outermost.file)))
+            }
+            Builtin::IncludeLevel => (TokenKind::Number, self.outer.len().to_string()),
             Builtin::Line => (TokenKind::Number, location().map_or(0, |location| location.line).to_string()),
             Builtin::Counter => {
                 self.counter += 1;
@@ -410,16 +480,22 @@ impl Preprocessor<'_> {
             // The same input gives the same output, whenever it is built.
             Builtin::Date => (TokenKind::String, "\"Jan  1 1970\"".to_owned()),
             Builtin::Time => (TokenKind::String, "\"00:00:00\"".to_owned()),
+            Builtin::Timestamp => (TokenKind::String, "\"Thu Jan  1 00:00:00 1970\"".to_owned()),
             Builtin::Pragma => {
                 self.pragma_operator(token);
                 return None;
             }
-            Builtin::Defined | Builtin::HasInclude | Builtin::HasFeature if !self.in_condition => return Some(token),
+            Builtin::Defined | Builtin::HasInclude if !self.in_condition => return Some(token),
             Builtin::Defined | Builtin::HasInclude | Builtin::HasFeature => {
                 (TokenKind::Number, u8::from(self.query(token, builtin)).to_string())
             }
         };
-        Some(Token { kind, symbol: self.sources.intern(&text), flags: token.flags | Token::COMPUTED, ..token })
+        Some(Token {
+            kind,
+            symbol: self.sources.intern(&text),
+            flags: token.flags | Token::COMPUTED | Token::EXPANDED,
+            ..token
+        })
     }
 
     /// Reads the parenthesised operand of `operator`, unexpanded.

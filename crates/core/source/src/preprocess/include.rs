@@ -60,6 +60,7 @@ impl Preprocessor<'_> {
             let line = self.rest_of_line();
             Some((self.computed_header_name(&line)?, directive))
         });
+        self.end_directive();
         self.input.lexer.skip_line();
         let Some((name, span)) = name else {
             return self.error(directive, "`#include` needs a \"file\" or a <file>");
@@ -214,6 +215,7 @@ impl Preprocessor<'_> {
         self.check_size(file, span);
         let input = Input { header, ..Input::new(self.sources, file, self.config.dialect, self.conditionals.len()) };
         self.outer.push(std::mem::replace(&mut self.input, input));
+        self.diagnostics.policy.resume_at(self.input.lexer.position());
     }
 
     /// Ends the current file. Returns whether there is more to read.
@@ -227,6 +229,9 @@ impl Preprocessor<'_> {
         if let (Some(index), Guard::Closed(name)) = (self.input.header, self.input.guard) {
             self.headers.list[index].guard = Some(name);
         }
-        self.outer.pop().map(|outer| self.input = outer).is_some() && !self.stopped
+        let Some(outer) = self.outer.pop() else { return false };
+        self.input = outer;
+        self.diagnostics.policy.resume_at(self.input.lexer.position());
+        !self.stopped
     }
 }

@@ -7,9 +7,12 @@ mod condition;
 mod directive;
 mod expand;
 mod include;
+mod on_demand;
+mod pragma;
 
+use crate::encoding::stray_byte;
 use crate::lexer::Lexer;
-use crate::{Diagnostic, Diagnostics, FileId, Sources, Span, Symbol, Token, TokenKind};
+use crate::{Diagnostic, Diagnostics, FileId, Sources, Span, Symbol, Token, TokenKind, Warning};
 use expand::{Builtin, Meaning};
 use std::io;
 
@@ -44,6 +47,13 @@ pub struct Config<'a> {
     pub dialect: Dialect,
     /// The language's own `#define` lines, read first.
     pub predefined: &'a str,
+    /// Further macros, each defined only when its name is met, so that a long list costs nothing. Each line is a name
+    /// that starts with `_`, a space and a value. The lines are sorted.
+    pub on_demand: &'a str,
+    /// Answers `__has_builtin(name)` and its kin, given the operator and the name. Without it the answer is 0.
+    pub has: Option<fn(&str, &str) -> bool>,
+    /// Whether an argument's macros are expanded even beside `##`, as older HLSL compilers do.
+    pub expands_before_pasting: bool,
     /// The values of `-D`: `NAME`, `NAME=VALUE` or `NAME(a,b)=VALUE`.
     pub defines: &'a [String],
     /// The values of `-U`, applied after `defines`.
@@ -78,7 +88,8 @@ impl Includes for NoIncludes {
 
 /// Preprocesses `file`. The tokens always end with one `End`; after an error they are not worth parsing.
 ///
-/// `#pragma once`, `push_macro` and `pop_macro` are obeyed here; every other pragma is passed on.
+/// `#pragma once`, `push_macro`, `pop_macro`, `message` and the diagnostic pragmas are obeyed here. The last, and every
+/// other pragma, are passed on.
 pub fn preprocess(
     sources: &mut Sources,
     file: FileId,
@@ -105,6 +116,7 @@ pub fn preprocess(
         nesting: 0,
         counter: 0,
         in_condition: false,
+        after_empty_macro: false,
         stopped: false,
     };
     preprocessor.run(file)
@@ -144,7 +156,7 @@ struct Preprocessor<'a> {
     outer: Vec<Input>,
     headers: include::Headers,
     conditionals: Vec<directive::Conditional>,
-    /// What each symbol means, as far as any has been defined.
+    /// What each symbol means, as far as they have been met.
     meanings: Vec<Meaning>,
     macros: Vec<expand::Macro>,
     saved_macros: rustc_hash::FxHashMap<Symbol, Vec<Meaning>>,
@@ -158,6 +170,8 @@ struct Preprocessor<'a> {
     nesting: usize,
     counter: u32,
     in_condition: bool,
+    /// Whether the last thing read was a macro that expanded to nothing.
+    after_empty_macro: bool,
     /// Set by an error after which nothing more is read.
     stopped: bool,
 }
@@ -190,7 +204,10 @@ impl Preprocessor<'_> {
 
         let mut output = Vec::with_capacity(self.sources.files[file.0 as usize].text.joined.len().min(1 << 26) / 3);
         loop {
-            let token = self.next_expanded();
+            let mut token = self.next_expanded();
+            if std::mem::take(&mut self.after_empty_macro) {
+                token.flags |= Token::AFTER_EMPTY_MACRO;
+            }
             match token.kind {
                 TokenKind::End if self.close() => {}
                 TokenKind::End => {
@@ -233,6 +250,7 @@ impl Preprocessor<'_> {
             self.macros[token.span.start as usize].active = false;
         }
         let token = self.input.lexer.next(&mut self.sources.symbols);
+        self.meet(token.symbol);
         if !matches!(token.kind, TokenKind::Hash | TokenKind::End) {
             self.input.guard.see_content();
         }
@@ -244,7 +262,9 @@ impl Preprocessor<'_> {
         let diagnostic = match token.text(self.sources).chars().next().unwrap_or('#') {
             '"' => error("this string is never closed"),
             '\'' => error("this character constant is never closed"),
-            '\u{fffd}' => return self.stop(error("these bytes are not text").with_help("save the file as UTF-8")),
+            c if c == char::REPLACEMENT_CHARACTER || stray_byte(c).is_some() => {
+                return self.stop(error("these bytes are not text").with_help("save the file as UTF-8"));
+            }
             c if c.is_ascii_graphic() => error(&format!("stray `{c}` in the program")),
             c => error(&format!("stray character U+{:04X} in the program", c as u32)),
         };
@@ -259,6 +279,12 @@ impl Preprocessor<'_> {
         if !self.stopped {
             self.diagnostics.push(diagnostic);
             self.stopped = self.diagnostics.is_full();
+        }
+    }
+
+    fn warn(&mut self, warning: Warning, diagnostic: Diagnostic) {
+        if !self.stopped {
+            self.diagnostics.warn(self.sources, warning, diagnostic);
         }
     }
 

@@ -98,6 +98,7 @@ impl<'a> Unit<'a> {
                 undefines: &options.undefines,
                 include_dirs: &options.include_dirs,
                 headers: input.headers,
+                ..Config::default()
             };
             let tokens = abreast_source::preprocess(&mut sources, file, &config, includes, &mut diagnostics);
             let mut unit = Self { options, sources, tokens, diagnostics };
