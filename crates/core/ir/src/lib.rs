@@ -35,6 +35,7 @@ mod op;
 mod program;
 mod remark;
 pub mod shader;
+pub mod structure;
 mod text;
 mod types;
 mod verify;

@@ -1,5 +1,7 @@
 //! The text form reads back what it prints, and the verifier names each broken rule.
 
+mod structure;
+
 use abreast_ir::{Module, Program};
 
 const MODULE: &str = include_str!("text/everything.ir");

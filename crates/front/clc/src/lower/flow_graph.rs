@@ -1,55 +1,38 @@
-//! Turns a function with `goto` into a flow graph, and orders that graph as a tree of loops.
+//! Turns a function with `goto` into a flow graph for the structuriser.
 //!
 //! A statement that no jump enters or leaves stays whole inside a node.
 
+use super::function::Lowering;
 use crate::ast::{Body, ExprId, Jumps, Loop, StatementId, StatementKind, Unit};
-use abreast_ir::Unroll;
-
-/// Loops inside more loops than this are not told apart, which keeps the search linear.
-const DEEPEST_LOOP: usize = 24;
-/// A longer list of items is cut into groups, since each item may need a block around all before it.
-const LONGEST_LIST: usize = 32;
+use abreast_ir::Builder;
+use abreast_ir::structure::{Code, Exit, Node, structurise};
 
 #[derive(Clone, Copy)]
-pub(super) enum Step {
+enum Step {
     Statement(StatementId),
     Expression(ExprId),
 }
 
-/// How a node chooses among its successors.
+/// A node's [`Exit`], before its operand is lowered.
 #[derive(Clone, Default)]
-pub(super) enum Exit {
-    /// It has one successor, or with none ends the function.
+enum Choice {
     #[default]
-    Jump,
-    /// To the first successor if true, else to the second.
+    None,
     Branch(ExprId),
-    /// To the first successor by default; each value names another by its position.
     Switch(ExprId, Vec<(u64, u32)>),
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Node {
-    pub(super) steps: Vec<Step>,
-    pub(super) exit: Exit,
-    pub(super) successors: Vec<usize>,
-    /// What the source asked of the loop that starts here.
-    pub(super) unroll: Unroll,
-    /// Its place in the source.
-    rank: usize,
-}
-
-/// A part of the function, in the order in which work-items pass through it.
-pub(super) enum Item {
-    Node(usize),
-    /// With the flag, a loop: its nodes may jump back.
-    Group(Vec<Item>, bool),
+struct Contents {
+    steps: Vec<Step>,
+    choice: Choice,
 }
 
 struct Flattener<'a> {
     unit: &'a Unit,
     /// The entry, then one for each label, then the rest.
     nodes: Vec<Node>,
+    contents: Vec<Contents>,
     current: usize,
     entered: usize,
     break_target: usize,
@@ -58,53 +41,86 @@ struct Flattener<'a> {
     switch: usize,
 }
 
-/// The nodes of a function, of which the first is the entry, and those that can be reached, in order.
-pub(super) fn build(unit: &Unit, body: &Body) -> (Vec<Node>, Vec<Item>) {
-    let nodes = vec![Node::default(); 1 + body.labels as usize];
-    let mut flattener =
-        Flattener { unit, nodes, current: 0, entered: 0, break_target: 0, continue_target: 0, switch: 0 };
-    flattener.statement(body.statement);
-    let nodes = flattener.nodes;
-    let mut order = Order {
-        nodes: &nodes,
-        region: vec![0; nodes.len()],
-        regions: 0,
-        number: vec![0; nodes.len()],
-        low: vec![0; nodes.len()],
-    };
-    let items = order.items(0, 0, 0);
-    (nodes, items)
+impl Lowering<'_, '_> {
+    pub(super) fn unstructured_body(&mut self, body: &Body) {
+        let count = 1 + body.labels as usize;
+        let mut flattener = Flattener {
+            unit: self.unit,
+            nodes: vec![Node::default(); count],
+            contents: vec![Contents::default(); count],
+            current: 0,
+            entered: 0,
+            break_target: 0,
+            continue_target: 0,
+            switch: 0,
+        };
+        flattener.statement(body.statement);
+        let Flattener { nodes, contents, .. } = flattener;
+        structurise(&nodes, &mut Graph { lowering: self, nodes: &nodes, contents });
+    }
+}
+
+struct Graph<'g, 'a, 'b> {
+    lowering: &'g mut Lowering<'a, 'b>,
+    nodes: &'g [Node],
+    contents: Vec<Contents>,
+}
+
+impl<'b> Code<'b> for Graph<'_, '_, 'b> {
+    fn builder(&mut self) -> &mut Builder<'b> {
+        &mut self.lowering.builder
+    }
+
+    fn node(&mut self, node: usize) -> Exit {
+        let Contents { steps, choice } = std::mem::take(&mut self.contents[node]);
+        for step in steps {
+            match step {
+                Step::Statement(statement) => self.lowering.statement(statement),
+                Step::Expression(expr) => _ = self.lowering.value(expr),
+            }
+        }
+        if self.nodes[node].successors.is_empty() {
+            self.lowering.fall_off_the_end();
+        }
+        match choice {
+            Choice::None => Exit::Jump,
+            Choice::Branch(condition) => Exit::Branch(self.lowering.value(condition)),
+            Choice::Switch(selector, cases) => Exit::Switch(self.lowering.value(selector), cases),
+        }
+    }
 }
 
 impl Flattener<'_> {
     fn new_node(&mut self) -> usize {
         self.nodes.push(Node::default());
+        self.contents.push(Contents::default());
         self.nodes.len() - 1
     }
 
     /// Ends the current node, and goes on in `next`.
-    fn end(&mut self, exit: Exit, successors: &[usize], next: usize) {
-        (self.nodes[self.current].exit, self.nodes[self.current].successors) = (exit, successors.to_vec());
+    fn end(&mut self, choice: Choice, successors: &[usize], next: usize) {
+        self.contents[self.current].choice = choice;
+        self.nodes[self.current].successors = successors.to_vec();
         self.entered += 1;
         (self.current, self.nodes[next].rank) = (next, self.entered);
     }
 
     fn fall_into(&mut self, next: usize) {
-        self.end(Exit::Jump, &[next], next);
+        self.end(Choice::None, &[next], next);
     }
 
     /// Ends the current node with a jump; what follows is reached only through a label.
     fn leave(&mut self, successors: &[usize]) {
         let next = self.new_node();
-        self.end(Exit::Jump, successors, next);
+        self.end(Choice::None, successors, next);
     }
 
     /// Goes on in `next`, which is one of the two targets.
     fn branch(&mut self, condition: Option<ExprId>, targets: [usize; 2], next: usize) {
         match condition.map(|condition| (condition, self.unit.constant(condition))) {
-            Some((condition, None)) => self.end(Exit::Branch(condition), &targets, next),
-            Some((_, Some(0))) => self.end(Exit::Jump, &targets[1..], next),
-            _ => self.end(Exit::Jump, &targets[..1], next),
+            Some((condition, None)) => self.end(Choice::Branch(condition), &targets, next),
+            Some((_, Some(0))) => self.end(Choice::None, &targets[1..], next),
+            _ => self.end(Choice::None, &targets[..1], next),
         }
     }
 
@@ -113,13 +129,13 @@ impl Flattener<'_> {
         match &statement.kind {
             StatementKind::Block(statements) => statements.iter().for_each(|&inner| self.statement(inner)),
             StatementKind::Return(_) => {
-                self.nodes[self.current].steps.push(Step::Statement(id));
+                self.contents[self.current].steps.push(Step::Statement(id));
                 self.leave(&[]);
             }
             StatementKind::Expression(_) | StatementKind::Initialize(..) => {
-                self.nodes[self.current].steps.push(Step::Statement(id))
+                self.contents[self.current].steps.push(Step::Statement(id))
             }
-            _ if statement.jumps == Jumps::default() => self.nodes[self.current].steps.push(Step::Statement(id)),
+            _ if statement.jumps == Jumps::default() => self.contents[self.current].steps.push(Step::Statement(id)),
             StatementKind::Label(label) => self.fall_into(1 + label.0 as usize),
             StatementKind::Goto(label) => self.leave(&[1 + label.0 as usize]),
             StatementKind::Break => self.leave(&[self.break_target]),
@@ -131,7 +147,7 @@ impl Flattener<'_> {
                     let (then, next) = (self.new_node(), self.new_node());
                     self.branch(Some(condition), [then, next], then);
                     self.statement(body);
-                    self.end(Exit::Jump, &[after], next);
+                    self.end(Choice::None, &[after], next);
                 }
                 otherwise.iter().for_each(|&body| self.statement(body));
                 self.fall_into(after);
@@ -141,7 +157,7 @@ impl Flattener<'_> {
                 let (after, unreached) = (self.new_node(), self.new_node());
                 let outer = (self.break_target, self.switch);
                 (self.break_target, self.switch) = (after, self.current);
-                self.end(Exit::Switch(*selector, Vec::new()), &[after], unreached);
+                self.end(Choice::Switch(*selector, Vec::new()), &[after], unreached);
                 self.statement(*body);
                 (self.break_target, self.switch) = outer;
                 self.fall_into(after);
@@ -152,9 +168,9 @@ impl Flattener<'_> {
     fn case(&mut self, value: Option<u64>) {
         let node = self.new_node();
         self.fall_into(node);
-        let Node { exit, successors, .. } = &mut self.nodes[self.switch];
-        match (value, exit) {
-            (Some(value), Exit::Switch(_, cases)) => {
+        let successors = &mut self.nodes[self.switch].successors;
+        match (value, &mut self.contents[self.switch].choice) {
+            (Some(value), Choice::Switch(_, cases)) => {
                 cases.push((value, successors.len() as u32));
                 successors.push(node);
             }
@@ -172,91 +188,7 @@ impl Flattener<'_> {
         self.statement(body);
         (self.break_target, self.continue_target) = outer;
         self.fall_into(latch);
-        self.nodes[latch].steps.extend(step.map(Step::Expression));
+        self.contents[latch].steps.extend(step.map(Step::Expression));
         self.branch(condition.filter(|_| !tests_first), [head, after], after);
     }
-}
-
-/// Finds loops as strongly connected components, and the loops in each after cutting the edges to its head.
-struct Order<'a> {
-    nodes: &'a [Node],
-    /// The innermost loop found so far around each node.
-    region: Vec<usize>,
-    regions: usize,
-    /// Tarjan's numbers; 0 for a node that the current search has not met.
-    number: Vec<usize>,
-    low: Vec<usize>,
-}
-
-impl Order<'_> {
-    /// The items of a region, in topological order from its head.
-    fn items(&mut self, region: usize, head: usize, depth: usize) -> Vec<Item> {
-        let components = self.components(region, head);
-        let mut is_entry = rustc_hash::FxHashSet::<usize>::default();
-        for &node in components.iter().flatten() {
-            is_entry.extend(self.nodes[node].successors.iter().filter(|&&next| self.region[next] != self.region[node]));
-        }
-        let mut items = Vec::new();
-        for mut members in components.into_iter().rev() {
-            let first = members[0];
-            if members.len() == 1 && (first == head || !self.nodes[first].successors.contains(&first)) {
-                items.push(Item::Node(first));
-                continue;
-            }
-            // Of several entries the earliest in the source is the head, and the others are jumped to from there.
-            members.sort_by_key(|&node| self.nodes[node].rank);
-            let inner_head = members.iter().copied().find(|node| is_entry.contains(node)).unwrap_or(first);
-            members.iter().for_each(|&node| self.number[node] = 0);
-            let inner = match depth {
-                DEEPEST_LOOP => shorten(members.into_iter().map(Item::Node).collect()),
-                _ => self.items(self.region[first], inner_head, depth + 1),
-            };
-            items.push(Item::Group(inner, true));
-        }
-        shorten(items)
-    }
-
-    /// The components that `head` reaches inside `region` without returning to it, last first. Each becomes a region.
-    fn components(&mut self, region: usize, head: usize) -> Vec<Vec<usize>> {
-        let (mut components, mut open, mut count) = (Vec::new(), Vec::new(), 0);
-        let mut path = vec![(head, 0)];
-        while let Some(&mut (node, ref mut tried)) = path.last_mut() {
-            if *tried == 0 {
-                count += 1;
-                (self.number[node], self.low[node]) = (count, count);
-                open.push(node);
-            }
-            // Trying the last successor first leaves the first one earliest in the order.
-            let next = self.nodes[node].successors.iter().rev().nth(*tried).copied();
-            *tried += 1;
-            match next {
-                Some(next) if next == head || self.region[next] != region => {}
-                Some(next) if self.number[next] == 0 => path.push((next, 0)),
-                Some(next) => self.low[node] = self.low[node].min(self.number[next]),
-                None => {
-                    path.pop();
-                    if self.low[node] == self.number[node] {
-                        let members = open.split_off(open.iter().rposition(|&member| member == node).unwrap_or(0));
-                        self.regions += 1;
-                        members.iter().for_each(|&member| self.region[member] = self.regions);
-                        components.push(members);
-                    } else if let Some(&(parent, _)) = path.last() {
-                        self.low[parent] = self.low[parent].min(self.low[node]);
-                    }
-                }
-            }
-        }
-        components
-    }
-}
-
-fn shorten(mut items: Vec<Item>) -> Vec<Item> {
-    while items.len() > LONGEST_LIST {
-        let mut rest = items.into_iter().peekable();
-        items = std::iter::from_fn(|| {
-            rest.peek().is_some().then(|| Item::Group(rest.by_ref().take(LONGEST_LIST).collect(), false))
-        })
-        .collect();
-    }
-    items
 }

@@ -74,7 +74,7 @@ pub(super) fn lower(linker: &mut Linker<'_>, definition: Definition) -> Function
         lowering.receive(LocalId(local), value);
     }
     if lowering.all_in_memory {
-        lowering.structurise(body);
+        lowering.unstructured_body(body);
     } else {
         lowering.statement(body.statement);
     }

@@ -10,7 +10,6 @@ mod media;
 mod memory;
 mod place;
 mod statement;
-mod structurise;
 
 use crate::ast::{self, Data, Unit};
 use abreast_ir::{Function, FunctionId, Global, GlobalId, Initializer, Linkage, Module, Relocation, Space, Span};
