@@ -6,8 +6,8 @@ use crate::types::{COUNTS, Ty};
 use abreast_ir::{Inlining, Unroll};
 use abreast_source::TokenKind;
 
-/// The alignment of the widest type, `long16`, which a bare `aligned` asks for.
-const WIDEST_ALIGNMENT: u32 = 128;
+/// What a bare `aligned` asks for: as in clang, and in the compilers of a host that shares the struct.
+const BARE_ALIGNMENT: u32 = 16;
 const GREATEST_ALIGNMENT: i128 = 1 << 15;
 
 #[derive(Clone, Default)]
@@ -52,7 +52,7 @@ impl Checker<'_> {
             "always_inline" => attributes.inlining = Inlining::Always,
             "noinline" => attributes.inlining = Inlining::Never,
             "aligned" if has_arguments => attributes.align = attributes.align.max(self.parenthesised(Self::alignment)?),
-            "aligned" => attributes.align = attributes.align.max(WIDEST_ALIGNMENT),
+            "aligned" => attributes.align = attributes.align.max(BARE_ALIGNMENT),
             "opencl_unroll_hint" if has_arguments => attributes.unroll = Some(self.parenthesised(Self::unroll_count)?),
             "opencl_unroll_hint" => attributes.unroll = Some(Unroll::Fully),
             "reqd_work_group_size" | "work_group_size_hint" => {

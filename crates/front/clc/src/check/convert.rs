@@ -67,6 +67,18 @@ impl Checker<'_> {
         }
     }
 
+    /// Converts a scalar as a cast or an assignment does: a `bool` that becomes a whole vector is -1.
+    fn convert_whole(&mut self, expr: ExprId, to: Ty) -> ExprId {
+        if self.ty(expr) != Ty::BOOL || to.count() == 1 {
+            return self.convert(expr, to);
+        }
+        let mask = match self.unit.constant(expr) {
+            Some(truth) => self.constant(truth.wrapping_neg(), Ty::INT, self.span(expr)),
+            None => self.node(ExprKind::Convert(Conversion::SignExtend, expr), Ty::INT, self.span(expr)),
+        };
+        self.convert(mask, to)
+    }
+
     /// The `bool`s that say which components of a number, vector or pointer are not zero.
     pub(super) fn is_nonzero(&mut self, expr: ExprId) -> ExprId {
         let Expr { kind, ty, span } = self.unit.exprs[expr];
@@ -126,7 +138,7 @@ impl Checker<'_> {
         }
         let warning = match (self.unit.types.kind(from), self.unit.types.kind(to)) {
             (Kind::Numbers(_, 1), Kind::Numbers(..)) => {
-                return self.refuse_half(to, span).map(|()| self.convert(expr, to));
+                return self.refuse_half(to, span).map(|()| self.convert_whole(expr, to));
             }
             (Kind::Pointer(_), Kind::Numbers(Base::Bool, 1)) => None,
             (_, Kind::Pointer(_)) if self.is_null(expr) => None,
@@ -174,11 +186,7 @@ impl Checker<'_> {
         let refusal = |checker: &Self| format!("cannot convert {} to {}", checker.show(from), checker.show(to));
         Ok(match (self.unit.types.kind(from), self.unit.types.kind(to)) {
             (_, Kind::Void) => self.node(ExprKind::Retype(expr), to, span),
-            (Kind::Numbers(Base::Bool, 1), Kind::Numbers(base, 2..)) if !base.is_float() => {
-                let mask = self.node(ExprKind::Convert(Conversion::SignExtend, expr), Ty::of(base, 1), span);
-                self.convert(mask, to)
-            }
-            (Kind::Numbers(_, 1), Kind::Numbers(..)) => self.convert(expr, to),
+            (Kind::Numbers(_, 1), Kind::Numbers(..)) => self.convert_whole(expr, to),
             (Kind::Numbers(_, m), Kind::Numbers(_, n)) if m == n => {
                 let name = self.unit.types.name(to, self.sources);
                 return self.fail_with_help(

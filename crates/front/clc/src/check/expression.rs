@@ -135,7 +135,11 @@ impl Checker<'_> {
             && self.ahead(1).kind != TokenKind::LeftBrace
         {
             match self.arguments()?[..] {
-                [one] => self.cast_to(one, ty.plain(), self.since(start))?,
+                [one] => {
+                    // This is a literal and no cast, so `true` is 1.
+                    let one = self.promote(one);
+                    self.cast_to(one, ty.plain(), self.since(start))?
+                }
                 ref several => self.vector(ty.plain(), several.to_vec(), self.since(start))?,
             }
         } else {

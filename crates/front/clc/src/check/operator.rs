@@ -304,6 +304,7 @@ impl Checker<'_> {
             _ => common_type(a, b).or((a == b).then_some(a)),
         };
         let Some(ty) = ty else { return self.mismatch("`?:`", a, b, span) };
+        let (then, otherwise) = (self.promote(then), self.promote(otherwise));
         let (then, otherwise) = (self.assign_to(then, ty)?, self.assign_to(otherwise, ty)?);
         Ok(match self.unit.constant(condition) {
             Some(known) => self.as_temporary(if known != 0 { then } else { otherwise }, span),
