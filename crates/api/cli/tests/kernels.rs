@@ -10,6 +10,9 @@
 //! | `prints: TEXT` | A line that the kernel prints. |
 //! | `warning: TEXT`, `fault: TEXT` | Part of what standard error shows. A fault fails the launch. |
 //! | `error: TEXT` | Part of what a build that fails shows. |
+//! | `-spirv FLAGS: REMARK` | DXC's flags. |
+//!
+//! The files that test the SPIR-V of a shader are run too, if they have an `expect:`.
 
 use std::path::{Path, PathBuf};
 
@@ -58,6 +61,7 @@ impl Case {
                 "tolerance" => case.tolerance = value.parse().expect("a tolerance is a number"),
                 "prints" => case.prints += &format!("{value}\n"),
                 "warning" | "fault" | "error" => case.messages.push(value.into()),
+                _ if key.starts_with("-spirv") => case.build.push(format!("--options={key}")),
                 _ => {}
             }
             case.is_refused |= key == "error";
@@ -130,9 +134,13 @@ fn gather(folder: &Path, files: &mut Vec<PathBuf>) {
 
 /// A trial for each file on each device, and a notice of what is not run.
 pub fn trials() -> (Vec<Trial>, String) {
-    let root = std::env::var_os("ABREAST_KERNELS")
-        .unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/kernels").into());
-    let (root, mut files) = (PathBuf::from(root), Vec::new());
+    let (package, chosen) = (Path::new(env!("CARGO_MANIFEST_DIR")), std::env::var_os("ABREAST_KERNELS"));
+    let mut files = Vec::new();
+    if chosen.is_none() {
+        gather(&package.join("../abreast/tests/shader/files"), &mut files);
+        files.retain(|path| !Case::read(path.clone()).expected.is_empty());
+    }
+    let root = chosen.map_or(package.join("../../../tests/kernels"), PathBuf::from);
     gather(&root, &mut files);
     files.sort();
     assert!(!files.is_empty(), "{} holds no kernels", root.display());
@@ -145,7 +153,8 @@ pub fn trials() -> (Vec<Trial>, String) {
 
     let mut trials = Vec::new();
     for path in files {
-        let (name, case) = (format!("kernels::{}", path.strip_prefix(&root).unwrap().display()), Case::read(path));
+        let short_path = path.strip_prefix(&root).or(path.strip_prefix(package.join("../abreast/tests"))).unwrap();
+        let (name, case) = (format!("kernels::{}", short_path.display()), Case::read(path));
         if case.is_refused {
             trials.push(Trial::test(name, move || case.check("build")));
             continue;

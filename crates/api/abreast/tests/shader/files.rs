@@ -1,38 +1,85 @@
-//! Compiles each shader in `files/` for every version of Vulkan, and checks what its first comment lines say.
+//! Compiles each shader in `files/` for every version of Vulkan, and checks what its comment lines say.
 //!
-//! `flags:` are DXC's. The listing, with single spaces, `has:` or `lacks:` a text. Or the shader gives an `error:`.
+//! | line | meaning |
+//! |---|---|
+//! | `flags: FLAGS`, or a first line `-spirv FLAGS: REMARK` | DXC's flags. |
+//! | `has: TEXT`, `lacks: TEXT` | Part of the listing, with single spaces. A `*` stands for any text within one instruction. |
+//! | `count: N TEXT` | How many instructions have the text. |
+//! | `warning: TEXT` | Part of a warning. A file that states none must get none. |
+//! | `error: TEXT` | Part of what a build that fails shows. |
+//! | `groups:`, `arg:`, `expect:` | A launch, which the tests of the `abreast` command run on every device. |
+//!
+//! `ABREAST_SHADERS=TEXT` keeps the files whose names hold that text.
 
 use std::path::Path;
 
 use abreast::Source;
-use abreast::shader::{DataType, DescriptorKind, Product, Request, Slot, Tool, Version};
+use abreast::shader::{DataType, DescriptorKind, Product, Request, Shader, Slot, Tool, Version};
 
 use super::{judge, validate};
 
+/// What follows `key` on each comment line that starts with it.
+fn stated<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    text.lines().filter_map(move |line| line.strip_prefix("// ")?.strip_prefix(key))
+}
+
+fn flags(text: &str) -> String {
+    let first_line = stated(text, "-spirv").take(1).filter_map(|line| line.split(": ").next());
+    first_line.chain(stated(text, "flags:")).collect()
+}
+
+fn fits(instruction: &str, pattern: &str) -> bool {
+    pattern.split('*').try_fold(instruction, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+}
+
+fn check_listing(text: &str, shader: &Shader) -> Result<(), String> {
+    let single_spaced = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+    let instructions: Vec<String> = judge("spirv-dis", &[], shader)?.lines().map(single_spaced).collect();
+    let whole = instructions.join(" ");
+    let count = |pattern: &str| instructions.iter().filter(|instruction| fits(instruction, pattern)).count();
+    let has = |pattern: &&str| whole.contains(pattern) || count(pattern) > 0;
+    let is_counted = |line: &&str| line.split_once(' ').is_some_and(|(n, pattern)| n.parse() == Ok(count(pattern)));
+    let missing = stated(text, "has: ").filter(|pattern| !has(pattern));
+    let unwanted = stated(text, "lacks: ").filter(has);
+    let miscounted = stated(text, "count: ").filter(|line| !is_counted(line));
+    let wrong: Vec<&str> = missing.chain(unwanted).chain(miscounted).collect();
+    if wrong.is_empty() { Ok(()) } else { Err(format!("it is wrong about {wrong:?}:\n{}", instructions.join("\n"))) }
+}
+
+/// Checks that the messages hold each stated text, and that there are some only if one is stated.
+fn check_messages(text: &str, key: &str, messages: &str) -> Result<(), String> {
+    match stated(text, key).find(|part| !messages.contains(part)) {
+        Some(part) => Err(format!("it lacks the {key}{part}\n{messages}")),
+        None if stated(text, key).next().is_none() && !messages.is_empty() => Err(messages.into()),
+        None => Ok(()),
+    }
+}
+
 fn check(path: &Path) -> Result<(), String> {
     let text = std::fs::read_to_string(path).unwrap();
-    let stated = |key: &'static str| text.lines().filter_map(move |line| line.strip_prefix("// ")?.strip_prefix(key));
-    let flags: String = stated("flags:").collect();
+    let flags = flags(&text);
     let compile = |more: &str| Source::new(path.to_string_lossy(), &text).flags(format!("{flags} {more}")).spirv();
-    let shader = match (compile(""), stated("error: ").next()) {
-        (Ok(shader), None) => shader,
-        (Err(error), Some(expected)) if error.to_string().contains(expected) => return Ok(()),
-        (Err(error), _) => return Err(error.to_string()),
-        (Ok(_), Some(expected)) => return Err(format!("it compiles, without the error `{expected}`")),
+    let shader = match compile("") {
+        Ok(shader) => shader,
+        Err(error) => return check_messages(&text, "error: ", &error.report()),
     };
-    validate(&shader)?;
-    let listing = judge("spirv-dis", &[], &shader)?.split_whitespace().collect::<Vec<_>>().join(" ");
-    let wrong =
-        stated("has: ").find(|text| !listing.contains(text)).or(stated("lacks: ").find(|text| listing.contains(text)));
-    if let Some(text) = wrong {
-        return Err(format!("it is wrong about `{text}`:\n{listing}"));
-    }
+    let check_validity = |shader: &Shader| match flags.contains("scalar-layout") || flags.contains("dx-layout") {
+        true => {
+            let environment = shader.reflection.version.environment();
+            judge("spirv-val", &["--target-env", environment, "--scalar-block-layout"], shader).map(drop)
+        }
+        false => validate(shader),
+    };
+    check_messages(&text, "error: ", "")?;
+    check_messages(&text, "warning: ", &shader.warnings)?;
+    check_validity(&shader)?;
+    check_listing(&text, &shader)?;
     for version in
         [Version::V1_3, Version::V1_5, Version::V1_6].into_iter().filter(|&it| it > shader.reflection.version)
     {
         let flags = format!("-Zi -fspv-target-env={}", version.environment());
-        validate(&compile(&flags).map_err(|error| error.to_string())?)
-            .map_err(|error| format!("with {flags}: {error}"))?;
+        let later = compile(&flags).map_err(|error| error.to_string());
+        later.and_then(|shader| check_validity(&shader)).map_err(|error| format!("with {flags}: {error}"))?;
     }
     Ok(())
 }
@@ -40,7 +87,10 @@ fn check(path: &Path) -> Result<(), String> {
 #[test]
 fn every_file_gives_valid_spirv_or_its_error() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/shader/files");
-    let paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let wanted = std::env::var("ABREAST_SHADERS").unwrap_or_default();
+    let entries = folder.read_dir().unwrap().map(Result::unwrap);
+    let paths: Vec<_> =
+        entries.filter(|entry| entry.file_name().to_string_lossy().contains(&wanted)).map(|it| it.path()).collect();
     let failures: Vec<_> =
         paths.iter().filter_map(|path| Some(format!("{}: {}", path.display(), check(path).err()?))).collect();
     assert!(!paths.is_empty() && failures.is_empty(), "{}", failures.join("\n\n"));
