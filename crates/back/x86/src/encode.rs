@@ -3,7 +3,10 @@
 //! One opcode serves every vector length in both VEX and EVEX, and there are no tables to set up. The tests check
 //! each against `iced-x86`'s decoder.
 
-use crate::opcode::{Encoding, Opcode, W};
+use abreast_cpu::assemble::{Buffer, Label};
+use abreast_cpu::machine::{Address, NONE};
+
+use crate::opcode::{Encoding, MOV_IMMEDIATE, MOV_WHOLE, Opcode, W};
 
 pub const RAX: u8 = 0;
 pub const RCX: u8 = 1;
@@ -14,25 +17,17 @@ pub const RDI: u8 = 7;
 pub const FRAME: u8 = 5;
 pub const CONTEXT: u8 = 15;
 
-/// No register.
-pub const NONE: u8 = 0xff;
-
 /// An operand that may be in memory.
 #[derive(Clone, Copy, Debug)]
 pub enum Rm {
     Register(u8),
-    Memory {
-        base: u8,
-        index: u8,
-        scale: u8,
-        displacement: i32,
-    },
+    Memory(Address),
     /// At this offset in the pool of constants.
     Pool(u32),
 }
 
 pub fn at(base: u8, displacement: i32) -> Rm {
-    Rm::Memory { base, index: NONE, scale: 1, displacement }
+    Rm::Memory(Address { base, index: NONE, scale: 1, displacement })
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -85,52 +80,50 @@ impl Form {
     }
 }
 
-/// A 32-bit distance in the code that is known later.
-#[derive(Clone, Copy)]
-pub struct PoolUse {
-    /// Where it is.
-    pub position: u32,
-    /// Its value if the pool started at position zero.
-    pub distance: i32,
-}
-
+/// Appends instructions to a buffer.
 #[derive(Default)]
 pub struct Encoder {
-    pub bytes: Vec<u8>,
-    pub pool_uses: Vec<PoolUse>,
+    pub buffer: Buffer,
 }
 
 impl Encoder {
-    pub fn position(&self) -> u32 {
-        self.bytes.len() as u32
-    }
-
     pub fn raw(&mut self, bytes: &[u8]) {
-        self.bytes.extend_from_slice(bytes);
+        self.buffer.bytes.extend_from_slice(bytes);
     }
 
-    pub fn patch(&mut self, position: u32, word: i32) {
-        self.bytes[position as usize..][..4].copy_from_slice(&word.to_le_bytes());
+    fn byte(&mut self, byte: u8) {
+        self.buffer.bytes.push(byte);
+    }
+
+    /// An instruction that ends with the distance to a label.
+    pub fn relative(&mut self, opcode: &[u8], target: Label) {
+        self.raw(opcode);
+        self.buffer.refer(self.buffer.position(), target, -4);
+        self.raw(&[0; 4]);
+    }
+
+    /// Sets a register to a label's address.
+    pub fn address_of(&mut self, register: u8, target: Label) {
+        self.relative(&[0x48 | register >> 3 << 2, 0x8d, (register & 7) << 3 | 5], target);
     }
 
     /// An instruction with the register in the low bits of its last opcode byte.
-    pub fn with_register(&mut self, wide: bool, escape: &[u8], byte: u8, register: u8) {
-        if wide || register >= 8 {
-            self.bytes.push(0x40 | u8::from(wide) << 3 | register >> 3);
+    pub fn short(&mut self, opcode: Opcode, register: u8) {
+        let rex = u8::from(opcode.w == W::W1) << 3 | register >> 3;
+        if rex != 0 {
+            self.byte(0x40 | rex);
         }
-        self.raw(escape);
-        self.bytes.push(byte | register & 7);
+        self.raw(&[0x0f][..opcode.map.into()]);
+        self.byte(opcode.byte | register & 7);
     }
 
     /// Sets a register, and leaves the flags.
     pub fn load_immediate(&mut self, register: u8, bits: u64) {
-        if let Ok(word) = i32::try_from(bits as i64)
-            && word < 0
-        {
-            return self.form(Form::with_word(crate::opcode::MOV_IMMEDIATE.wide(true), Rm::Register(register), word));
+        if let Ok(word @ ..0) = i32::try_from(bits as i64) {
+            return self.form(Form::with_word(MOV_IMMEDIATE.wide(true), Rm::Register(register), word));
         }
         let wide = bits >> 32 != 0;
-        self.with_register(wide, &[], 0xb8, register);
+        self.short(MOV_WHOLE.wide(wide), register);
         self.raw(&bits.to_le_bytes()[..if wide { 8 } else { 4 }]);
     }
 
@@ -146,7 +139,7 @@ impl Encoder {
             &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
             &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
         ];
-        while let missing @ 1.. = self.bytes.len().next_multiple_of(bytes) - self.bytes.len() {
+        while let missing @ 1.. = self.buffer.bytes.len().next_multiple_of(bytes) - self.buffer.bytes.len() {
             self.raw(NOPS[missing.min(NOPS.len()) - 1]);
         }
     }
@@ -163,19 +156,20 @@ impl Encoder {
         // The bits that extend the base, the index, and a vector index.
         let (b, x, v, far) = match form.rm {
             Rm::Register(register) => (register >> 3 & 1, register >> 4, 0, register >= 16),
-            Rm::Memory { base, index, .. } => (base >> 3, or_zero(index) >> 3 & 1, or_zero(index) >> 4, false),
+            Rm::Memory(Address { base, index, .. }) => (base >> 3, or_zero(index) >> 3 & 1, or_zero(index) >> 4, false),
             Rm::Pool(_) => (0, 0, 0, false),
         };
         let r = reg >> 3 & 1;
         let needs_evex = far || reg >= 16 || vvvv >= 16 || form.length == 64 || form.mask != NONE;
         let mut displacement_unit = 1;
         match opcode.encoding {
+            Encoding::Short => return self.short(opcode, reg),
             Encoding::Legacy | Encoding::Byte => {
                 self.raw(&[0xf0][..form.lock.into()]);
                 self.raw(&[[0, 0x66, 0xf3, 0xf2][usize::from(opcode.prefix)]][..(opcode.prefix != 0).into()]);
                 let rex = u8::from(opcode.w == W::W1) << 3 | r << 2 | x << 1 | b;
                 if rex != 0 || opcode.encoding == Encoding::Byte {
-                    self.bytes.push(0x40 | rex);
+                    self.byte(0x40 | rex);
                 }
                 self.raw(&[0x0f][..opcode.map.into()]);
             }
@@ -202,26 +196,28 @@ impl Encoder {
                 }
             }
         }
-        self.bytes.push(opcode.byte);
+        self.byte(opcode.byte);
         self.operand((reg & 7) << 3, form.rm, displacement_unit);
-        let position = self.position() - 4;
+        let displacement_end = self.buffer.position();
         match immediate {
             Immediate::None => {}
-            Immediate::Byte(byte) => self.bytes.push(byte),
+            Immediate::Byte(byte) => self.byte(byte),
             Immediate::Word(word) => self.raw(&word.to_le_bytes()),
-            Immediate::Register(register) => self.bytes.push(register << 4),
+            Immediate::Register(register) => self.byte(register << 4),
         }
         if let Rm::Pool(offset) = form.rm {
-            self.pool_uses.push(PoolUse { position, distance: offset as i32 - self.position() as i32 });
+            // The distance counts from the end of the instruction.
+            let field = displacement_end - 4;
+            self.buffer.refer(field, Label::POOL, offset as i32 - (self.buffer.position() - field) as i32);
         }
     }
 
     /// A short displacement counts in steps of `unit`; with a unit of zero there is none.
     fn operand(&mut self, reg: u8, rm: Rm, unit: i32) {
         let (base, index, scale, displacement) = match rm {
-            Rm::Register(register) => return self.bytes.push(0xc0 | reg | register & 7),
+            Rm::Register(register) => return self.byte(0xc0 | reg | register & 7),
             Rm::Pool(_) => return self.raw(&[reg | 5, 0, 0, 0, 0]),
-            Rm::Memory { base, index, scale, displacement } => (base & 7, index, scale, displacement),
+            Rm::Memory(Address { base, index, scale, displacement }) => (base & 7, index, scale, displacement),
         };
         let short =
             (displacement.checked_rem(unit) == Some(0)).then(|| i8::try_from(displacement / unit).ok()).flatten();
@@ -231,14 +227,14 @@ impl Encoder {
             None => 0x80,
         };
         if index == NONE && base != RSP {
-            self.bytes.push(mode | reg | base);
+            self.byte(mode | reg | base);
         } else {
             let index = if index == NONE { RSP } else { index & 7 };
             self.raw(&[mode | reg | 4, (scale.ilog2() as u8) << 6 | index << 3 | base]);
         }
         match (mode, short) {
             (0x00, _) => {}
-            (_, Some(short)) => self.bytes.push(short as u8),
+            (_, Some(short)) => self.byte(short as u8),
             (_, None) => self.raw(&displacement.to_le_bytes()),
         }
     }
@@ -252,10 +248,10 @@ mod tests {
     use crate::opcode::{self, ALL};
 
     fn decode(form: Form) -> Instruction {
-        let mut encoder = Encoder { bytes: vec![0; 4], ..Encoder::default() };
+        let mut encoder = Encoder::default();
         encoder.form(form);
-        encoder.raw(&[0; 4]);
-        Decoder::new(64, &encoder.bytes[4..], DecoderOptions::NONE).decode()
+        encoder.raw(&[0; 8]);
+        Decoder::new(64, &encoder.buffer.bytes, DecoderOptions::NONE).decode()
     }
 
     fn number(register: Register) -> u8 {
@@ -267,7 +263,7 @@ mod tests {
     fn mnemonics(opcode: Opcode) -> Vec<String> {
         let mut found = Vec::new();
         for length in [16, 32, 64].into_iter().filter(|&length| length < 64 || opcode.encoding == Encoding::Evex) {
-            for rm in [Rm::Register(2), Rm::Memory { base: 3, index: 6, scale: 1, displacement: 0 }] {
+            for rm in [Rm::Register(2), Rm::Memory(Address { base: 3, index: 6, scale: 1, displacement: 0 })] {
                 for (reg, mask) in
                     [(NONE, NONE), (1, 1)].into_iter().take(1 + usize::from(opcode.encoding == Encoding::Evex))
                 {
@@ -300,7 +296,7 @@ mod tests {
         for register in 0..32 {
             for displacement in [0, 4, 64, -128, 8128, 8192, -70_000] {
                 let (base, index, vvvv) = (register % 16, [NONE, 1, 12, 13][usize::from(register) % 4], 31 - register);
-                let rm = Rm::Memory { base, index, scale: 4, displacement };
+                let rm = Rm::Memory(Address { base, index, scale: 4, displacement });
                 let instruction = decode(Form { vvvv, ..Form::vector(opcode::VPADDD, 64, register, rm) });
                 assert_eq!(number(instruction.op0_register()), register);
                 assert_eq!(number(instruction.op1_register()), vvvv);

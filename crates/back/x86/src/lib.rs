@@ -1,57 +1,80 @@
-//! Turns a gang's vector code into AVX2 or AVX-512 machine code, and runs it.
+//! The AVX2 and AVX-512 instruction sets: registers, selection, encoding, the calling convention and costs.
 //!
-//! Each function goes through instruction selection (`select`), register allocation (`allocate`) and assembly
-//! (`assemble`, with `encode`). `r15` points to the context and `rbp` to the gang's frame; a call keeps no other
-//! register. The entry spills into its frame, so that gangs can take turns by changing `rbp`.
+//! `r15` points to the context and `rbp` to the gang's frame. On every system, generated code and the host call each
+//! other in the System V convention; on Windows the Rust compiler keeps the further registers that its own asks for.
 
-mod allocate;
 mod assemble;
 mod encode;
-mod host;
+mod frame;
 mod listing;
-mod machine;
+#[cfg(target_arch = "x86_64")]
+mod native;
 mod opcode;
-mod operand;
-mod run;
 mod select;
-mod slow_path;
-mod thunks;
 
+use std::fmt;
+
+use abreast_cpu::machine::{Class, RegisterSets};
+use abreast_cpu::{Isa, Machine};
 use abreast_lanes::Target;
+use abreast_lanes::code::Code;
 
-pub use assemble::{MachineCode, TooLarge, compile};
-pub use run::{Executable, Inputs, Runner, Workspace};
-pub use slow_path::Fault;
+use crate::encode::{CONTEXT, FRAME, RSP};
 
-/// An instruction set.
+/// An instruction set of x86-64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum InstructionSet {
+pub enum X86 {
     /// AVX2, with FMA, F16C, BMI1, BMI2 and LZCNT.
     Avx2,
     /// Those, and AVX-512 F, CD, VL, DQ and BW.
     Avx512,
 }
 
-impl InstructionSet {
-    /// What the vectoriser may assume of it.
-    pub fn target(self) -> Target {
+impl Isa for X86 {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+        }
+    }
+
+    fn title(&self) -> &'static str {
+        match self {
+            Self::Avx2 => "AVX2",
+            Self::Avx512 => "AVX-512",
+        }
+    }
+
+    fn target(&self) -> Target {
         match self {
             Self::Avx2 => Target { register_bytes: 32, registers: 16, predication: false, full_arithmetic: false },
             Self::Avx512 => Target { register_bytes: 64, registers: 32, predication: true, full_arithmetic: true },
         }
     }
 
-    /// Whether this CPU runs it.
-    pub fn is_present(self) -> bool {
-        #[cfg(target_arch = "x86_64")]
-        {
-            macro_rules! has {
-                ($($feature:tt)*) => { $(std::arch::is_x86_feature_detected!($feature))&&* };
-            }
-            has!("avx2" "fma" "f16c" "bmi1" "bmi2" "lzcnt" "popcnt")
-                && (self == Self::Avx2 || has!("avx512f" "avx512cd" "avx512vl" "avx512dq" "avx512bw"))
+    fn registers(&self) -> RegisterSets {
+        let general = 0xffff & !(1 << RSP | 1 << FRAME | 1 << CONTEXT);
+        match self {
+            Self::Avx2 => [general, 0xffff, 0],
+            // `k0` in an instruction means no mask.
+            Self::Avx512 => [general, u32::MAX, 0xfe],
         }
-        #[cfg(not(target_arch = "x86_64"))]
-        false
+    }
+
+    fn register_name(&self, class: Class, register: u8) -> String {
+        listing::register_name(*self, class, register)
+    }
+
+    fn select(&'static self, code: Code) -> Machine {
+        Machine::select(self, code, select::select)
+    }
+
+    fn disassemble(&self, bytes: &[u8], start: u32, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        listing::disassemble(bytes, start, out)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn native(&self) -> Option<&'static dyn abreast_cpu::Native> {
+        native::is_present(*self).then_some(&native::SystemV)
     }
 }

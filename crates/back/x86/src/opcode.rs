@@ -1,11 +1,15 @@
 //! The instructions that we emit, as data.
 
+use abreast_cpu::machine::Condition;
+
 /// The family of encodings that an instruction has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     Legacy,
     /// Legacy, with an 8-bit register.
     Byte,
+    /// Legacy, with its one register in the opcode.
+    Short,
     Vex,
     Evex,
     /// VEX where that can name the operands, else EVEX.
@@ -103,6 +107,8 @@ opcodes! {
     MOVZX_BYTE = Byte 0 1 0xb6 W0;     MOVZX_WORD = Legacy 0 1 0xb7 W0;    MOVSXD = Legacy 0 0 0x63 W1;
     LEA = Legacy 0 0 0x8d W0;          CALL = Legacy 0 0 0xff W0 / 2;      JMP = Legacy 0 0 0xff W0 / 4;
     XADD = Legacy 0 1 0xc1 W0;         XCHG = Legacy 0 0 0x87 W0;          CMPXCHG = Legacy 0 1 0xb1 W0;
+    PUSH = Short 0 0 0x50 W0;          POP = Short 0 0 0x58 W0;
+    BSWAP = Short 0 1 0xc8 W0;         MOV_WHOLE = Short 0 0 0xb8 W0;
     VLDMXCSR = Vex 0 1 0xae W0 / 2;    VSTMXCSR = Vex 0 1 0xae W0 / 3;
 
     VPADDD = Either 0x66 1 0xfe W0;    VPADDQ = Either 0x66 1 0xd4 E1;
@@ -178,24 +184,15 @@ opcodes! {
     KSHIFTRW = Vex 0x66 3 0x30 W1;     KUNPCKBW = Vex 0x66 1 0x4b W0;
 }
 
-/// A condition on the flags, numbered as in the opcodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Condition(pub u8);
-
-impl Condition {
-    pub const BELOW: Self = Self(2);
-    pub const NOT_BELOW: Self = Self(3);
-    pub const EQUAL: Self = Self(4);
-    pub const NOT_EQUAL: Self = Self(5);
-    pub const NOT_ABOVE: Self = Self(6);
-    pub const ABOVE: Self = Self(7);
-    pub const ORDERED: Self = Self(11);
-    pub const LESS: Self = Self(12);
-    pub const NOT_LESS: Self = Self(13);
-    pub const NOT_GREATER: Self = Self(14);
-    pub const GREATER: Self = Self(15);
-
-    pub fn inverse(self) -> Self {
-        Self(self.0 ^ 1)
-    }
-}
+// The conditions on the flags, numbered as in the opcodes.
+pub const BELOW: Condition = Condition(2);
+pub const NOT_BELOW: Condition = Condition(3);
+pub const EQUAL: Condition = Condition(4);
+pub const NOT_EQUAL: Condition = Condition(5);
+pub const NOT_ABOVE: Condition = Condition(6);
+pub const ABOVE: Condition = Condition(7);
+pub const ORDERED: Condition = Condition(11);
+pub const LESS: Condition = Condition(12);
+pub const NOT_LESS: Condition = Condition(13);
+pub const NOT_GREATER: Condition = Condition(14);
+pub const GREATER: Condition = Condition(15);

@@ -11,6 +11,8 @@ mod error;
 #[cfg(feature = "jit")]
 mod executable;
 #[cfg(feature = "jit")]
+mod isa;
+#[cfg(feature = "jit")]
 mod object;
 mod options;
 #[cfg(feature = "jit")]
@@ -30,6 +32,8 @@ pub use binary::{Binary, BinaryKind};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
 pub use executable::{CompiledKernel, Executable, build, link, preprocessed_text, syntax_tree_text};
+#[cfg(feature = "jit")]
+pub use isa::INSTRUCTION_SETS;
 #[cfg(feature = "jit")]
 pub use object::{Object, compile};
 pub use options::{Input, Language, Options};

@@ -31,7 +31,6 @@ const PENDING: &[&str] = &[
     "host-float-mode",
     "host-float-traps",
     "leftover-memory",
-    "no-executable-memory",
 ];
 
 /// A C file, which is compiled when a test first needs it.

@@ -1,31 +1,11 @@
 //! The common patterns of operands. Every source must be in hand before an instruction's first operand is added.
 
+use abreast_cpu::machine::{Class, NONE, Role, VReg};
+use abreast_cpu::select::Memory;
+
 use super::Selector;
-use crate::encode::{Form, Immediate, NONE, Rm};
-use crate::machine::{CONTEXT_OPERAND, FRAME_OPERAND, Instruction, Kind};
+use crate::encode::{Form, Immediate, Rm};
 use crate::opcode::{self, Opcode};
-use crate::operand::{Class, Operand, Role, VReg};
-
-#[derive(Clone, Copy)]
-pub enum Base {
-    Register(VReg),
-    Context,
-    Frame,
-}
-
-#[derive(Clone, Copy)]
-pub struct Memory {
-    pub base: Base,
-    pub index: Option<VReg>,
-    pub scale: u8,
-    pub displacement: i32,
-}
-
-impl Memory {
-    pub fn plus(self, bytes: usize) -> Self {
-        Self { displacement: self.displacement + bytes as i32, ..self }
-    }
-}
 
 /// An operand that the instruction may take from memory.
 #[derive(Clone, Copy)]
@@ -66,51 +46,22 @@ impl Pattern {
 }
 
 impl Selector<'_> {
-    pub(super) fn new_register(&mut self, class: Class) -> VReg {
-        self.machine.register_count += 1;
-        VReg::new(self.machine.register_count - 1, class)
-    }
-
-    /// Adds an operand to the instruction being built, and returns its number.
-    pub(super) fn operand(&mut self, value: VReg, role: Role) -> u8 {
-        self.machine.operands.push(Operand { value, role });
-        (self.machine.operands.len() as u32 - 1 - self.open.0) as u8
-    }
-
-    pub(super) fn input(&mut self, register: Option<VReg>) -> u8 {
-        register.map_or(NONE, |register| self.operand(register, Role::Use))
-    }
-
     pub(super) fn rm(&mut self, source: Source) -> Rm {
         match source {
             Source::Register(register) => Rm::Register(self.operand(register, Role::Use)),
             Source::Anywhere(register) => Rm::Register(self.operand(register, Role::Anywhere)),
             Source::Pool(offset) => Rm::Pool(offset),
-            Source::Memory(Memory { base, index, scale, displacement }) => {
-                let base = match base {
-                    Base::Register(register) => self.input(Some(register)),
-                    Base::Context => CONTEXT_OPERAND,
-                    Base::Frame => FRAME_OPERAND,
-                };
-                Rm::Memory { base, index: self.input(index), scale, displacement }
-            }
+            Source::Memory(memory) => Rm::Memory(self.address(memory)),
         }
     }
 
     pub(super) fn form(&mut self, form: Form) {
-        self.machine.vector_bytes = self.machine.vector_bytes.max(form.length);
-        self.machine.forms.push(form);
-    }
-
-    pub(super) fn finish(&mut self, kind: Kind) {
-        let end = (self.machine.operands.len() as u32, self.machine.forms.len() as u32);
-        self.machine.instructions.push(Instruction { kind, operands: self.open.0..end.0, forms: self.open.1..end.1 });
-        self.open = end;
+        self.add_form(form, form.length);
     }
 
     pub(super) fn single(&mut self, form: Form) {
         self.form(form);
-        self.finish(Kind::Forms);
+        self.finish();
     }
 
     pub(super) fn complete(&mut self, pattern: Pattern, reg: u8) -> Form {
@@ -134,14 +85,6 @@ impl Selector<'_> {
         let vvvv = self.operand(result, Role::Def);
         let form = self.complete(pattern, NONE);
         self.single(Form { vvvv, ..form });
-        result
-    }
-
-    /// Adds a first operand, and a result that takes its register.
-    pub(super) fn reuse(&mut self, input: VReg) -> VReg {
-        let result = self.new_register(input.class());
-        self.operand(input, Role::Use);
-        self.operand(result, Role::Reuse);
         result
     }
 

@@ -1,12 +1,13 @@
 //! Conversions, and moves between general and vector registers.
 
+use abreast_cpu::machine::{Class, VReg};
+use abreast_cpu::select::{Parts, Select};
 use abreast_ir::{Conversion, Scalar};
 use abreast_lanes::code::{Op, Type, Value};
 
+use super::Selector;
 use super::build::{Pattern, Source};
-use super::{Parts, Selector};
 use crate::opcode::*;
-use crate::operand::{Class, VReg};
 
 const INTS: Type = Type::Vector(Scalar::I32);
 const LONGS: Type = Type::Vector(Scalar::I64);

@@ -1,13 +1,14 @@
 //! Masks: a bit for each lane of a part in a mask register with AVX-512, else all the bits of each lane.
 
+use abreast_cpu::machine::{Class, Condition, VReg};
+use abreast_cpu::select::{Parts, Select};
 use abreast_ir::{Binary, Scalar, Unary};
 use abreast_lanes::code::{Op, Type, Value};
 
+use super::Selector;
 use super::build::{Pattern, Source};
-use super::{Parts, Selector};
 use crate::encode::Immediate;
 use crate::opcode::*;
-use crate::operand::{Class, VReg};
 
 impl Selector<'_> {
     fn mask_unary(&mut self, opcode: Opcode, input: VReg) -> VReg {
@@ -29,7 +30,8 @@ impl Selector<'_> {
             let (a, b) = match *operands {
                 [a, b] => (selector.register(a, part), selector.register(b, part)),
                 _ => {
-                    let all = selector.immediate((1 << selector.lanes(ty)) - 1);
+                    let lanes = selector.lanes(ty);
+                    let all = selector.immediate((1 << lanes) - 1);
                     (selector.register(operands[0], part), selector.mask_register(all, ty))
                 }
             };
@@ -132,6 +134,6 @@ impl Selector<'_> {
             parts[0],
             Pattern::new(opcode, length, Class::General, Source::Register(parts[parts.len() - 1])),
         );
-        Condition::NOT_EQUAL
+        NOT_EQUAL
     }
 }

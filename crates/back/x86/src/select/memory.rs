@@ -1,29 +1,16 @@
-//! Loads, stores, gathers, atomics and windows.
+//! Loads, stores, gathers and atomics.
 
+use abreast_cpu::machine::{Class, Role, VReg};
+use abreast_cpu::select::{Memory, Parts, Select};
 use abreast_ir::{Atomic, Scalar};
-use abreast_lanes::code::{Definition, Guard, InstructionData, Op, Place, Type, Value};
+use abreast_lanes::code::{InstructionData, Op, Place, Type, Value};
 
-use super::build::{Base, Memory, Pattern, Source};
-use super::{Parts, Selector};
+use super::Selector;
+use super::build::{Pattern, Source};
 use crate::encode::{Form, RAX, Rm};
-use crate::machine::{Input, Kind, Window};
 use crate::opcode::*;
-use crate::operand::{Class, Role, VReg};
 
 impl Selector<'_> {
-    pub(super) fn base(&mut self, value: Value) -> Base {
-        match self.function.values[value].definition {
-            Definition::Context => Base::Context,
-            Definition::Frame => Base::Frame,
-            _ => Base::Register(self.register(value, 0)),
-        }
-    }
-
-    pub(super) fn memory(&mut self, operands: &[Value], place: Place) -> Memory {
-        let index = (self.function.as_constant(operands[1]) != Some(0)).then(|| self.register(operands[1], 0));
-        Memory { base: self.base(operands[0]), index, scale: place.scale, displacement: place.displacement }
-    }
-
     /// Where a part of what a load reads is, and the type that it has there.
     fn loaded(&mut self, load: &InstructionData, part: usize) -> Option<(Memory, Scalar)> {
         let ty = self.ty(load.result);
@@ -150,22 +137,5 @@ impl Selector<'_> {
         let rm = self.rm(Source::Memory(memory));
         self.single(Form { lock: true, ..Form::new(opcode.wide(self.is_wide(operands[2])), reg, rm) });
         old
-    }
-
-    pub(super) fn window(&mut self, operands: &[Value], place: Place, check: u32, guard: Guard) -> VReg {
-        let memory = self.memory(operands, place);
-        let inputs: [Result<VReg, u64>; 6] = std::array::from_fn(|index| {
-            let value = operands[2 + index];
-            self.function.as_constant(value).map_or_else(|| Ok(self.register(value, 0)), Err)
-        });
-        let result = self.new_register(Class::General);
-        self.operand(result, Role::EarlyDef);
-        let address = self.rm(Source::Memory(memory));
-        let [tested, limit, details @ ..] = inputs.map(|input| {
-            input.map_or_else(Input::Constant, |register| Input::Operand(self.operand(register, Role::Anywhere)))
-        });
-        self.machine.windows.push(Window { address, check, guard, tested, limit, details });
-        self.finish(Kind::Window(self.machine.windows.len() as u32 - 1));
-        result
     }
 }

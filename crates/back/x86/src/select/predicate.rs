@@ -1,13 +1,14 @@
 //! With AVX-512, an instruction takes a mask. That saves the blend after an operation, and the `and` after a comparison.
 
+use abreast_cpu::machine::{Class, NONE, VReg};
+use abreast_cpu::select::Select;
 use abreast_ir::{Binary, Compare, IdVec, Ternary};
 use abreast_lanes::code::{Block, InstructionData, Op, Type, Value};
 
+use super::Selector;
 use super::build::Pattern;
-use super::{Location, Selector};
-use crate::encode::{Form, NONE};
+use crate::encode::Form;
 use crate::opcode::*;
-use crate::operand::{Class, VReg};
 
 impl<'a> Selector<'a> {
     /// The operand of an instruction that it could compute itself.
@@ -46,7 +47,7 @@ impl<'a> Selector<'a> {
                     takers[value].1 += 1;
                     let most = if let Type::Mask(_) = self.ty(value) { 2 } else { 1 };
                     if takers[value].1 == function.values[value].uses && takers[value].1 <= most {
-                        self.locations[value] = Location::Deferred;
+                        self.defer(value);
                     }
                 }
             }

@@ -1,14 +1,14 @@
-//! Integers in general registers, and conditions. The upper half of a register that holds an `I32` is zero.
+//! Integers in general registers, and conditions.
 
+use abreast_cpu::machine::{Class, Condition, NONE, Role, VReg};
+use abreast_cpu::select::{Base, Memory, Select};
 use abreast_ir::{Binary, Compare, Unary};
 use abreast_lanes::code::{Op, Value};
 
 use super::Selector;
-use super::build::{Base, Memory, Pattern, Source};
-use crate::encode::{Form, Immediate, NONE, RAX, RCX, RDX, Rm};
-use crate::machine::Kind;
+use super::build::{Pattern, Source};
+use crate::encode::{Form, Immediate, RAX, RCX, RDX, Rm};
 use crate::opcode::*;
-use crate::operand::{Class, Role, VReg};
 
 impl Selector<'_> {
     /// A constant that an instruction can hold.
@@ -42,7 +42,7 @@ impl Selector<'_> {
             (Op::Unary(Unary::ByteSwap), &[a]) => {
                 let a = self.register(a, 0);
                 let result = self.reuse(a);
-                self.finish(Kind::ByteSwap { wide });
+                self.single(Form::new(BSWAP.wide(wide), 0, Rm::Register(0)));
                 result
             }
             (Op::Unary(op), &[a]) => {
@@ -155,7 +155,7 @@ impl Selector<'_> {
         self.set(condition)
     }
 
-    /// Sets the flags from a truth. Nothing but moves may come between this and their use.
+    /// Sets the flags from a truth.
     pub(super) fn test(&mut self, value: Value) -> Condition {
         match self.deferred(value).map(|instruction| (instruction.op, &instruction.operands[..])) {
             Some((Op::Binary(Binary::Xor), &[inner, _])) => self.test(inner).inverse(),
@@ -167,7 +167,7 @@ impl Selector<'_> {
             _ => {
                 let truth = self.register(value, 0);
                 self.emit_from(truth, Pattern::new(TEST, 16, Class::General, Source::Register(truth)));
-                Condition::NOT_EQUAL
+                NOT_EQUAL
             }
         }
     }
@@ -184,12 +184,12 @@ impl Selector<'_> {
             self.emit_from(first, Pattern::new(CMP.wide(wide), 16, Class::General, second));
         }
         let conditions = match op {
-            Compare::Equal => [Condition::EQUAL; 2],
-            Compare::NotEqual => [Condition::NOT_EQUAL; 2],
-            Compare::SignedLess => [Condition::LESS, Condition::GREATER],
-            Compare::SignedLessEqual => [Condition::NOT_GREATER, Condition::NOT_LESS],
-            Compare::UnsignedLess => [Condition::BELOW, Condition::ABOVE],
-            _ => [Condition::NOT_ABOVE, Condition::NOT_BELOW],
+            Compare::Equal => [EQUAL; 2],
+            Compare::NotEqual => [NOT_EQUAL; 2],
+            Compare::SignedLess => [LESS, GREATER],
+            Compare::SignedLessEqual => [NOT_GREATER, NOT_LESS],
+            Compare::UnsignedLess => [BELOW, ABOVE],
+            _ => [NOT_ABOVE, NOT_BELOW],
         };
         conditions[usize::from(swap)]
     }
@@ -199,12 +199,12 @@ impl Selector<'_> {
         let (first, second) = (self.register(b, 0), self.source(a, 0));
         self.emit_from(first, Pattern::new(VUCOMISS.float(self.is_wide(a), false), 16, Class::General, second));
         match op {
-            Compare::FloatLess => Condition::ABOVE,
-            Compare::FloatLessEqual => Condition::NOT_BELOW,
+            Compare::FloatLess => ABOVE,
+            Compare::FloatLessEqual => NOT_BELOW,
             _ => {
-                let (equal, ordered) = (self.set(Condition::EQUAL), self.set(Condition::ORDERED));
+                let (equal, ordered) = (self.set(EQUAL), self.set(ORDERED));
                 self.emit_from(equal, Pattern::new(TEST_BYTE, 16, Class::General, Source::Register(ordered)));
-                if op == Compare::FloatEqual { Condition::NOT_EQUAL } else { Condition::EQUAL }
+                if op == Compare::FloatEqual { NOT_EQUAL } else { EQUAL }
             }
         }
     }

@@ -1,15 +1,16 @@
 //! Accesses in which each lane has a few scalars of its own. A lane's 16 bytes move at once, and the 16-byte *blocks*
 //! of some registers are transposed, each on its own: block `b` of row `r` belongs to lane `b * rows + r`.
 
+use abreast_cpu::machine::{Class, VReg};
+use abreast_cpu::select::{Base, Memory, Parts, Select};
 use abreast_ir::Scalar;
 use abreast_lanes::code::{InstructionData, Place, Spread, Type, Value};
 use abreast_lanes::context::Scratch;
 
-use super::build::{Base, Memory, Pattern, Source};
-use super::{Parts, Selector};
+use super::Selector;
+use super::build::{Pattern, Source};
 use crate::encode::Immediate;
 use crate::opcode::*;
-use crate::operand::{Class, VReg};
 
 /// Where one scalar of each lane of a part is.
 #[derive(Clone, Copy)]
@@ -38,7 +39,7 @@ impl Selector<'_> {
             Spread::Packed(stride) => lanes.start.plus(lane as usize * usize::from(stride)),
             Spread::Table { wide } => {
                 let displacement = self.code.layout.scratch(Scratch::Table) as i32 + lane * if wide { 8 } else { 4 };
-                let entry = Memory { base: Base::Context, index: None, scale: 1, displacement };
+                let entry = Memory::at(Base::Context, displacement);
                 Memory { index: Some(self.general(MOV.wide(wide), Source::Memory(entry))), ..lanes.start }
             }
         }

@@ -1,5 +1,7 @@
 //! Arithmetic in vector registers, one part at a time: vectors, uniform floats, and without AVX-512 masks too.
 
+use abreast_cpu::machine::{Class, Role, VReg};
+use abreast_cpu::select::Select;
 use abreast_ir::{Binary, Compare, Ternary, Unary};
 use abreast_lanes::code::{Definition, Op, Value};
 
@@ -7,7 +9,6 @@ use super::Selector;
 use super::build::{Pattern, Source};
 use crate::encode::{Form, Immediate};
 use crate::opcode::*;
-use crate::operand::{Class, Role, VReg};
 
 /// The rounding instructions' flag that keeps them from signalling.
 const QUIET: u8 = 8;

@@ -7,17 +7,23 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use abreast_lanes::context::Header;
-use abreast_x86::{Executable, Fault, Inputs, Workspace};
+use abreast_cpu::{Executable, Fault, Header, Inputs};
 
 use super::tallies::Tallies;
 use super::tasks::Tasks;
 use super::trial::{PROBES, Trial};
 use super::variant::Variant;
+use crate::os::memory::Pages;
 use crate::{Launch, pool};
 
 /// How long each entrant should run in a probe, in picoseconds.
 const PROBE_TIME: u64 = 25_000_000;
+
+/// A workspace is never smaller than this, so that small kernels share one.
+const SMALLEST_WORKSPACE: usize = 1 << 20;
+
+/// One thread's memory for running kernels.
+type Workspace = Option<Pages>;
 
 thread_local! {
     static WORKSPACE: RefCell<Workspace> = RefCell::default();
@@ -124,7 +130,11 @@ impl Execution<'_> {
             ..Header::default()
         };
         let inputs = Inputs { header, origins: launch.origins, arguments: launch.arguments };
-        let mut runner = code.runner(workspace, inputs)?;
+        let pages = match workspace.take().filter(|pages| pages.len() >= code.workspace_bytes()) {
+            Some(pages) => pages,
+            None => Pages::new(code.workspace_bytes().max(SMALLEST_WORKSPACE))?,
+        };
+        let mut runner = code.runner(workspace.insert(pages), inputs);
         for piece in pieces {
             // SAFETY: the code and the tasks are this launch's, whose caller leaves its buffers alone until it ends,
             // and both the pool's threads and that caller have large stacks.

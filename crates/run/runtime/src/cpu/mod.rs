@@ -12,10 +12,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use abreast_compile::{CompiledKernel, Flat, Lanes, Tuning, on_large_stack};
+use abreast_compile::{CompiledKernel, Flat, INSTRUCTION_SETS, Lanes, Tuning, on_large_stack};
+use abreast_cpu::{Executable, Isa, MachineCode};
 use abreast_ir::Specialization;
 use abreast_lanes::{Plan, vectorize};
-use abreast_x86::{Executable, InstructionSet, MachineCode};
 
 use self::execute::Execution;
 use self::habits::{Habits, Numbers, Pins};
@@ -23,6 +23,7 @@ use self::plan::Planner;
 use self::tasks::Tasks;
 use self::trial::Trial;
 use self::variant::{PATIENCE, Variant};
+use crate::os::code::CodePages;
 use crate::{Backend, DeviceInfo, DeviceKind, Error, ErrorKind, Fault, Launch, Prepared, Result, Settings, Variants};
 
 /// The most instructions in a kernel whose first launch is pinned: a guess that fails costs one more compilation.
@@ -33,16 +34,17 @@ const EAGER_ITEMS: u64 = 64;
 
 struct Cpu {
     info: DeviceInfo,
-    set: InstructionSet,
+    isa: &'static dyn Isa,
 }
 
 /// Each instruction set, the best first.
 pub(crate) fn probe() -> Vec<Box<dyn Backend>> {
-    let device = |(set, id, name): (InstructionSet, &str, &str)| -> Box<dyn Backend> {
-        let info = DeviceInfo::host(id, format!("CPU ({name})"), DeviceKind::Cpu, set.target().register_bytes / 4);
-        Box::new(Cpu { info: DeviceInfo { present: set.is_present(), ..info }, set })
+    let device = |&isa: &&'static dyn Isa| -> Box<dyn Backend> {
+        let (id, name) = (format!("cpu:{}", isa.name()), format!("CPU ({})", isa.title()));
+        let info = DeviceInfo::host(&id, name, DeviceKind::Cpu, isa.target().register_bytes / 4);
+        Box::new(Cpu { info: DeviceInfo { present: isa.is_present(), ..info }, isa })
     };
-    [(InstructionSet::Avx512, "cpu:avx512", "AVX-512"), (InstructionSet::Avx2, "cpu:avx2", "AVX2")].map(device).into()
+    INSTRUCTION_SETS.iter().map(device).collect()
 }
 
 impl Backend for Cpu {
@@ -52,16 +54,16 @@ impl Backend for Cpu {
 
     fn prepare(&'static self, kernel: &CompiledKernel, settings: &Settings) -> Result<Box<dyn Prepared>> {
         let flat = kernel.flat()?.clone();
-        let planner = Planner::new(&flat, self.set.target(), settings.gang_width)?;
+        let planner = Planner::new(&flat, self.isa.target(), settings.gang_width)?;
         let (numbers, is_eager) = (Numbers::of(&flat), planner.survey.size <= EAGER_SIZE);
         let pins = !settings.general && !flat.unoptimized && (is_eager || numbers.has_arguments());
         let habits = pins.then(|| Habits::new(is_eager));
-        Ok(Box::new(CpuKernel { set: self.set, flat, planner, numbers, habits, variants: Variants::default() }))
+        Ok(Box::new(CpuKernel { isa: self.isa, flat, planner, numbers, habits, variants: Variants::default() }))
     }
 }
 
 struct CpuKernel {
-    set: InstructionSet,
+    isa: &'static dyn Isa,
     flat: Arc<Flat>,
     planner: Planner,
     numbers: Numbers,
@@ -97,14 +99,19 @@ impl CpuKernel {
     }
 
     fn compile(&self, key: &Key) -> Result<MachineCode> {
-        let (target, facts) = (self.set.target(), self.facts(key));
+        let (target, facts) = (self.isa.target(), self.facts(key));
         let tuning = Tuning {
             distinct_buffers: key.distinct_buffers,
             three_input_logic: target.full_arithmetic && key.plan.width > 1 && !key.plan.alone,
             lanes: Some(Lanes { axis: key.plan.axes()[0], spare: key.plan.alone.then_some(key.plan.width) }),
         };
         let program = self.flat.specialize_for(&facts, tuning);
-        abreast_x86::compile(vectorize(&program, &facts, target, key.plan))
+        let mut machine = self.isa.select(vectorize(&program, &facts, target, key.plan));
+        debug_assert_eq!(machine.verify().err().map(|error| error.0), None);
+        machine.allocate();
+        debug_assert_eq!(machine.verify().err().map(|error| error.0), None);
+        machine
+            .assemble()
             .map_err(|cause| Error::new(ErrorKind::Resources, format!("the kernel is too large: {cause}")))
     }
 
@@ -113,8 +120,10 @@ impl CpuKernel {
         if variant::is_shown() {
             eprintln!("{code}");
         }
-        Executable::new(code, self.flat.program.private_size)
-            .map_err(|cause| Error::new(ErrorKind::Device, format!("cannot map the kernel's code: {cause}")))
+        let pages = CodePages::new(code.bytes())
+            .map_err(|cause| Error::new(ErrorKind::Device, format!("cannot map the kernel's code: {cause}")))?;
+        // SAFETY: the pages are executable and hold the code.
+        Ok(unsafe { Executable::new(code, pages, self.flat.program.private_size) })
     }
 
     fn variant(&self, launch: &Launch<'_>, key: &Key) -> Result<Arc<Variant>> {

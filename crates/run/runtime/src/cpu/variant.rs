@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
+use abreast_cpu::Executable;
 use abreast_lanes::Plan;
-use abreast_x86::Executable;
 
 use super::trial::Trial;
 

@@ -4,6 +4,7 @@
 
 mod cgroup;
 pub mod clock;
+pub mod code;
 pub mod console;
 pub mod fork;
 pub mod library;

@@ -6,16 +6,18 @@
 //! This takes time in proportion to the code. `regalloc2` took a third to a half of a kernel's build, and grew faster
 //! than the code did.
 
+mod check;
 mod edges;
 mod lifetimes;
 mod slots;
 
-use abreast_lanes::Target;
-
+pub use self::check::check;
 use self::lifetimes::Lifetimes;
 use self::slots::Slots;
-use crate::machine::{Function, Kind};
-use crate::operand::{Class, Operand, Role, VReg, members};
+use crate::machine::{Class, Function, Operand, RegisterSets, Role, VReg, members};
+
+/// How many block parameters a value is followed through to find a register to wish for. Loops seldom nest deeper.
+const WISH_DEPTH: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Location {
@@ -59,7 +61,7 @@ struct File {
     saved: u32,
     /// Those that the current instruction needs as they are.
     locked: u32,
-    /// Those that values will return to for the innermost loop's next turn.
+    /// Those that values will return to for the innermost loop's next iteration.
     claimed: u32,
     values: [VReg; 32],
 }
@@ -83,9 +85,9 @@ struct Allocator<'a> {
     moves: Vec<Move>,
 }
 
-pub fn allocate(function: &Function, target: Target) -> Allocation {
+pub fn allocate(function: &Function, registers: RegisterSets) -> Allocation {
     let file = |class: Class| File {
-        all: class.registers(target),
+        all: registers[class as usize],
         taken: 0,
         saved: 0,
         locked: 0,
@@ -105,12 +107,13 @@ pub fn allocate(function: &Function, target: Target) -> Allocation {
         locations: vec![Location::Register(0); function.operands.len()],
         moves: Vec::new(),
     };
-    let mut loops: Vec<(u32, [u32; 3])> = Vec::new();
+    // The end of each loop that the block is in, and the registers that were taken at its start.
+    let mut loops: Vec<(u32, RegisterSets)> = Vec::new();
     for (number, block) in function.blocks.iter().enumerate() {
         allocator.enter(number);
         while loops.pop_if(|(end, _)| *end < block.start()).is_some() {}
-        if let Some(turns) = allocator.lifetimes.loops.get(&number) {
-            loops.push((turns.end, allocator.files.map(|file| file.taken)));
+        if let Some(header) = allocator.lifetimes.loops.get(&number) {
+            loops.push((header.end, allocator.files.map(|file| file.taken)));
         }
         let claimed = loops.last().map_or([0; 3], |(_, claimed)| *claimed);
         allocator.files.iter_mut().zip(claimed).for_each(|(file, claimed)| file.claimed = claimed);
@@ -193,7 +196,7 @@ impl Allocator<'_> {
     /// The register in which a value will be passed to a block, if that is settled.
     fn wish(&self, value: VReg) -> Option<u8> {
         let destinations = std::iter::successors(Some(value), |value| self.lifetimes.values[value.index()].destination);
-        destinations.skip(1).take(4).find_map(|parameter| self.arrivals[parameter.index()])
+        destinations.skip(1).take(WISH_DEPTH).find_map(|parameter| self.arrivals[parameter.index()])
     }
 
     /// The best of a set of free registers for a value.
@@ -226,25 +229,44 @@ impl Allocator<'_> {
 
     fn instruction(&mut self, index: usize) {
         self.now = 2 * index as u32;
-        let (operands, first) =
-            (self.function.operands_of(index), self.function.instructions[index].operands.start as usize);
-        if matches!(self.function.instructions[index].kind, Kind::Call { cold: false, .. } | Kind::Yield) {
+        let instruction = &self.function.instructions[index];
+        let (operands, first) = (self.function.operands_of(index), instruction.operands.start as usize);
+        if instruction.kind.clobbers_registers() {
             self.residents().into_iter().for_each(|resident| self.evict(resident));
         }
         if operands.iter().any(|operand| matches!(operand.role, Role::FixedUse(_))) {
             self.vacate(operands);
         }
+        self.load_inputs(operands, first);
+        let results = self.place_constrained(operands, first);
+        for operand in operands.iter().filter(|operand| operand.role.is_use()) {
+            if self.end(operand.value) == self.now {
+                self.release(operand.value);
+            }
+        }
+        self.files.iter_mut().zip(results).for_each(|(file, results)| file.locked = results);
+        self.settle_results(operands, first);
+        self.files.iter_mut().for_each(|file| file.locked = 0);
+    }
+
+    /// Locks the registers of the inputs, and loads those that need one. The first operand is the function's `first`.
+    fn load_inputs(&mut self, operands: &[Operand], first: usize) {
         for operand in operands {
             if let Some(register) = self.registers[operand.value.index()] {
                 self.file(operand.value.class()).locked |= 1 << register;
             }
         }
+        // An input that is overwritten is loaded straight into the result's register.
         let reuses = operands.get(1).is_some_and(|operand| operand.role == Role::Reuse);
-        for (position, operand) in
-            operands.iter().enumerate().skip(reuses.into()).filter(|(_, operand)| operand.role == Role::Use)
-        {
-            self.locations[first + position] = Location::Register(self.load(operand.value));
+        for (position, operand) in operands.iter().enumerate().skip(reuses.into()) {
+            if operand.role == Role::Use {
+                self.locations[first + position] = Location::Register(self.load(operand.value));
+            }
         }
+    }
+
+    /// Places the operands that are neither plain inputs nor plain results. Returns the registers of those results.
+    fn place_constrained(&mut self, operands: &[Operand], first: usize) -> RegisterSets {
         let mut results = [0; 3];
         for (position, &Operand { value, role }) in operands.iter().enumerate() {
             let register = match role {
@@ -269,25 +291,22 @@ impl Allocator<'_> {
             results[value.class() as usize] |= u32::from(!role.is_use()) << register;
             self.locations[first + position] = Location::Register(register);
         }
+        results
+    }
 
-        for operand in operands.iter().filter(|operand| operand.role.is_use()) {
-            if self.end(operand.value) == self.now {
-                self.release(operand.value);
-            }
-        }
-        self.files.iter_mut().zip(results).for_each(|(file, results)| file.locked = results);
-        for (position, &Operand { value, role }) in
-            operands.iter().enumerate().filter(|(_, operand)| !operand.role.is_use())
-        {
+    /// Places the plain results, and notes where each result that is used later is.
+    fn settle_results(&mut self, operands: &[Operand], first: usize) {
+        for (position, &Operand { value, role }) in operands.iter().enumerate() {
             if role == Role::Def {
                 self.locations[first + position] = Location::Register(self.take(value));
             }
-            if let (Location::Register(register), true) = (self.locations[first + position], self.end(value) > self.now)
+            if let Location::Register(register) = self.locations[first + position]
+                && !role.is_use()
+                && self.end(value) > self.now
             {
                 self.settle(Resident { value, register, saved: false });
             }
         }
-        self.files.iter_mut().for_each(|file| file.locked = 0);
     }
 
     /// Empties and locks the registers that an instruction names.

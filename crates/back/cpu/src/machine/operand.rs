@@ -1,29 +1,25 @@
 //! Virtual registers, and how an instruction uses them.
 
-use abreast_lanes::Target;
+use std::fmt;
 
-use crate::encode::{CONTEXT, FRAME, RSP};
-
+/// A kind of register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
+    /// For integers and addresses.
     General,
+    /// For vectors and floats.
     Vector,
+    /// For a bit for each lane.
     Mask,
 }
 
 impl Class {
+    /// In the order of [`RegisterSets`].
     pub const ALL: [Self; 3] = [Self::General, Self::Vector, Self::Mask];
-
-    /// A bit for each register that values may have.
-    pub fn registers(self, target: Target) -> u32 {
-        match self {
-            Self::General => 0xffff & !(1 << RSP | 1 << FRAME | 1 << CONTEXT),
-            Self::Vector => u32::MAX >> (32 - target.registers),
-            Self::Mask if target.predication => 0xfe,
-            Self::Mask => 0,
-        }
-    }
 }
+
+/// For each class, a bit for each of some registers.
+pub type RegisterSets = [u32; 3];
 
 /// The numbers of the set bits.
 pub fn members(mut set: u32) -> impl Iterator<Item = u8> {
@@ -35,49 +31,58 @@ pub fn members(mut set: u32) -> impl Iterator<Item = u8> {
 }
 
 /// A virtual register. It is defined once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct VReg(u32);
 
 impl VReg {
-    pub fn new(index: usize, class: Class) -> Self {
+    pub(crate) fn new(index: usize, class: Class) -> Self {
         Self((index as u32) << 2 | class as u32)
     }
 
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         (self.0 >> 2) as usize
     }
 
+    /// The kind of register that it gets.
+    #[inline]
     pub fn class(self) -> Class {
         Class::ALL[(self.0 & 3) as usize]
     }
 }
 
+impl fmt::Display for VReg {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "%{}{}", ["g", "v", "m"][self.class() as usize], self.index())
+    }
+}
+
+/// What an instruction does with an operand, and where that may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// An input in a register.
     Use,
     /// An input in a register or in its spill slot.
     Anywhere,
-    /// An input in this register, which the instruction may change.
+    /// An input in this general register, which the instruction may change.
     FixedUse(u8),
     /// A result, which may have an input's register.
     Def,
     /// A result, or scratch, that is written before the inputs are read.
     EarlyDef,
-    /// A result in the register of operand 0.
+    /// A result in the register of operand 0. It is operand 1.
     Reuse,
-    /// A result in this register.
+    /// A result in this general register.
     FixedDef(u8),
 }
 
 impl Role {
-    pub fn is_use(self) -> bool {
+    pub(crate) fn is_use(self) -> bool {
         matches!(self, Self::Use | Self::Anywhere | Self::FixedUse(_))
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Operand {
+pub(crate) struct Operand {
     pub value: VReg,
     pub role: Role,
 }

@@ -6,8 +6,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use super::lifetimes::Lifetimes;
-use crate::machine::Function;
-use crate::operand::{Class, VReg};
+use crate::machine::{Class, Function, VReg};
 
 /// A block parameter's slot, which the values that end up in the parameter may use one after another.
 struct Shared {
@@ -68,7 +67,7 @@ impl Slots {
         let is_parameter = self.parameters.contains_key(&value.index());
         let host = own.destination.filter(|_| !is_parameter).filter(|parameter| {
             let (shared, lifetime) = (&self.parameters[&parameter.index()], &lifetimes.values[parameter.index()]);
-            // The parameter must be dead for the rest of the loop's turn, or not yet have arrived.
+            // The parameter must be dead for the rest of the iteration, or not yet have arrived.
             let is_idle = if lifetime.start <= now { lifetime.end < now } else { own.end < lifetime.start };
             is_idle && shared.busy_until < now && own.end < shared.last_jump
         });

@@ -31,10 +31,12 @@ pub struct State<'a> {
     pub fault: Option<Fault>,
 }
 
+/// Carries out the check, or the flush, that generated code has described below its context.
+///
 /// # Safety
 ///
-/// Only a stub may call it, in a task whose [`Host`] points to its [`State`].
-pub unsafe extern "C" fn slow_path(context: *mut u8, frame: *mut u8) {
+/// Only a stub may call it, in a task that a [`crate::Runner`] runs.
+pub unsafe fn slow_path(context: *mut u8, frame: *mut u8) {
     // SAFETY: the host block lies below the context, and nothing else uses it or the state during this call.
     let (host, state) = unsafe {
         let host = &mut *context.cast::<Host>().sub(1);

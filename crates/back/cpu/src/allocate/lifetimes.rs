@@ -5,8 +5,13 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::machine::{Function, Kind};
-use crate::operand::{Role, VReg};
+use crate::machine::{Function, Role, VReg};
+
+/// A use that needs a register counts as this many that may be in memory: it costs an instruction and its latency.
+const REGISTER_USE_WEIGHT: u32 = 3;
+
+/// The pressure of an instruction that keeps no register: more than any class has.
+const ALL_REGISTERS: i32 = 1 << 16;
 
 #[derive(Clone, Copy, Default)]
 pub struct Lifetime {
@@ -124,8 +129,8 @@ impl Lifetimes {
                 let outermost = open.get(open.partition_point(|open| open.start <= lifetime.start));
                 lifetime.end = lifetime.end.max(outermost.map_or(time, |open| open.end));
                 if let Some(innermost) = open.last_mut().filter(|open| open.start > lifetime.start && !block.cold) {
-                    innermost.weights.entry(value.index()).or_insert((0, value)).0 +=
-                        if role == Role::Anywhere { 1 } else { 3 };
+                    let (weight, _) = innermost.weights.entry(value.index()).or_insert((0, value));
+                    *weight += if role == Role::Anywhere { 1 } else { REGISTER_USE_WEIGHT };
                 }
             });
             while let Some(Open { header, weights, .. }) = open.pop_if(|open| open.end <= block.end()) {
@@ -141,13 +146,8 @@ impl Lifetimes {
         // How the number of live values changes at each instruction.
         let mut changes = vec![[0i32; 3]; function.instructions.len() + 1];
         let parameters = function.blocks.iter().flat_map(|block| block.parameters.iter().copied());
-        for value in function
-            .operands
-            .iter()
-            .filter(|operand| !operand.role.is_use())
-            .map(|operand| operand.value)
-            .chain(parameters)
-        {
+        let results = function.operands.iter().filter(|operand| !operand.role.is_use());
+        for value in results.map(|operand| operand.value).chain(parameters) {
             let Lifetime { start, end, .. } = self.values[value.index()];
             changes[start as usize / 2][value.class() as usize] += 1;
             changes[(end.div_ceil(2)).max(start / 2 + 1) as usize][value.class() as usize] -= 1;
@@ -160,11 +160,10 @@ impl Lifetimes {
                 open.push((number, live, live));
             }
             for index in block.instructions.clone() {
-                let clobbers =
-                    matches!(function.instructions[index].kind, Kind::Call { cold: false, .. } | Kind::Yield);
+                let clobbered = if function.instructions[index].kind.clobbers_registers() { ALL_REGISTERS } else { 0 };
                 live = [0, 1, 2].map(|class| live[class] + changes[index][class]);
                 if let Some((_, _, most)) = open.last_mut().filter(|_| !block.cold) {
-                    *most = [0, 1, 2].map(|class| most[class].max(live[class] + if clobbers { 1 << 16 } else { 0 }));
+                    *most = [0, 1, 2].map(|class| most[class].max(live[class] + clobbered));
                 }
             }
             while let Some((header, across, most)) = open.pop_if(|(header, ..)| self.loops[header].end <= block.end()) {

@@ -1,30 +1,24 @@
-//! Maps machine code, and runs tasks with it.
+//! Runs tasks with machine code, in memory that the caller provides.
 
-use std::io;
+use std::ops::Deref;
 
 use abreast_ir::Origin;
 use abreast_lanes::Plan;
 use abreast_lanes::context::{FrameHeader, Header, LOCAL_MARGIN, PRIVATE};
-use memmap2::{Mmap, MmapMut};
 
-use crate::host::{Host, KERNEL_MXCSR};
-use crate::slow_path::{State, slow_path};
-use crate::{Fault, InstructionSet, MachineCode};
+use crate::host::Host;
+use crate::slow_path::State;
+use crate::{Fault, MachineCode, Native};
 
-/// A workspace is never smaller than this, so that small kernels share one.
-const SMALLEST_WORKSPACE: usize = 1 << 20;
+/// The stack that is left for the slow path, which may allocate, and for a signal's handler: many times what they take.
+const HOST_STACK: usize = 64 << 10;
 
 /// Machine code in executable memory.
 pub struct Executable {
     code: MachineCode,
-    pages: Mmap,
+    pages: Box<dyn Deref<Target = [u8]> + Send + Sync>,
+    native: &'static dyn Native,
     private_size: u32,
-}
-
-/// One thread's memory for running kernels: a context and its frames.
-#[derive(Default)]
-pub struct Workspace {
-    pages: Option<MmapMut>,
 }
 
 /// What a launch gives its kernel.
@@ -46,15 +40,18 @@ pub struct Runner<'a> {
 }
 
 impl Executable {
-    /// Maps the code of a program whose work-items each have `private_size` bytes.
-    pub fn new(code: MachineCode, private_size: u32) -> io::Result<Self> {
-        let runs = |set: InstructionSet| set.target() == code.target && set.is_present();
-        if !runs(InstructionSet::Avx2) && !runs(InstructionSet::Avx512) {
-            return Err(io::Error::other("this CPU lacks the instruction set"));
-        }
-        let mut pages = MmapMut::map_anon(code.bytes.len())?;
-        pages.copy_from_slice(&code.bytes);
-        Ok(Self { pages: pages.make_exec()?, code, private_size })
+    /// The code of a program whose work-items each have `private_size` bytes. Its instruction set must be present.
+    ///
+    /// # Safety
+    ///
+    /// `pages` must be executable, and start with the code's bytes.
+    pub unsafe fn new(
+        code: MachineCode,
+        pages: impl Deref<Target = [u8]> + Send + Sync + 'static,
+        private_size: u32,
+    ) -> Self {
+        let native = code.isa.native().expect("this CPU has the instruction set");
+        Self { code, pages: Box::new(pages), native, private_size }
     }
 
     /// What the code was compiled for.
@@ -72,19 +69,25 @@ impl Executable {
         self.code.context_size.next_multiple_of(64) as usize + self.code.spill_bytes as usize
     }
 
-    /// Prepares a workspace for a launch.
-    pub fn runner<'a>(&'a self, workspace: &'a mut Workspace, inputs: Inputs<'a>) -> io::Result<Runner<'a>> {
+    /// The memory that each thread needs for a context and its frames.
+    pub fn workspace_bytes(&self) -> usize {
+        size_of::<Host>() + self.first_frame() + self.frame_stride() * self.code.plan.gangs_per_group() as usize
+    }
+
+    /// The stack that a thread must have left in order to run it.
+    pub fn stack_bytes(&self) -> usize {
+        self.code.stack_bytes() + HOST_STACK
+    }
+
+    /// Prepares a workspace, which starts at a multiple of 64, for a launch.
+    pub fn runner<'a>(&'a self, workspace: &'a mut [u8], inputs: Inputs<'a>) -> Runner<'a> {
         let MachineCode { layout, plan, .. } = &self.code;
+        assert!(workspace.len() >= self.workspace_bytes(), "the workspace is too short");
+        assert!(workspace.as_ptr().cast::<Host>().is_aligned(), "the workspace is not aligned");
         assert!(size_of_val(inputs.origins) <= (layout.arguments - layout.origins) as usize, "too many origins");
         assert!(layout.arguments as usize + inputs.arguments.len() <= layout.bounce as usize, "too many arguments");
-        let size =
-            size_of::<Host>() + self.first_frame() + self.frame_stride() * self.code.plan.gangs_per_group() as usize;
-        let pages = match workspace.pages.take().filter(|pages| pages.len() >= size) {
-            Some(pages) => pages,
-            None => MmapMut::map_anon(size.max(SMALLEST_WORKSPACE))?,
-        };
-        let context = workspace.pages.insert(pages)[size_of::<Host>()..].as_mut_ptr();
-        // SAFETY: the pages hold the whole context, whose areas are aligned, and the inputs fit their areas.
+        let context = workspace.as_mut_ptr().wrapping_add(size_of::<Host>());
+        // SAFETY: the workspace holds the whole context, whose areas are aligned, and the inputs fit their areas.
         unsafe {
             context.cast::<Header>().write(inputs.header);
             let origins = context.add(layout.origins as usize).cast::<Origin>();
@@ -104,7 +107,7 @@ impl Executable {
             writes: Vec::new(),
             fault: None,
         };
-        Ok(Runner { executable: self, context, state })
+        Runner { executable: self, context, state }
     }
 }
 
@@ -115,22 +118,20 @@ impl Runner<'_> {
     ///
     /// The launch must be one that the code was planned for, and the task a non-empty part of it whose first range
     /// starts at a multiple of the plan's step. Each origin's bytes must be valid for the kernel to read and write, and
-    /// the thread must have 33 MiB of stack left.
+    /// the thread must have [`Executable::stack_bytes`] of stack left.
     pub unsafe fn run(&mut self, begin: [u64; 3], end: [u64; 2]) {
         let (executable, context) = (self.executable, self.context);
-        let (start, gangs) = (executable.pages.as_ptr(), executable.code.plan.gangs_per_group() as usize);
+        let (start, gangs) = (executable.pages.as_ptr(), executable.plan().gangs_per_group() as usize);
         let (first, stride) = (context.wrapping_add(executable.first_frame()), executable.frame_stride());
-        let resume = start as usize + executable.code.entry as usize;
+        let resume = start as usize + executable.code.entry() as usize;
         let host = Host {
             details: [0; 4],
             check: 0,
             pending: 0,
             result: std::ptr::null_mut(),
-            slow_path,
+            slow_path: executable.native.slow_path(),
             state: (&raw mut self.state).cast(),
-            stack: 0,
-            caller_mxcsr: 0,
-            kernel_mxcsr: KERNEL_MXCSR,
+            saved: executable.native.saved(),
         };
         // SAFETY: the workspace holds the host block, the context and the frames. The code starts with the trampoline,
         // this CPU runs it, and it touches only the workspace and, within their sizes, the origins.
@@ -143,16 +144,14 @@ impl Runner<'_> {
                 let frame = FrameHeader { resume, next, index: index as u64, ..FrameHeader::default() };
                 first.add(index * stride).cast::<FrameHeader>().write(frame);
             }
-            std::mem::transmute::<*const u8, unsafe extern "C" fn(*mut u8, *mut u8)>(start)(context, first);
+            executable.native.enter(start, context, first);
         }
     }
 
     /// Completes its writes. Returns the first that was dropped.
     pub fn finish(self) -> Option<Fault> {
-        #[cfg(target_arch = "x86_64")]
         if self.executable.plan().streamed != 0 {
-            // SAFETY: every x86-64 CPU has this instruction.
-            unsafe { std::arch::x86_64::_mm_sfence() };
+            self.executable.native.finish_streaming();
         }
         self.state.fault
     }

@@ -3,11 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::{Allocator, Location, Resident};
-use crate::machine::Kind;
-use crate::operand::{Class, VReg, members};
+use crate::machine::{Class, Kind, RegisterSets, VReg, members};
+
+/// Outside a loop, a parameter whose argument is spilled gets a register only if more than this many are free.
+const KEPT_FREE: u32 = 2;
 
 /// The registers of each class that a list of residents takes.
-fn taken(residents: &[Resident]) -> [u32; 3] {
+fn taken(residents: &[Resident]) -> RegisterSets {
     let mut taken = [0; 3];
     residents.iter().for_each(|resident| taken[resident.value.class() as usize] |= 1 << resident.register);
     taken
@@ -31,9 +33,10 @@ impl Allocator<'_> {
         if !matches!(function.instructions[block.instructions.end - 1].kind, Kind::Jump) {
             return block.successors.iter().for_each(|&successor| self.entries[successor] = Some(residents.clone()));
         }
-        let (target, start) = (block.successors[0], function.blocks[block.successors[0]].start());
-        let passed: Vec<(VReg, VReg)> =
-            function.blocks[target].parameters.iter().copied().zip(block.arguments.iter().copied()).collect();
+        let target = block.successors[0];
+        let start = function.blocks[target].start();
+        let parameters = function.blocks[target].parameters.iter().copied();
+        let passed: Vec<(VReg, VReg)> = parameters.zip(block.arguments.iter().copied()).collect();
         let lives_on = |value: VReg| self.lifetimes.values[value.index()].start < start && self.end(value) >= start;
         let staying: Vec<Resident> = residents.into_iter().filter(|resident| lives_on(resident.value)).collect();
         let entry = self.entries[target].take().unwrap_or_else(|| self.choose_entry(target, &staying, &passed));
@@ -48,8 +51,8 @@ impl Allocator<'_> {
             if self.lifetimes.values[expected.value.index()].start == start {
                 continue;
             }
-            moves[expected.value.class() as usize]
-                .push((Location::Register(expected.register), self.location(expected.value)));
+            let from = self.location(expected.value);
+            moves[expected.value.class() as usize].push((Location::Register(expected.register), from));
         }
         for &(parameter, argument) in &passed {
             let to = self.arrivals[parameter.index()].map_or_else(|| self.slot(parameter), Location::Register);
@@ -63,15 +66,15 @@ impl Allocator<'_> {
     fn choose_entry(&mut self, block: usize, staying: &[Resident], passed: &[(VReg, VReg)]) -> Vec<Resident> {
         let mut entry = staying.to_vec();
         let mut waiting: Vec<(VReg, VReg)> = passed.to_vec();
-        let turns = self.lifetimes.loops.get(&block);
-        if let Some(turns) = turns {
+        let header = self.lifetimes.loops.get(&block);
+        if let Some(header) = header {
             // The registers that the loop does not need go to what it uses most, and then to what is there already.
             let mut room =
-                [0, 1, 2].map(|class| self.files[class].all.count_ones().saturating_sub(turns.pressure[class]));
+                [0, 1, 2].map(|class| self.files[class].all.count_ones().saturating_sub(header.pressure[class]));
             let others =
-                staying.iter().map(|resident| resident.value).filter(|value| !turns.invariants.contains(value));
+                staying.iter().map(|resident| resident.value).filter(|value| !header.invariants.contains(value));
             entry.clear();
-            for value in turns.invariants.iter().copied().chain(others) {
+            for value in header.invariants.iter().copied().chain(others) {
                 if let Some(left) = room[value.class() as usize].checked_sub(1) {
                     room[value.class() as usize] = left;
                     match staying.iter().find(|resident| resident.value == value) {
@@ -83,14 +86,16 @@ impl Allocator<'_> {
         }
 
         // What is in a register stays there if it can, and the rest get what is left.
-        let (is_loop, mut taken) = (turns.is_some(), taken(&entry));
+        let (is_loop, mut taken) = (header.is_some(), taken(&entry));
         for in_place in [true, false] {
             waiting.retain(|&(value, source)| {
                 let (class, current) = (value.class() as usize, self.registers[source.index()]);
                 let free = self.files[class].all & !taken[class];
                 let register = match in_place {
                     true => current.filter(|register| free >> register & 1 == 1),
-                    false => self.pick(value, free).filter(|_| is_loop || current.is_some() || free.count_ones() > 2),
+                    false => {
+                        self.pick(value, free).filter(|_| is_loop || current.is_some() || free.count_ones() > KEPT_FREE)
+                    }
                 };
                 if let Some(register) = register {
                     taken[class] |= 1 << register;

@@ -1,0 +1,103 @@
+//! Walks a function's blocks, and selects their exits, calls and checks.
+
+use abreast_ir::IdVec;
+use abreast_lanes::code::{self, Exit, Guard, InstructionData, Op, Place, Value};
+
+use super::Select;
+use crate::machine::{BlockData, Class, Function, Input, Kind, Role, VReg, Window};
+
+/// Selects a whole function.
+pub fn select_blocks<'a>(mut selector: impl Select<'a>) -> Function {
+    let function = selector.function;
+    let mut numbers: IdVec<code::Block, usize> = IdVec::filled(0, function.blocks.len());
+    for (number, &block) in function.order.iter().enumerate() {
+        numbers[block] = number;
+    }
+    for &block in &function.order {
+        let block = &function.blocks[block];
+        let first = selector.machine.instructions.len();
+        let mut parameters = Vec::new();
+        for &parameter in &block.parameters {
+            let ty = selector.ty(parameter);
+            let class = selector.class(ty);
+            let parts = selector.each(ty, |selector, _| selector.new_register(class));
+            selector.define(parameter, &parts);
+            parameters.extend(parts);
+        }
+        for &id in &block.instructions {
+            instruction(&mut selector, &function.instructions[id]);
+        }
+        let mut arguments = Vec::new();
+        if let Exit::Jump(_, values) = &block.exit {
+            values.iter().for_each(|&value| arguments.extend(selector.registers(value)));
+        }
+        let successors = exit(&mut selector, &block.exit, &numbers);
+        let instructions = first..selector.machine.instructions.len();
+        let (cold, is_loop) = (block.cold, block.is_loop);
+        selector.machine.blocks.push(BlockData { instructions, parameters, successors, arguments, cold, is_loop });
+    }
+    std::mem::take(&mut selector.machine)
+}
+
+fn instruction<'a>(selector: &mut impl Select<'a>, instruction: &InstructionData) {
+    match instruction.op {
+        Op::Flush => selector.finish_as(Kind::Flush),
+        Op::Fence => selector.finish_as(Kind::Fence),
+        Op::Yield => selector.finish_as(Kind::Yield),
+        Op::Call { function, cold } => selector.finish_as(Kind::Call { function, cold }),
+        Op::Window(place, check, guard) => {
+            let address = window(selector, &instruction.operands, place, check, guard);
+            selector.define(instruction.result, &[address]);
+        }
+        _ if instruction.result_count == 1 && selector.deferred(instruction.result).is_some() => {}
+        _ => selector.select(instruction),
+    }
+}
+
+fn window<'a>(selector: &mut impl Select<'a>, operands: &[Value], place: Place, check: u32, guard: Guard) -> VReg {
+    let memory = selector.memory(operands, place);
+    let inputs: [Result<VReg, u64>; 6] = std::array::from_fn(|index| {
+        let value = operands[2 + index];
+        selector.function.as_constant(value).map_or_else(|| Ok(selector.register(value, 0)), Err)
+    });
+    let result = selector.new_register(Class::General);
+    selector.operand(result, Role::EarlyDef);
+    let address = selector.address(memory);
+    let [tested, limit, details @ ..] = inputs.map(|input| match input {
+        Ok(register) => Input::Operand(selector.operand(register, Role::Anywhere)),
+        Err(bits) => Input::Constant(bits),
+    });
+    let number = selector.machine.windows.len() as u32;
+    selector.machine.windows.push(Window { address, check, guard, tested, limit, details });
+    selector.finish_as(Kind::Window(number));
+    result
+}
+
+/// Emits an exit, and returns its successors.
+fn exit<'a>(selector: &mut impl Select<'a>, exit: &Exit, numbers: &IdVec<code::Block, usize>) -> Vec<usize> {
+    let (kind, successors) = match exit {
+        Exit::Return => (Kind::Return, Vec::new()),
+        Exit::Jump(target, _) => (Kind::Jump, vec![numbers[*target]]),
+        Exit::Branch(truth, then, otherwise) => {
+            (Kind::Branch(selector.set_flags(*truth)), vec![numbers[*then], numbers[*otherwise]])
+        }
+        Exit::Table(index, targets) => {
+            let mut targets: Vec<usize> = targets.iter().map(|&target| numbers[target]).collect();
+            let index = selector.register(*index, 0);
+            let address = selector.new_register(Class::General);
+            let scratch = selector.new_register(Class::General);
+            for (value, role) in [(address, Role::Def), (scratch, Role::EarlyDef), (index, Role::Use)] {
+                selector.operand(value, role);
+            }
+            let table = selector.machine.tables.len() as u32;
+            selector.machine.tables.push(targets.clone());
+            selector.finish_as(Kind::Lookup(table));
+            selector.operand(address, Role::Use);
+            targets.sort_unstable();
+            targets.dedup();
+            (Kind::Indirect, targets)
+        }
+    };
+    selector.finish_as(kind);
+    successors
+}
