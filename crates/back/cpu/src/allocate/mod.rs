@@ -182,7 +182,8 @@ impl Allocator<'_> {
     }
 
     fn save(&mut self, resident: Resident) {
-        if !resident.saved {
+        // A block parameter that nothing reads still arrives in a register, and its slot may be another value's by now.
+        if !resident.saved && self.end(resident.value) >= self.now {
             let slot = self.slot(resident.value);
             self.copy(resident.value.class(), slot, Location::Register(resident.register));
         }
