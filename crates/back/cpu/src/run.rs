@@ -8,7 +8,7 @@ use abreast_lanes::context::{FrameHeader, Header, LOCAL_MARGIN, PRIVATE};
 
 use crate::host::Host;
 use crate::slow_path::State;
-use crate::{Fault, MachineCode, Native};
+use crate::{Fault, MachineCode, Native, Symbol};
 
 /// The stack that is left for the slow path, which may allocate, and for a signal's handler: many times what they take.
 const HOST_STACK: usize = 64 << 10;
@@ -52,6 +52,16 @@ impl Executable {
     ) -> Self {
         let native = code.isa.native().expect("this CPU has the instruction set");
         Self { code, pages: Box::new(pages), native, private_size }
+    }
+
+    /// Where its code is.
+    pub fn pages(&self) -> &[u8] {
+        &self.pages
+    }
+
+    /// Its functions, at their offsets in those pages.
+    pub fn symbols(&self) -> &[Symbol] {
+        self.code.symbols()
     }
 
     /// What the code was compiled for.

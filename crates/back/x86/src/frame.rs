@@ -114,3 +114,28 @@ impl Encoder {
         self.form(Form::new(CALL, NONE, at(CONTEXT, host::SLOW_PATH)));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use iced_x86::{Decoder, DecoderOptions, Mnemonic};
+
+    use super::*;
+
+    #[test]
+    fn a_frame_cannot_step_over_a_guard_page() {
+        for spill_bytes in [0, 4032, 4096, 8128, 1 << 20] {
+            let mut encoder = Encoder::default();
+            encoder.take_stack(spill_bytes + PADDING);
+            // The depths that are touched in turn: the return address, each probe, and a callee's return address.
+            let mut depths = vec![0];
+            for instruction in Decoder::new(64, &encoder.buffer.bytes, DecoderOptions::NONE) {
+                depths.push(match instruction.mnemonic() {
+                    Mnemonic::Sub => instruction.immediate(1) + u64::from(RETURN_ADDRESS),
+                    _ => instruction.memory_displacement64().wrapping_neg(),
+                });
+            }
+            assert_eq!(depths.last(), Some(&(u64::from(spill_bytes) + 64)));
+            assert!(depths.windows(2).all(|pair| (1..=4096).contains(&(pair[1] - pair[0]))), "{depths:?}");
+        }
+    }
+}
