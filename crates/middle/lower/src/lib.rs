@@ -14,6 +14,7 @@ mod origins;
 mod placement;
 pub mod shader;
 mod specialize;
+mod stop;
 mod summary;
 
 use std::fmt;
@@ -24,6 +25,7 @@ pub use extract::extract;
 pub use flatten::flatten;
 pub use placement::{MEMORY_LIMIT, global_places};
 pub use specialize::specialize;
+pub use stop::add_stop_polls;
 pub use summary::Summary;
 
 /// Why a kernel has no flat form.
