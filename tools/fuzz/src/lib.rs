@@ -40,7 +40,8 @@ pub const TARGETS: [Target; 6] = [
 impl Target {
     /// Tries an input, and tells whether it was accepted.
     pub fn run(&self, input: &[u8]) -> bool {
-        abreast_compile::on_large_stack(|| (self.accepts)(input))
+        abreast_compile::on_large_stack(|| Ok::<_, abreast_compile::Error>((self.accepts)(input)))
+            .expect("there is a stack")
     }
 
     /// The inputs that it starts from.

@@ -27,7 +27,7 @@ pub struct Configuration {
 #[derive(Clone, Debug)]
 pub struct Difference {
     /// The configuration, which is the reference itself if that failed.
-    pub configuration: Configuration,
+    pub configuration: Box<Configuration>,
     /// The error, or the first bytes that differ.
     pub message: String,
     /// What stays the same while the kernel is reduced: the error's first line, or nothing for wrong bytes.
@@ -92,7 +92,7 @@ impl Configuration {
         };
         let line = message.lines().find(|line| line.contains("error")).or(message.lines().next()).unwrap_or("error");
         let symptom = line.replace(|character: char| character.is_ascii_digit(), "");
-        Err(Difference { configuration: self, message, symptom })
+        Err(Difference { configuration: self.into(), message, symptom })
     }
 }
 
@@ -116,7 +116,7 @@ pub fn compare(case: &Case, configurations: &[Configuration]) -> Result<(), Diff
             if let Some((index, (expected, found))) = pairs.find(|(_, (expected, found))| expected != found) {
                 let message =
                     format!("`{}` has {found:02x?} at byte {}, not {expected:02x?}", argument.name, index * 8);
-                return Err(Difference { configuration, message, symptom: String::new() });
+                return Err(Difference { configuration: configuration.into(), message, symptom: String::new() });
             }
         }
     }
@@ -126,7 +126,7 @@ pub fn compare(case: &Case, configurations: &[Configuration]) -> Result<(), Diff
 impl Difference {
     /// A smaller kernel that fails in the same way, and how it does.
     pub fn reduce(mut self, case: Case) -> (Case, Self) {
-        let case = reduce(case, |candidate| match compare(candidate, &[self.configuration]) {
+        let case = reduce(case, |candidate| match compare(candidate, &[*self.configuration]) {
             Err(found) if found.symptom == self.symptom => {
                 self = found;
                 true

@@ -1,10 +1,14 @@
 //! Where kernels run.
 
-use abreast_runtime::{DeviceKind, Settings};
+use std::time::Duration;
+
+use abreast_runtime::{Clock, DeviceKind, Settings};
 
 use crate::{Error, ErrorKind, Result};
 
 /// A CPU instruction set, a GPU, or the interpreter.
+///
+/// On the CPU, what a kernel leaves in local or private memory can reach only kernels on copies of the same `Device`.
 #[derive(Clone, Copy)]
 pub struct Device(pub(crate) abreast_runtime::Device);
 
@@ -46,6 +50,20 @@ impl Device {
     /// compiling again when they change.
     pub fn with_general_code(self) -> Self {
         Self(self.0.with_settings(Settings { general: true, ..self.0.settings() }))
+    }
+
+    /// The same device, but a launch that runs for longer than `limit` fails with [`ErrorKind::Timeout`].
+    ///
+    /// The CPU and the interpreter stop the kernel, and go on working. A GPU cannot: the launch still returns on time,
+    /// but the device refuses further work for as long as the kernel runs.
+    pub fn with_timeout(self, limit: Duration) -> Self {
+        Self(self.0.with_settings(Settings { time_limit: Some(limit), ..self.0.settings() }))
+    }
+
+    /// The same device, but it decides what to compile by another clock. This is for the project's own tests.
+    #[doc(hidden)]
+    pub fn with_clock(self, clock: Clock) -> Self {
+        Self(self.0.with_settings(Settings { clock: Some(clock), ..self.0.settings() }))
     }
 
     /// The name that selects it, such as `cpu:avx2`.

@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Invalid,
     /// The kernel wrote out of range or, with checking on, showed another bug.
     Fault,
+    /// The launch passed its time limit.
+    Timeout,
     /// The device failed, or is out of memory.
     Device,
 }
@@ -42,7 +44,7 @@ impl Error {
 
     /// The message as a command prints it, with one `error: ` before each error.
     pub fn report(&self) -> String {
-        let is_diagnostic = matches!(self.kind, ErrorKind::Build | ErrorKind::Fault);
+        let is_diagnostic = matches!(self.kind, ErrorKind::Build | ErrorKind::Fault | ErrorKind::Timeout);
         format!("{}{}", if is_diagnostic { "" } else { "error: " }, self.message)
     }
 }
@@ -61,6 +63,7 @@ impl From<abreast_runtime::Error> for Error {
             Cause::Build => ErrorKind::Build,
             Cause::NoDevice => ErrorKind::NotFound,
             Cause::Fault => ErrorKind::Fault,
+            Cause::Timeout => ErrorKind::Timeout,
             Cause::OutOfMemory | Cause::Device => ErrorKind::Device,
             _ => ErrorKind::Invalid,
         };

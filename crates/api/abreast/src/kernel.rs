@@ -7,7 +7,7 @@ use abreast_ir::{DataType, ImageAccess, ImageOp, Op, Parameter, ParameterKind, S
 use abreast_runtime as runtime;
 use smallvec::SmallVec;
 
-use crate::{Argument, Bytes, Channel, Error, ErrorKind, Image, Local, Null, Range, Result, Sampler};
+use crate::{Argument, Bytes, Channel, Error, ErrorKind, Image, Local, Null, Profile, Range, Result, Sampler};
 
 /// A kernel on a device. Clones share its code, and many threads may launch it at once.
 #[derive(Clone)]
@@ -57,6 +57,11 @@ impl Kernel {
             passed.pad_for(parameter);
         }
         Ok(work(&passed.iter().map(|passed| passed.argument()).collect::<SmallVec<[_; 12]>>())?)
+    }
+
+    /// Its launches so far, and the time that they and its compiling took.
+    pub fn profile(&self) -> Profile {
+        self.0.profile()
     }
 
     /// Its name.
@@ -116,7 +121,7 @@ impl Kernel {
 
     /// Its optimised intermediate representation, for people to read.
     pub fn ir(&self) -> Result<String> {
-        Ok(self.0.compiled().flat()?.text())
+        Ok(self.0.compiled().flat()?.text()?)
     }
 
     /// The device's code for a launch over `range`, as assembly text. Images are taken to be RGBA floats.

@@ -39,10 +39,14 @@ pub mod shader;
 mod source;
 
 pub use abreast_compile::Language;
+#[cfg(feature = "jit")]
+#[doc(hidden)]
+pub use abreast_runtime::{Activity, parse_time_limit};
 pub use error::{Error, ErrorKind, Result};
 pub use source::Source;
 #[cfg(feature = "jit")]
 pub use {
+    abreast_runtime::Profile,
     argument::{Argument, Bytes, Local, Null},
     buffer::Buffer,
     bytemuck::Pod,

@@ -110,4 +110,6 @@ fn printed_text_can_be_captured_and_a_full_buffer_says_so() {
 
 mod cpu;
 mod exceptions;
+mod recompiling;
 mod shader;
+mod time_limit;

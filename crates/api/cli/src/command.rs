@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use abreast::{Device, Kernel, Language, Program, Source};
 use clap::{ArgGroup, Args, Parser, ValueEnum};
@@ -116,6 +117,9 @@ pub struct Run {
     /// Report the time of each step on standard error
     #[arg(long)]
     pub time: bool,
+    /// Stop the kernel and fail if it runs for longer than this
+    #[arg(long, value_name = "SECONDS", value_parser = abreast::parse_time_limit)]
+    pub timeout: Option<Duration>,
 }
 
 #[derive(Args)]

@@ -14,6 +14,7 @@ use crate::output;
 pub fn run(run: &Run) -> Result<()> {
     let input = &run.input;
     let device = input.device(Device::named)?;
+    let device = run.timeout.map_or(device, |limit| device.with_timeout(limit));
     device.warning().inspect(|warning| eprintln!("warning: {warning}"));
     let (program, building) = timed(|| input.program());
     let kernel = input.kernel(&program?, device)?;

@@ -4,6 +4,7 @@ use std::ffi::{CString, c_char, c_void};
 use std::ptr;
 use std::sync::Mutex;
 
+use abreast_runtime::ContextId;
 use abreast_runtime::ErrorKind;
 use opencl_sys::*;
 
@@ -18,6 +19,7 @@ pub type Callback = Option<unsafe extern "C" fn(*mut c_void, *mut c_void)>;
 
 pub struct Context {
     pub devices: Vec<Shared<Device>>,
+    pub id: ContextId,
     properties: Vec<cl_context_properties>,
     notify: (Notify, UserData),
     destructors: Destructors,
@@ -97,7 +99,13 @@ fn new(
     }
     require(notify.is_some() || data.is_null(), CL_INVALID_VALUE)?;
     let devices = devices()?;
-    Ok(Object::new(Context { devices, properties, notify: (notify, data), destructors: Destructors::default() }))
+    Ok(Object::new(Context {
+        devices,
+        id: ContextId::unique(),
+        properties,
+        notify: (notify, data),
+        destructors: Destructors::default(),
+    }))
 }
 
 /// The keys and values of a list of properties, in which no key may come twice.

@@ -15,6 +15,8 @@ pub enum ErrorKind {
     Link,
     /// A program binary is damaged, or from another version.
     Binary,
+    /// The process is out of address space. The same input may build later.
+    Memory,
 }
 
 /// A failed build.

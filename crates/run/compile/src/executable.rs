@@ -1,9 +1,10 @@
 //! A built program, and its kernels.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use abreast_ir::{Kernel, Module};
 use abreast_source::{Includes, Sources};
+use once_cell::race::OnceBox;
 
 use crate::object::{self, Linked, Preprocessed};
 use crate::shader::{self, ComputeShader};
@@ -20,7 +21,8 @@ struct Built {
     log: String,
     units: Vec<Arc<Preprocessed>>,
     shader: Option<Arc<ComputeShader>>,
-    flat: Vec<OnceLock<Result<Arc<Flat>, Error>>>,
+    /// Threads race to make each, so that the child of a `fork` never waits for one that it does not have.
+    flat: Vec<OnceBox<Arc<Flat>>>,
 }
 
 /// Builds a whole program from one unit.
@@ -61,12 +63,12 @@ impl Executable {
         options: Options,
         log: String,
     ) -> Self {
-        let (shader, flat) = (Some(Arc::new(shader)), vec![OnceLock::new()]);
+        let (shader, flat) = (Some(Arc::new(shader)), vec![OnceBox::new()]);
         Self(Arc::new(Built { module, sources, options, log, units: Vec::new(), shader, flat }))
     }
 
     fn of(Linked { module, sources, options, log, units }: Linked) -> Self {
-        let flat = module.kernels.iter().map(|_| OnceLock::new()).collect();
+        let flat = module.kernels.iter().map(|_| OnceBox::new()).collect();
         Self(Arc::new(Built { module, sources, options, log, units, shader: None, flat }))
     }
 
@@ -138,7 +140,7 @@ impl CompiledKernel {
 
     /// Its optimised flat form, which the first call makes.
     pub fn flat(&self) -> Result<&Arc<Flat>, Error> {
-        let make = || on_large_stack(|| Flat::new(&self.executable, self.index).map(Arc::new));
-        self.executable.0.flat[self.index].get_or_init(make).as_ref().map_err(Error::clone)
+        let make = || on_large_stack(|| Flat::new(&self.executable, self.index).map(|flat| Box::new(Arc::new(flat))));
+        self.executable.0.flat[self.index].get_or_try_init(make)
     }
 }

@@ -1,15 +1,18 @@
 //! Linking, and the list of passes for each target.
 //!
 //! [`build`] turns a source into an [`Executable`]; [`compile`] and [`link`] do so in two steps. No kernel is optimised
-//! until [`CompiledKernel::flat`] asks for it. Every entry point runs the compiler on a large stack of its own.
+//! until [`CompiledKernel::flat`] asks for it. Every entry point runs the compiler on a large stack of its own,
+//! in the default floating-point mode.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 #[cfg(feature = "jit")]
 mod binary;
 mod error;
 #[cfg(feature = "jit")]
 mod executable;
+#[allow(unsafe_code)]
+mod float_mode;
 #[cfg(feature = "jit")]
 mod isa;
 #[cfg(feature = "jit")]
@@ -18,10 +21,13 @@ mod options;
 #[cfg(feature = "jit")]
 mod recipe;
 pub mod shader;
+#[cfg(not(target_arch = "wasm32"))]
 mod stack;
 
 #[cfg(feature = "jit")]
 pub use abreast_clc::{EXTENSIONS, FEATURES};
+#[cfg(feature = "jit")]
+pub use abreast_lower::add_stop_polls;
 #[cfg(feature = "jit")]
 pub use abreast_opt::Lanes;
 #[cfg(feature = "jit")]
@@ -32,6 +38,7 @@ pub use binary::{Binary, BinaryKind};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
 pub use executable::{CompiledKernel, Executable, build, link, preprocessed_text, syntax_tree_text};
+pub use float_mode::in_default_float_mode;
 #[cfg(feature = "jit")]
 pub use isa::INSTRUCTION_SETS;
 #[cfg(feature = "jit")]
@@ -39,4 +46,11 @@ pub use object::{Object, compile};
 pub use options::{Input, Language, Options};
 #[cfg(feature = "jit")]
 pub use recipe::{Flat, Tuning};
+#[cfg(not(target_arch = "wasm32"))]
 pub use stack::on_large_stack;
+
+/// Runs `work`. On WebAssembly the linker sets the stack's size.
+#[cfg(target_arch = "wasm32")]
+pub fn on_large_stack<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    work()
+}

@@ -89,17 +89,12 @@ impl Flat {
     }
 
     /// Its text form.
-    pub fn text(&self) -> String {
-        on_large_stack(|| self.program.to_string())
+    pub fn text(&self) -> Result<String, Error> {
+        on_large_stack(|| Ok(self.program.to_string()))
     }
 
     /// The program for launches of which `facts` are true, optimised again. Nothing is cached.
-    pub fn specialize(&self, facts: &Specialization) -> Program {
-        self.specialize_for(facts, Tuning::default())
-    }
-
-    /// As [`Self::specialize`], with more for the optimiser to go on.
-    pub fn specialize_for(&self, facts: &Specialization, tuning: Tuning) -> Program {
+    pub fn specialize_for(&self, facts: &Specialization, tuning: Tuning) -> Result<Program, Error> {
         on_large_stack(|| {
             let Tuning { distinct_buffers, three_input_logic, lanes } = tuning;
             let mut program = self.program.clone();
@@ -115,7 +110,7 @@ impl Flat {
                 };
                 abreast_opt::optimize_flat(&mut program, &options);
             }
-            program
+            Ok(program)
         })
     }
 }

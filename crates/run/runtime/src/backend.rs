@@ -1,11 +1,13 @@
 //! What every kind of device implements.
 
 use std::any::Any;
+use std::time::Duration;
 
 use abreast_compile::{CompiledKernel, Flat};
 use abreast_ir::{Origin, Property, Space, Span, Specialization};
 
-use crate::{Buffer, Grid, Result, largest_local_size};
+use crate::account::Account;
+use crate::{Buffer, Clock, ContextId, Grid, Result, largest_local_size};
 
 /// A device. Each is made once, by its family's line in `device.rs`, and lives as long as the process.
 pub trait Backend: Send + Sync {
@@ -21,7 +23,8 @@ pub trait Backend: Send + Sync {
     }
 }
 
-/// A kernel on one device. Many threads may launch it at once. Every method is called on a large stack.
+/// A kernel on one device. Many threads may launch it at once. Its methods are called on the host's stack, which
+/// may be small, so it compiles and runs through the launch's account.
 pub trait Prepared: Send + Sync {
     /// Makes the code that this launch needs, without running it.
     fn generate(&self, launch: &Launch<'_>) -> Result<()>;
@@ -111,12 +114,16 @@ impl DeviceInfo {
 }
 
 /// Choices that a device otherwise makes for itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
     /// The work-items in a gang, on a CPU: a power of two. A kernel whose meaning fixes its width keeps that.
     pub gang_width: Option<u32>,
     /// Whether a CPU's code is never compiled for a launch's integer arguments and sizes.
     pub general: bool,
+    /// How long a launch may run. Generating its code does not count.
+    pub time_limit: Option<Duration>,
+    /// What times compiling and running, in place of the system's clock.
+    pub clock: Option<Clock>,
 }
 
 /// A validated launch, with its arguments laid out and its buffers on the device.
@@ -134,6 +141,12 @@ pub struct Launch<'a> {
     pub local_bytes: u32,
     /// Whether a global id or an origin's size exceeds [`Specialization::NARROW_LIMIT`].
     pub wide: bool,
+    /// The context of its kernel.
+    pub context: ContextId,
+    /// How long it may run.
+    pub time_limit: Option<Duration>,
+    /// Its kernel's times.
+    pub(crate) account: &'a Account,
 }
 
 impl Launch<'_> {

@@ -36,6 +36,8 @@ pub enum ErrorKind {
     Resources,
     /// The kernel went out of range. The message is a rendered diagnostic.
     Fault,
+    /// The launch passed its time limit. The message is a rendered diagnostic.
+    Timeout,
     /// The device or its driver failed.
     Device,
 }
@@ -55,11 +57,17 @@ impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
     }
+
+    /// What a device returns for a launch that passed its time limit. Its kernel words the message.
+    pub(crate) fn timeout() -> Self {
+        Self::new(ErrorKind::Timeout, "the time limit has passed")
+    }
 }
 
 impl From<abreast_compile::Error> for Error {
     fn from(error: abreast_compile::Error) -> Self {
-        Self::new(ErrorKind::Build, error.to_string())
+        let is_out_of_memory = error.kind == abreast_compile::ErrorKind::Memory;
+        Self::new(if is_out_of_memory { ErrorKind::OutOfMemory } else { ErrorKind::Build }, error.to_string())
     }
 }
 

@@ -1,12 +1,14 @@
 //! The interpreter as a device: the reference for the others, and the CPU where there is no back end for it.
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use abreast_compile::{CompiledKernel, Flat, Tuning};
+use abreast_compile::{CompiledKernel, Flat, Tuning, add_stop_polls};
 use abreast_interp::Interpreter;
-use abreast_ir::Specialization;
+use abreast_ir::{Program, Specialization};
 
+use crate::time_limit::{self, Stop};
 use crate::{Backend, DeviceInfo, DeviceKind, Fault, Launch, Prepared, Result, Settings, Variants, pool};
 
 /// The work-items that a thread takes at a time. A launch of no more than these stays on the calling thread.
@@ -40,12 +42,20 @@ impl Interpreted {
         (!self.flat.unoptimized).then(|| (launch.specialization(&self.flat), tuning))
     }
 
+    fn program(&self, launch: &Launch<'_>) -> Result<Cow<'_, Program>> {
+        let mut program = match self.facts(launch) {
+            Some((facts, tuning)) => Cow::Owned(self.flat.specialize_for(&facts, tuning)?),
+            None => Cow::Borrowed(&self.flat.program),
+        };
+        if launch.time_limit.is_some() {
+            add_stop_polls(program.to_mut());
+        }
+        Ok(program)
+    }
+
     fn variant(&self, launch: &Launch<'_>) -> Result<Arc<Interpreter>> {
-        let facts = self.facts(launch);
-        self.variants.get(&facts, || {
-            let specialized = facts.as_ref().map(|(facts, tuning)| self.flat.specialize_for(facts, *tuning));
-            Ok(Interpreter::new(specialized.as_ref().unwrap_or(&self.flat.program)).report_reads(self.flat.check))
-        })
+        let decode = || Ok(Interpreter::new(&*self.program(launch)?).report_reads(self.flat.check));
+        self.variants.get(&self.facts(launch), || Ok(launch.account.compile(decode)?.0))
     }
 }
 
@@ -55,33 +65,40 @@ impl Prepared for Interpreted {
     }
 
     fn launch(&self, launch: &Launch<'_>) -> Result<Option<Fault>> {
-        let (interpreter, grid, inputs) = (self.variant(launch)?, &launch.grid, launch.described());
-        let (groups, step) = (grid.groups(), BATCH.div_ceil(grid.group_items().into()));
-        let (next, faults) = (AtomicU64::new(0), Mutex::new(Vec::new()));
-        pool::run(groups.div_ceil(step).min(pool::threads() as u64) as usize, &|_| {
-            let mut first = None;
-            while let start = next.fetch_add(step, Ordering::Relaxed)
-                && start < groups
-            {
-                // SAFETY: the origins are the launch's buffers, which its caller leaves alone until it ends.
-                let fault = unsafe { interpreter.run(&inputs, start..groups.min(start + step)) };
-                first = first.or(fault.map(|fault| (start, fault)));
-            }
-            faults.lock().unwrap_or_else(PoisonError::into_inner).extend(first);
-        });
-        let faults = faults.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(faults.into_iter().min_by_key(|&(start, _)| start).map(|(_, fault)| Fault {
-            span: fault.span,
-            is_read: fault.is_read,
-            space: Some(fault.space),
-            origin: Some(fault.origin),
-            offset: Some(fault.offset),
-            work_item: Some(fault.global_id),
-        }))
+        let interpreter = self.variant(launch)?;
+        let run = || time_limit::enforce(launch, |launch, stop| Ok(run(&interpreter, launch, stop)));
+        Ok(launch.account.run(launch.grid.items(), run)?.0)
     }
 
     fn listing(&self, launch: &Launch<'_>) -> Result<String> {
-        let specialized = self.facts(launch).map(|(facts, tuning)| self.flat.specialize_for(&facts, tuning));
-        Ok(specialized.as_ref().unwrap_or(&self.flat.program).to_string())
+        Ok(self.program(launch)?.to_string())
     }
+}
+
+/// Runs every group, or as many as begin before the launch is stopped, and returns the first fault.
+fn run(interpreter: &Interpreter, launch: &Launch<'_>, stop: Option<&Stop>) -> Option<Fault> {
+    let (grid, inputs) = (&launch.grid, launch.described());
+    let (groups, step) = (grid.groups(), BATCH.div_ceil(grid.group_items().into()));
+    let (next, faults) = (AtomicU64::new(0), Mutex::new(Vec::new()));
+    pool::run(groups.div_ceil(step).min(pool::threads() as u64) as usize, &|_| {
+        let mut first = None;
+        while let start = next.fetch_add(step, Ordering::Relaxed)
+            && start < groups
+            && !stop.is_some_and(Stop::is_set)
+        {
+            // SAFETY: the origins are the launch's buffers, which its caller leaves alone until it ends.
+            let fault = unsafe { interpreter.run(&inputs, start..groups.min(start + step)) };
+            first = first.or(fault.map(|fault| (start, fault)));
+        }
+        faults.lock().unwrap_or_else(PoisonError::into_inner).extend(first);
+    });
+    let faults = faults.into_inner().unwrap_or_else(PoisonError::into_inner);
+    faults.into_iter().min_by_key(|&(start, _)| start).map(|(_, fault)| Fault {
+        span: fault.span,
+        is_read: fault.is_read,
+        space: Some(fault.space),
+        origin: Some(fault.origin),
+        offset: Some(fault.offset),
+        work_item: Some(fault.global_id),
+    })
 }

@@ -1,12 +1,14 @@
 //! A kernel on a device: checks its arguments, lays them out, and launches it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use abreast_compile::{CompiledKernel, Exceptions, Flat, narrowing, on_large_stack};
+use abreast_compile::{CompiledKernel, Exceptions, Flat, in_default_float_mode, narrowing, on_large_stack};
 use abreast_ir::{Binding, ORIGIN_SHIFT, Origin, ParameterKind, Specialization};
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Buffer, Device, Error, ErrorKind, Grid, ImageDescription, Launch, Prepared, Range, Result};
+use crate::account::Account;
+use crate::sync::Once;
+use crate::{Buffer, Device, Error, ErrorKind, Grid, ImageDescription, Launch, Prepared, Profile, Range, Result};
 
 mod findings;
 mod objects;
@@ -37,7 +39,8 @@ pub struct Kernel(Arc<Shared>);
 struct Shared {
     device: Device,
     compiled: CompiledKernel,
-    ready: OnceLock<Result<Ready>>,
+    ready: Once<Ready>,
+    account: Account,
 }
 
 /// What the first use makes.
@@ -55,7 +58,8 @@ impl Kernel {
     pub const PRINT_BUFFER_SIZE: usize = (2 << 20) - 4096;
 
     pub(crate) fn new(device: Device, compiled: CompiledKernel) -> Self {
-        Self(Arc::new(Shared { device, compiled, ready: OnceLock::new() }))
+        let account = Account::new(&compiled.signature().name, &device.info().id, device.settings.clock);
+        Self(Arc::new(Shared { device, compiled, ready: Once::new(), account }))
     }
 
     /// Its device.
@@ -73,16 +77,21 @@ impl Kernel {
         self.0.compiled.signature()
     }
 
+    /// What it has done so far.
+    pub fn profile(&self) -> Profile {
+        self.0.account.profile()
+    }
+
     fn ready(&self) -> Result<&Ready> {
-        let Shared { device, compiled, ready } = &*self.0;
+        let Shared { device, compiled, ready, account } = &*self.0;
         let make = || {
             let flat = compiled.flat()?.clone();
-            let prepared = on_large_stack(|| device.backend.prepare(compiled, &device.settings))?;
+            let prepared = device.backend.prepare(compiled, &device.settings)?;
             let group_limit = prepared.group_limit().unwrap_or(u32::MAX).min(device.info().group_limit);
             let constants = Buffer::from_bytes(&flat.program.constants)?;
             Ok(Ready { flat, prepared, constants, nothing: Buffer::zeroed(0)?, group_limit })
         };
-        ready.get_or_init(make).as_ref().map_err(Error::clone)
+        ready.get_or_try_init(|| Ok(account.prepare(make)?.0))
     }
 
     /// The most work-items that a group may have.
@@ -139,8 +148,8 @@ impl Kernel {
 
     /// The device's code for this launch, as text. The buffers' contents are not touched.
     pub fn listing(&self, arguments: &[Argument<'_>], range: &Range) -> Result<String> {
-        let listing = self.with_launch(arguments, range, false, None, |prepared, launch| prepared.listing(launch))?;
-        Ok(listing.unwrap_or_default())
+        let list = |prepared: &dyn Prepared, launch: &Launch<'_>| on_large_stack(|| prepared.listing(launch));
+        Ok(self.with_launch(arguments, range, false, None, list)?.unwrap_or_default())
     }
 
     /// Runs the kernel to its end. What it prints is appended to `printed`, even if it faults.
@@ -153,9 +162,9 @@ impl Kernel {
         let fault =
             self.with_launch(arguments, range, true, print.as_ref(), |prepared, launch| prepared.launch(launch));
         if let Some(print) = &print {
-            report::format_printed(flat, print, printed)?;
+            in_default_float_mode(|| report::format_printed(flat, print, printed))?;
         }
-        match fault?.flatten() {
+        match fault.map_err(|error| self.reword_timeout(error))?.flatten() {
             Some(fault) if flat.check || self.signature().faults_on_dropped_write => {
                 Err(self.describe_fault(flat, arguments, &fault, 0))
             }
@@ -258,8 +267,19 @@ impl Kernel {
         }
 
         let local_bytes = local_bytes as u32;
-        let launch = Launch { grid, arguments: block, origins: &origins, buffers: &buffers, local_bytes, wide };
-        let result = on_large_stack(|| work(&*ready.prepared, &launch))?;
+        let Shared { device, account, .. } = &*self.0;
+        let launch = Launch {
+            grid,
+            arguments: block,
+            origins: &origins,
+            buffers: &buffers,
+            local_bytes,
+            wide,
+            context: device.context(),
+            time_limit: device.settings.time_limit,
+            account,
+        };
+        let result = in_default_float_mode(|| work(&*ready.prepared, &launch))?;
         for (_, copy, original) in &copies {
             if let Some(original) = original {
                 copy_back_changes(copy, original)?;

@@ -4,11 +4,13 @@
 //! hands a [`Launch`] to the device's [`Backend`]. Launches are synchronous. A [`Buffer`] belongs to no device: it
 //! moves to wherever it is used.
 
+mod account;
 mod backend;
 mod buffer;
 mod cpu;
 mod cuda;
 mod device;
+mod environment;
 mod error;
 mod geometry;
 mod image;
@@ -16,11 +18,14 @@ mod interpreter;
 mod kernel;
 mod memory;
 pub mod os;
+mod policy;
 pub mod pool;
 pub mod sync;
+mod time_limit;
 mod variants;
 mod vulkan;
 
+pub use account::{Activity, Clock, Profile};
 pub use backend::{Backend, DeviceInfo, DeviceKind, DeviceMemory, Fault, Launch, Prepared, Settings};
 pub use buffer::Buffer;
 pub use device::{ContextId, Device};
@@ -28,4 +33,5 @@ pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Grid, Range, largest_local_size};
 pub use image::ImageDescription;
 pub use kernel::{Argument, Kernel};
+pub use time_limit::parse_time_limit;
 pub use variants::Variants;

@@ -5,23 +5,27 @@
 //! does every share that no worker has begun: so it never waits for a thread to wake, nor for another caller.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use abreast_compile::in_default_float_mode;
 use smallvec::SmallVec;
 
 use crate::os;
 use crate::os::thread::{current_core, leave_core};
+use crate::sync::PerProcess;
 
 /// How long a thread looks for news before it sleeps: several times what a wake-up costs.
 const SPIN: Duration = Duration::from_micros(200);
 /// How many sleepers each thread wakes, so that no one thread makes all the system calls.
 const FAN_OUT: usize = 4;
-const STACK_SIZE: usize = 64 << 20;
+/// Generated code and the compiler each run on a stack of their own.
+const STACK_SIZE: usize = 2 << 20;
 const MOST_THREADS: usize = 1024;
 
 /// The number of threads, the caller included: `ABREAST_THREADS`, or what affinity and cgroup quotas allow.
@@ -33,6 +37,13 @@ pub fn threads() -> usize {
         THREADS.store(count.map_or(1, usize::from).min(MOST_THREADS), Relaxed);
     }
     THREADS.load(Relaxed)
+}
+
+thread_local!(static IS_WORKER: Cell<bool> = const { Cell::new(false) });
+
+/// Whether this thread is one of the pool's, which never end.
+pub fn is_worker() -> bool {
+    IS_WORKER.get()
 }
 
 /// Calls `work` exactly once with each index below `participants`, and returns when all calls have.
@@ -107,28 +118,19 @@ struct Worker {
 const BUSY: *mut Job<'static> = ptr::dangling_mut();
 
 struct Pool {
-    /// That of the process whose threads these are.
-    generation: u32,
     /// Worker `i` is at `i - 1`.
     workers: Box<[Worker]>,
     started: AtomicUsize,
     starting: Mutex<()>,
 }
 
-static POOL: AtomicPtr<Pool> = AtomicPtr::new(ptr::null_mut());
-
 impl Pool {
     fn get() -> &'static Pool {
-        let (known, generation) = (POOL.load(Acquire), os::fork::generation());
-        // SAFETY: a pool is never freed.
-        if let Some(pool) = unsafe { known.as_ref() }.filter(|pool| pool.generation == generation) {
-            return pool;
-        }
-        let workers = (1..threads()).map(|_| Worker::default()).collect();
-        let pool = Box::leak(Box::new(Pool { generation, workers, started: 0.into(), starting: Mutex::new(()) }));
-        // A pool that loses this race has no threads yet, and is simply left.
-        let _ = POOL.compare_exchange(known, pool, AcqRel, Acquire);
-        Self::get()
+        static POOL: PerProcess<Pool> = PerProcess::new();
+        POOL.get(|| {
+            let workers = (1..threads()).map(|_| Worker::default()).collect();
+            Pool { workers, started: 0.into(), starting: Mutex::new(()) }
+        })
     }
 
     /// The first `count` workers, or as many as the system allows.
@@ -136,7 +138,8 @@ impl Pool {
         if self.started.load(Acquire) < count {
             let _starting = self.starting.lock().unwrap_or_else(PoisonError::into_inner);
             for index in self.started.load(Relaxed) + 1..=count {
-                if os::thread::spawn(&format!("abreast-{index}"), STACK_SIZE, move || self.serve(index)).is_err() {
+                let serve = move || in_default_float_mode(|| self.serve(index));
+                if os::thread::spawn(&format!("abreast-{index}"), STACK_SIZE, serve).is_err() {
                     break;
                 }
                 self.started.store(index, Release);
@@ -155,7 +158,8 @@ impl Pool {
         }
     }
 
-    fn serve(&self, index: usize) -> ! {
+    fn serve(&self, index: usize) {
+        IS_WORKER.set(true);
         let worker = &self.workers[index - 1];
         loop {
             if !spin_until(|| !worker.mailbox.load(Relaxed).is_null()) {

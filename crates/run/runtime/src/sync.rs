@@ -6,8 +6,8 @@
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU32};
 
 use once_cell::race::OnceBox;
 
@@ -122,5 +122,28 @@ impl<T> Once<T> {
         }
         let _making = self.making.lock();
         self.value.get_or_try_init(|| make().map(Box::new))
+    }
+}
+
+/// A value of which the child of a `fork` gets its own, such as a set of threads. None is ever dropped.
+pub struct PerProcess<T: 'static>(AtomicPtr<(u32, T)>);
+
+impl<T: Sync> PerProcess<T> {
+    /// One that has no value yet.
+    #[expect(clippy::new_without_default, reason = "it is only of use as a static")]
+    pub const fn new() -> Self {
+        Self(AtomicPtr::new(std::ptr::null_mut()))
+    }
+
+    /// This process's value. Threads that race may each call `make`, and all but one value are then left unused.
+    pub fn get(&self, make: impl Fn() -> T) -> &'static T {
+        loop {
+            let (known, generation) = (self.0.load(Acquire), os::fork::generation());
+            // SAFETY: it is null, or a box that was leaked.
+            if let Some((_, value)) = unsafe { known.as_ref() }.filter(|made| made.0 == generation) {
+                return value;
+            }
+            let _ = self.0.compare_exchange(known, Box::leak(Box::new((generation, make()))), Release, Relaxed);
+        }
     }
 }

@@ -72,7 +72,7 @@ impl Job {
             match &outcome {
                 Ok(Product::Object(object, _)) => build.log = object.log(),
                 Ok(Product::Executable(executable)) => {
-                    let device = program.devices[index].runtime;
+                    let device = program.devices[index].runtime.in_context(program.context.id);
                     build.runners =
                         executable.kernels().map(|kernel| Runner::new(device.kernel(kernel)).into()).collect();
                     build.log = executable.log().to_owned();

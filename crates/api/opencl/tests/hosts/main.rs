@@ -23,14 +23,8 @@ const PENDING: &[&str] = &[
     "fork-in-atexit",
     "fork-while-running",
     "launch-failure-is-silent",
-    "launch-in-atexit",
     "out-of-order-is-quadratic",
     "thread-for-each-queue",
-    "address-space-cap-aborts-host",
-    "fork-while-compiling",
-    "host-float-mode",
-    "host-float-traps",
-    "leftover-memory",
 ];
 
 /// A C file, which is compiled when a test first needs it.

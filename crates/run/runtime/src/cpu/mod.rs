@@ -1,35 +1,33 @@
 //! The CPU as a device: compiles a variant of a kernel for each kind of launch, and runs it on the pool.
 
 mod execute;
-mod habits;
 mod plan;
-mod tallies;
+mod privatized;
 mod tasks;
-mod trial;
 mod variant;
+mod workspace;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
-use std::time::Instant;
 
-use abreast_compile::{CompiledKernel, Flat, INSTRUCTION_SETS, Lanes, Tuning, on_large_stack};
+use abreast_compile::{CompiledKernel, Flat, INSTRUCTION_SETS, Lanes, Tuning, add_stop_polls};
 use abreast_cpu::{Executable, Isa, MachineCode};
 use abreast_ir::Specialization;
 use abreast_lanes::{Plan, vectorize};
 
-use self::execute::Execution;
-use self::habits::{Habits, Numbers, Pins};
+use self::execute::{Execution, Outcome};
 use self::plan::Planner;
 use self::tasks::Tasks;
-use self::trial::Trial;
-use self::variant::{PATIENCE, Variant};
+use self::variant::Variant;
 use crate::os::code::CodePages;
+use crate::policy::{Choice, Numbers, SpecializedValues, ValuePolicy};
+use crate::time_limit::{self, Stop};
 use crate::{Backend, DeviceInfo, DeviceKind, Error, ErrorKind, Fault, Launch, Prepared, Result, Settings, Variants};
+use crate::{environment, os};
 
-/// The most instructions in a kernel whose first launch is pinned: a guess that fails costs one more compilation.
+/// The most instructions in a kernel whose first launch is specialised: a guess that fails costs one more compilation.
 const EAGER_SIZE: u64 = 4000;
 
-/// A first launch of fewer work-items is likely a self-test, whose sizes alone are not worth pinning.
+/// A first launch of fewer work-items is likely a self-test, whose sizes alone are not worth specialising on.
 const EAGER_ITEMS: u64 = 64;
 
 struct Cpu {
@@ -55,10 +53,19 @@ impl Backend for Cpu {
     fn prepare(&'static self, kernel: &CompiledKernel, settings: &Settings) -> Result<Box<dyn Prepared>> {
         let flat = kernel.flat()?.clone();
         let planner = Planner::new(&flat, self.isa.target(), settings.gang_width)?;
-        let (numbers, is_eager) = (Numbers::of(&flat), planner.survey.size <= EAGER_SIZE);
-        let pins = !settings.general && !flat.unoptimized && (is_eager || numbers.has_arguments());
-        let habits = pins.then(|| Habits::new(is_eager));
-        Ok(Box::new(CpuKernel { isa: self.isa, flat, planner, numbers, habits, variants: Variants::default() }))
+        let numbers = Numbers::all(&flat);
+        let has_arguments = numbers.has_arguments();
+        let is_small = planner.survey.size <= EAGER_SIZE;
+        let specializes = !settings.general && !flat.unoptimized && (is_small || has_arguments);
+        Ok(Box::new(CpuKernel {
+            isa: self.isa,
+            flat,
+            planner,
+            policy: ValuePolicy::new(if specializes { numbers } else { Numbers::default() }),
+            eager_items: is_small.then_some(if has_arguments { 0 } else { EAGER_ITEMS }),
+            is_stoppable: settings.time_limit.is_some(),
+            variants: Variants::default(),
+        }))
     }
 }
 
@@ -66,8 +73,10 @@ struct CpuKernel {
     isa: &'static dyn Isa,
     flat: Arc<Flat>,
     planner: Planner,
-    numbers: Numbers,
-    habits: Option<Habits>,
+    policy: ValuePolicy,
+    /// The fewest work-items in a first launch that is specialised, if one is.
+    eager_items: Option<u64>,
+    is_stoppable: bool,
     variants: Variants<Key, Variant>,
 }
 
@@ -75,26 +84,23 @@ struct CpuKernel {
 #[derive(Clone, PartialEq)]
 struct Key {
     facts: Specialization,
-    pins: Option<Pins>,
+    values: Option<SpecializedValues>,
     distinct_buffers: bool,
     plan: Plan,
 }
 
 impl CpuKernel {
-    fn key(&self, launch: &Launch<'_>, pins: Option<Pins>) -> Key {
+    /// The key of the code that suits this launch best.
+    fn fitted_key(&self, launch: &Launch<'_>, values: Option<SpecializedValues>) -> Key {
         let distinct_buffers = launch.buffers_are_distinct(&self.flat);
         let plan = self.planner.plan(launch, distinct_buffers);
-        Key { facts: launch.specialization(&self.flat), pins, distinct_buffers, plan }
+        Key { facts: launch.specialization(&self.flat), values, distinct_buffers, plan }
     }
 
-    fn pins(&self, launch: &Launch<'_>, values: &[u64]) -> Option<Pins> {
-        self.habits.as_ref()?.pins(values, self.numbers.has_arguments() || launch.grid.items() >= EAGER_ITEMS)
-    }
-
-    /// A key's facts, with what it pins.
+    /// A key's facts, with its specialised values.
     fn facts(&self, key: &Key) -> Specialization {
         let mut facts = key.facts.clone();
-        key.pins.iter().for_each(|pins| self.numbers.specialize(pins, &mut facts));
+        self.policy.apply(key.values.as_ref(), &mut facts);
         facts
     }
 
@@ -105,7 +111,10 @@ impl CpuKernel {
             three_input_logic: target.full_arithmetic && key.plan.width > 1 && !key.plan.alone,
             lanes: Some(Lanes { axis: key.plan.axes()[0], spare: key.plan.alone.then_some(key.plan.width) }),
         };
-        let program = self.flat.specialize_for(&facts, tuning);
+        let mut program = self.flat.specialize_for(&facts, tuning)?;
+        if self.is_stoppable {
+            add_stop_polls(&mut program);
+        }
         let mut machine = self.isa.select(vectorize(&program, &facts, target, key.plan));
         debug_assert_eq!(machine.verify().err().map(|error| error.0), None);
         machine.allocate();
@@ -117,70 +126,106 @@ impl CpuKernel {
 
     fn executable(&self, key: &Key) -> Result<Executable> {
         let code = self.compile(key)?;
-        if variant::is_shown() {
+        if environment::get().listing {
             eprintln!("{code}");
         }
         let pages = CodePages::new(code.bytes())
             .map_err(|cause| Error::new(ErrorKind::Device, format!("cannot map the kernel's code: {cause}")))?;
+        if environment::get().perf_map {
+            self.name_for_perf(key, &pages[..code.bytes().len()]);
+        }
         // SAFETY: the pages are executable and hold the code.
         Ok(unsafe { Executable::new(code, pages, self.flat.program.private_size) })
     }
 
-    fn variant(&self, launch: &Launch<'_>, key: &Key) -> Result<Arc<Variant>> {
-        self.variants.get(key, || {
-            let (start, executable) = (Instant::now(), self.executable(key)?);
-            let is_pinned = self.facts(key).global_size.is_some();
-            let rivals = self.planner.rivals(launch, key.distinct_buffers, &key.plan, is_pinned);
-            Ok(Variant::new(executable, start.elapsed().as_nanos() as u64, rivals))
-        })
+    fn name_for_perf(&self, key: &Key, code: &[u8]) {
+        let kernel = &self.flat.program.module.kernels[0].name;
+        let kind = if key.values.is_some() { "specialised" } else { "general" };
+        if let Err(cause) = os::perf::name_code(code, &format!("{kernel} [{kind}, width {}]", key.plan.width)) {
+            os::console::complain(&format!("cannot write the map for perf: {cause}"));
+        }
     }
 
-    /// Compiles a variant's rivals, perhaps on a worker. One that cannot be compiled just does not compete.
-    fn start_trial(&self, key: &Key, variant: &Variant) {
-        on_large_stack(|| variant.start_trial(|&plan| self.executable(&Key { plan, ..key.clone() }).ok()));
+    fn choose_values(&self, launch: &Launch<'_>) -> Choice {
+        self.policy.choose(launch, self.eager_items.is_some_and(|fewest| launch.grid.items() >= fewest))
+    }
+
+    /// The best code that a launch has or has earned. Only general code is compiled beyond the budget.
+    fn variant(&self, launch: &Launch<'_>, values: Option<SpecializedValues>) -> Result<(Key, Arc<Variant>)> {
+        let mut key = self.fitted_key(launch, values);
+        if let Some(variant) = self.variants.find(&key) {
+            return Ok((key, variant));
+        }
+        if !launch.account.budget().affords_for(launch.grid.items()) {
+            key.values = None;
+            if let Some(variant) = self.variants.find(&key) {
+                return Ok((key, variant));
+            }
+            key.plan = self.planner.general_plan(launch, key.distinct_buffers);
+        }
+        let variant = self.variants.get(&key, || {
+            let (executable, compile_time) = launch.account.compile(|| self.executable(&key))?;
+            let is_sized = self.facts(&key).global_size.is_some();
+            let candidates = self.planner.candidates(launch, key.distinct_buffers, &key.plan, is_sized);
+            Ok(Variant::new(executable, compile_time, candidates))
+        })?;
+        Ok((key, variant))
+    }
+
+    /// Compiles another of a variant's candidates, if it is earned once the launch has run for `elapsed` nanoseconds.
+    fn add_candidate(&self, launch: &Launch<'_>, key: &Key, variant: &Variant, elapsed: u64) {
+        if variant.wants_candidates(elapsed) && launch.account.budget().affords(elapsed) {
+            let compile = |plan| launch.account.compile(|| self.executable(&Key { plan, ..key.clone() }));
+            variant.add_candidate(|plan| Some(compile(plan).ok()?.0));
+        }
+    }
+
+    fn run(&self, launch: &Launch<'_>, key: &Key, variant: &Variant, stop: Option<&Stop>) -> Result<Outcome> {
+        let (winner, widest) = (variant.winner(), variant.widest_plan());
+        // A launch that is too short to share among candidates is, as a whole, one's part of a sample.
+        let is_sample = winner.is_none() && !Planner::fills(launch, widest.width);
+        let sampled = is_sample.then(|| variant.tuner().map_or(0, |mut tuner| tuner.next_for_launch()));
+        let candidate = winner.or(sampled);
+
+        let (plan, least_piece) = match candidate {
+            Some(number) => (variant.candidate(number).plan(), 1),
+            None => (widest, variant.tuner().map_or(0, |tuner| tuner.next_sample(usize::MAX).len()).max(1) as u64),
+        };
+        let survey = self.planner.survey_for(launch);
+        let tasks = &Tasks::new(&launch.grid, plan, variant.item_time(), survey, least_piece, stop);
+        let add_candidate = &|elapsed| self.add_candidate(launch, key, variant, elapsed);
+        let privatized = &self.planner.privatized;
+        let outcome = Execution { launch, tasks, privatized, variant, candidate, add_candidate }.run()?;
+        Ok(Outcome { sampled, ..outcome })
     }
 }
 
 impl Prepared for CpuKernel {
     fn generate(&self, launch: &Launch<'_>) -> Result<()> {
-        let key = self.key(launch, self.pins(launch, &self.numbers.values(launch)));
-        let variant = self.variant(launch, &key)?;
-        if variant.is_due(0) {
-            self.start_trial(&key, &variant);
-        }
-        Ok(())
+        self.variant(launch, self.choose_values(launch).specialized).map(drop)
     }
 
     fn launch(&self, launch: &Launch<'_>) -> Result<Option<Fault>> {
-        let values = self.numbers.values(launch);
-        let key = self.key(launch, self.pins(launch, &values));
-        let variant = &*self.variant(launch, &key)?;
-        let start_trial = &|| self.start_trial(&key, variant);
-        if variant.is_due(0) {
-            start_trial();
-        }
-        let widest = variant.widest_plan();
-        let is_short = variant.winner().is_none() && !Planner::fills(launch, widest.width);
-        let entrant = is_short.then(|| variant.trial().map_or(0, Trial::next_for_launch));
-        let winner = variant.winner().or(entrant.map(|number| variant.candidate(number)));
-        let plan = winner.map_or(widest, Executable::plan);
-        let item_time = variant.item_time.load(Ordering::Relaxed);
-        let least = if winner.is_some() { 1 } else { variant.entrants() };
-        let tasks = Tasks::new(&launch.grid, plan, item_time, self.planner.survey_for(launch), least);
-        let start = entrant.map(|_| Instant::now());
-        let (time, fault) =
-            (Execution { launch, tasks: &tasks, tallies: &self.planner.tallies, variant, winner, start_trial }.run())
-                .map_err(|cause| Error::new(ErrorKind::OutOfMemory, format!("no room for private memory: {cause}")))?;
+        let (choice, items) = (self.choose_values(launch), launch.grid.items());
+        let (key, variant) = self.variant(launch, choice.specialized.clone())?;
+        self.add_candidate(launch, &key, &variant, 0);
 
-        if let (Some(trial), Some(entrant), Some(start)) = (variant.trial(), entrant, start) {
-            trial.record_launch(entrant, start.elapsed().as_secs_f32() / launch.grid.items() as f32);
+        let run = || time_limit::enforce(launch, |launch, stop| self.run(launch, &key, &variant, stop));
+        let (outcome, time) = launch.account.run(items, run)?;
+
+        if let Some(candidate) = outcome.sampled
+            && let Some(mut tuner) = variant.tuner()
+        {
+            tuner.record_launch(candidate, time as f32 / items as f32);
         }
-        variant.record(time, launch.grid.items());
-        self.planner.record(launch, time);
-        if let Some(habits) = &self.habits {
-            habits.record(&values, time, variant.compile_time * PATIENCE);
-        }
-        Ok(fault.map(|fault| Fault {
+        variant.record(time, outcome.thread_time, items);
+        self.planner.record(launch, outcome.thread_time);
+        self.policy.record(launch, &choice, time);
+        launch.account.count(|profile| {
+            profile.specialized_launches += u64::from(key.values.is_some());
+            profile.retuned_launches += u64::from(outcome.is_retuned);
+        });
+        Ok(outcome.fault.map(|fault| Fault {
             span: fault.span,
             space: Some(fault.space),
             origin: Some(fault.origin),
@@ -190,6 +235,6 @@ impl Prepared for CpuKernel {
     }
 
     fn listing(&self, launch: &Launch<'_>) -> Result<String> {
-        Ok(self.compile(&self.key(launch, None))?.to_string())
+        Ok(self.compile(&self.fitted_key(launch, None))?.to_string())
     }
 }

@@ -7,7 +7,7 @@ use abreast_compile::Flat;
 use abreast_ir::{Origin, WorkItem};
 use abreast_lanes::{Gangs, Plan, Survey, Target, survey};
 
-use super::tallies::Tallies;
+use super::privatized::PrivatizedAtomics;
 use crate::memory::cache_share;
 use crate::{Error, ErrorKind, Launch, Result, pool};
 
@@ -40,7 +40,7 @@ const SHORTEST_STREAM: u64 = 1 << 20;
 pub struct Planner {
     flat: Arc<Flat>,
     pub survey: Survey,
-    pub tallies: Tallies,
+    pub privatized: PrivatizedAtomics,
     /// Whether scalar code for it may spread a loop's turns over the lanes.
     may_spread: bool,
     /// The survey for lanes that follow y, if the kernel's accesses favour that.
@@ -76,7 +76,7 @@ impl Planner {
         Ok(Self {
             flat: flat.clone(),
             survey,
-            tallies: Tallies::of(flat),
+            privatized: PrivatizedAtomics::of(flat),
             may_spread: survey.loops
                 && !(cooperates
                     || summary.atomics
@@ -141,6 +141,26 @@ impl Planner {
         self.plan_at(launch, is_distinct, self.fixed.unwrap_or_else(|| self.fitted(launch, self.width(launch))))
     }
 
+    /// A plan that stays the same while the length of launches changes, for a kernel that has not earned more code.
+    pub fn general_plan(&self, launch: &Launch<'_>, is_distinct: bool) -> Plan {
+        // A large kernel has few plans in any case, and each takes long to compile.
+        if self.survey.size > LARGE {
+            return self.plan(launch, is_distinct);
+        }
+        let width = self.survey_for(launch).best_width.min(self.widest).min(self.native);
+        let width = match self.fixed {
+            Some(fixed) => fixed,
+            None if Self::is_few(launch) => 1,
+            None if self.cooperates => self.fitted(launch, width),
+            None => width,
+        };
+        let mut plan = self.plan_at(launch, is_distinct, width);
+        if let Gangs::Rows { full, .. } = &mut plan.gangs {
+            *full = plan.alone || width == 1;
+        }
+        plan
+    }
+
     /// The plan with gangs of this width.
     fn plan_at(&self, launch: &Launch<'_>, is_distinct: bool, width: u32) -> Plan {
         let alone = width == 1 && self.may_spread && !launch.wide;
@@ -157,7 +177,7 @@ impl Planner {
         let width = if alone { 2 * self.native } else { width };
         let unchanging = if is_distinct { self.unwritten } else { 1 << Origin::CONSTANTS };
         let streamed = if width >= 8 && is_distinct { self.streamed(launch) } else { 0 };
-        let copied = if is_distinct { self.tallies.copied(launch) } else { 0 };
+        let copied = if is_distinct { self.privatized.copied(launch) } else { 0 };
         let Launch { local_bytes, wide, .. } = *launch;
         Plan { width, alone, gangs, local_size, local_bytes, wide, unchanging, copied, streamed }
     }
@@ -177,9 +197,9 @@ impl Planner {
         launch.grid.items() >= 4 * u64::from(width) * pool::threads() as u64
     }
 
-    /// The other plans that might be better. They suit every launch that `plan` does or, if `is_pinned`, every one of
+    /// The other plans that might be better. They suit every launch that `plan` does or, if `is_sized`, every one of
     /// this size.
-    pub fn rivals(&self, launch: &Launch<'_>, is_distinct: bool, plan: &Plan, is_pinned: bool) -> Vec<Plan> {
+    pub fn candidates(&self, launch: &Launch<'_>, is_distinct: bool, plan: &Plan, is_sized: bool) -> Vec<Plan> {
         let (survey, mut widths) = (self.survey_for(launch), vec![plan.width / 4, plan.width / 2, plan.width * 2]);
         widths.retain(|&width| (NARROWEST.max(self.native / 2)..=self.widest).contains(&width));
         widths.retain(|&width| self.fitted(launch, width) == width);
@@ -190,7 +210,7 @@ impl Planner {
         let rival = |width: u32| {
             let mut rival = self.plan_at(launch, is_distinct, width);
             if let (Gangs::Rows { full, .. }, Gangs::Rows { full: is_full, .. }) = (&mut rival.gangs, plan.gangs) {
-                *full &= is_pinned || width == 1 || (is_full && width < plan.width);
+                *full &= is_sized || width == 1 || (is_full && width < plan.width);
             }
             rival
         };

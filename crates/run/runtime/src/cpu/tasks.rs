@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use abreast_lanes::{Gangs, Plan, Survey};
 use smallvec::SmallVec;
 
+use crate::time_limit::Stop;
 use crate::{Grid, pool};
 
 /// The least time, in picoseconds, that is worth handing to another thread.
@@ -23,6 +24,9 @@ const SHORTEST_PIECE: u64 = 4;
 const LONG_GANG: u64 = 1_000_000;
 const TILE_ROWS: u64 = 16;
 
+/// The most steps in a piece of a launch that has a time limit. Once it is stopped, so many take milliseconds to skip.
+const LONGEST_STOPPABLE_PIECE: u64 = 1 << 12;
+
 /// The steps of one share that no thread has taken. It has a cache line of its own.
 #[repr(align(64))]
 struct Share {
@@ -30,7 +34,7 @@ struct Share {
     end: u64,
 }
 
-pub struct Tasks {
+pub struct Tasks<'a> {
     /// The work-items or groups along each of the plan's axes.
     extent: [u64; 3],
     /// What a step covers along the first two axes.
@@ -42,11 +46,12 @@ pub struct Tasks {
     /// The steps that a thread takes at a time.
     piece: u64,
     shares: SmallVec<[Share; 4]>,
+    stop: Option<&'a Stop>,
 }
 
-impl Tasks {
+impl<'a> Tasks<'a> {
     /// `item_time` is in picoseconds, or zero if unknown. A piece has at least `least` steps, if a share has.
-    pub fn new(grid: &Grid, plan: &Plan, item_time: u64, survey: &Survey, least: u64) -> Self {
+    pub fn new(grid: &Grid, plan: &Plan, item_time: u64, survey: &Survey, least: u64, stop: Option<&'a Stop>) -> Self {
         let in_rows = matches!(plan.gangs, Gangs::Rows { .. });
         let sizes = if in_rows { grid.global_size() } else { grid.group_count.map(u64::from) };
         let (extent, length) = (plan.axes().map(|axis| sizes[usize::from(axis)]), u64::from(plan.step()));
@@ -68,10 +73,11 @@ impl Tasks {
             let least = least.max(if step_time == 0 { 1 } else { SHORTEST_PIECE * shortest });
             (participants, (share / PIECES).max(least).min(share))
         };
+        let piece = if stop.is_some() { piece.min(LONGEST_STOPPABLE_PIECE) } else { piece };
         let bound = |share: u64| (u128::from(steps) * u128::from(share) / u128::from(count)) as u64;
         let shares =
             (0..count).map(|share| Share { next: AtomicU64::new(bound(share)), end: bound(share + 1) }).collect();
-        Self { extent, step, counts, step_time, participants: participants as usize, piece, shares }
+        Self { extent, step, counts, step_time, participants: participants as usize, piece, shares, stop }
     }
 
     pub fn participants(&self) -> usize {
@@ -87,16 +93,17 @@ impl Tasks {
         time.div_ceil(self.step_time.max(1))
     }
 
-    /// Takes pieces for a participant until none is left.
+    /// Takes pieces for a participant until none is left, or the launch is stopped.
     pub fn pieces(&self, participant: usize) -> impl Iterator<Item = Range<u64>> {
         let (others, own) = self.shares.split_at(participant % self.shares.len());
-        own.iter().chain(others).flat_map(move |share| {
+        let pieces = own.iter().chain(others).flat_map(move |share| {
             std::iter::from_fn(move || {
                 let take = |next: u64| (next < share.end).then_some(next + self.piece);
                 let first = share.next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).ok()?;
                 Some(first..share.end.min(first + self.piece))
             })
-        })
+        });
+        pieces.take_while(|_| !self.stop.is_some_and(Stop::is_set))
     }
 
     /// Covers a range of steps with parts of rows and runs of whole rows, each given by its start and end.

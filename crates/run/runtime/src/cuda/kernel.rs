@@ -2,17 +2,18 @@
 //!
 //! A kernel is specialised as for any device. Each specialisation has one current module, compiled without the checks
 //! that its launches so far could not fail. A launch that needs more has it compiled again, with the checks of both.
-//! Small integer arguments are constants in the code for launches that repeat those of the first.
+//! Small integer arguments are constants in the code, as the [policy](crate::policy) decides.
 
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use abreast_compile::{Flat, Tuning};
-use abreast_ir::{Op, Origin, Program, Scalar, Specialization};
+use abreast_compile::{Flat, Tuning, on_large_stack};
+use abreast_ir::{Op, Origin, Program, Specialization};
 use abreast_ptx::{ALWAYS_FITS, Bounds, Options, Plan, Ptx};
 
 use super::Cuda;
 use super::card::Module;
+use crate::policy::{Numbers, SpecializedValues, ValuePolicy};
 use crate::{Error, ErrorKind, Fault, Grid, Launch, Prepared, Result, Variants, largest_local_size};
 
 /// A kernel with more instructions takes the driver seconds, so its code depends on its launches as little as it can.
@@ -26,8 +27,7 @@ pub struct Kernel {
     device: &'static Cuda,
     flat: Arc<Flat>,
     is_large: bool,
-    /// The place and value of each small integer argument of the first launch.
-    pinned: OnceLock<Vec<(u32, u64)>>,
+    policy: ValuePolicy,
     specializations: Variants<(Specialization, bool), Specialized>,
     /// Spares a launch that repeats an earlier one the analysis.
     launches: Variants<Shape, Arc<Module>>,
@@ -39,6 +39,7 @@ struct Shape {
     grid: Grid,
     local_bytes: u32,
     distinct_buffers: bool,
+    values: Option<SpecializedValues>,
     arguments: Vec<u8>,
     /// Without their bases.
     origins: Vec<Origin>,
@@ -72,52 +73,26 @@ impl Specialized {
 impl Kernel {
     pub fn new(device: &'static Cuda, flat: Arc<Flat>) -> Self {
         let size: usize = flat.program.module.functions.items.iter().map(|function| function.instructions.len()).sum();
-        Self {
-            device,
-            flat,
-            is_large: size > LARGE,
-            pinned: OnceLock::new(),
-            specializations: Variants::default(),
-            launches: Variants::default(),
-        }
-    }
-
-    fn has_loop(&self) -> bool {
-        let mut found = false;
-        for function in &self.flat.program.module.functions.items {
-            function.walk(function.body, &mut |instruction| found |= matches!(function.op(instruction), Op::Loop(..)));
-        }
-        found
-    }
-
-    /// The arguments that are constants in a launch's code.
-    fn pins(&self, launch: &Launch<'_>) -> &[(u32, u64)] {
-        let value = |place: u32| bytemuck::pod_read_unaligned::<u32>(&launch.arguments[place as usize..][..4]).into();
-        let pinned = self.pinned.get_or_init(|| {
-            let is_worthwhile = !self.is_large && !self.flat.unoptimized && self.has_loop();
-            // A place that is read at several types has no one value.
-            let places = self.flat.summary.arguments.chunk_by(|a, b| a.0 == b.0).filter_map(|reads| match *reads {
-                [(place, Scalar::I32)] if is_worthwhile => Some((place, value(place))),
-                _ => None,
-            });
-            places.filter(|(_, value)| SMALL.contains(value)).collect()
-        });
-        if pinned.iter().all(|&(place, pin)| value(place) == pin) { pinned } else { &[] }
+        let is_large = size > LARGE;
+        let is_worthwhile = !is_large && !flat.unoptimized && has_loop(&flat.program);
+        let policy =
+            ValuePolicy::new(if is_worthwhile { Numbers::words_within(&flat, SMALL) } else { Numbers::default() });
+        Self { device, flat, is_large, policy, specializations: Variants::default(), launches: Variants::default() }
     }
 
     fn specialized(
         &self,
         launch: &Launch<'_>,
         distinct_buffers: bool,
-        pins: &[(u32, u64)],
+        values: Option<&SpecializedValues>,
     ) -> Result<Arc<Specialized>> {
         let mut facts = launch.specialization(&self.flat);
-        facts.arguments.extend(pins);
+        self.policy.apply(values, &mut facts);
         facts.local_size = facts.local_size.filter(|_| !self.is_large);
         let key = (facts, distinct_buffers);
         self.specializations.get(&key, || {
             let mut program =
-                self.flat.specialize_for(&key.0, Tuning { distinct_buffers, three_input_logic: true, lanes: None });
+                self.flat.specialize_for(&key.0, Tuning { distinct_buffers, three_input_logic: true, lanes: None })?;
             let required = &mut program.module.kernels[0].required_local_size;
             *required = required.or(key.0.local_size);
             Ok(Specialized {
@@ -129,16 +104,18 @@ impl Kernel {
         })
     }
 
-    fn module(&self, launch: &Launch<'_>) -> Result<Arc<Module>> {
+    fn module(&self, launch: &Launch<'_>, values: Option<SpecializedValues>) -> Result<Arc<Module>> {
         let shape = Shape {
             grid: launch.grid,
             local_bytes: launch.local_bytes,
             distinct_buffers: launch.buffers_are_distinct(&self.flat),
+            values,
             arguments: launch.arguments.to_vec(),
             origins: launch.origins.iter().map(|origin| Origin { base: 0, ..*origin }).collect(),
         };
-        let module = self.launches.get(&shape, || {
-            let specialized = self.specialized(launch, shape.distinct_buffers, self.pins(launch))?;
+        let account = launch.account;
+        let choose = || {
+            let specialized = self.specialized(launch, shape.distinct_buffers, shape.values.as_ref())?;
             let is_sparse = launch.grid.items() <= u64::from(ALWAYS_FITS * self.device.info.compute_units);
             let launch = &launch.described();
             let mut current = specialized.current.lock().unwrap_or_else(PoisonError::into_inner);
@@ -158,20 +135,33 @@ impl Kernel {
                     return Ok(current.module.clone());
                 }
             }
-            let module = Arc::new(self.device.card()?.load(specialized.compile(&plan)?)?);
+            let module = Arc::new(account.compile(|| self.device.card()?.load(specialized.compile(&plan)?))?.0);
             Ok(current.insert(Compiled { plan, module, count: count + 1 }).module.clone())
-        })?;
+        };
+        let module = self.launches.get(&shape, || on_large_stack(choose))?;
         Ok(Arc::clone(&module))
     }
 }
 
+fn has_loop(program: &Program) -> bool {
+    let mut found = false;
+    for function in &program.module.functions.items {
+        function.walk(function.body, &mut |instruction| found |= matches!(function.op(instruction), Op::Loop(..)));
+    }
+    found
+}
+
 impl Prepared for Kernel {
     fn generate(&self, launch: &Launch<'_>) -> Result<()> {
-        self.module(launch).map(drop)
+        self.module(launch, self.policy.choose(launch, true).specialized).map(drop)
     }
 
     fn launch(&self, launch: &Launch<'_>) -> Result<Option<Fault>> {
-        Ok(self.module(launch)?.run(&launch.described())?.map(|site| Fault {
+        let choice = self.policy.choose(launch, true);
+        let module = self.module(launch, choice.specialized.clone())?;
+        let (site, time) = launch.account.run(launch.grid.items(), || module.run(&launch.described()))?;
+        self.policy.record(launch, &choice, time);
+        Ok(site.map(|site| Fault {
             span: site.span,
             is_read: site.is_read,
             space: Some(site.space),
@@ -182,7 +172,7 @@ impl Prepared for Kernel {
 
     /// With the checks that only a launch's own numbers could settle.
     fn listing(&self, launch: &Launch<'_>) -> Result<String> {
-        let specialized = self.specialized(launch, launch.buffers_are_distinct(&self.flat), &[])?;
+        let specialized = self.specialized(launch, launch.buffers_are_distinct(&self.flat), None)?;
         Ok(specialized.compile(&specialized.general_bounds().plan(&launch.described()))?.text)
     }
 

@@ -4,7 +4,7 @@ use abreast_compile::Flat;
 use abreast_ir::{Binding, Origin, Parameter, ParameterKind, Space, Span};
 use abreast_source::Diagnostic;
 
-use crate::{Argument, Buffer, Error, ErrorKind, Fault, Kernel, Result};
+use crate::{Argument, Buffer, DeviceKind, Error, ErrorKind, Fault, Kernel, Result};
 
 /// A fresh print buffer. Only the pages that a kernel fills take memory.
 pub(super) fn print_buffer() -> Result<Buffer> {
@@ -60,6 +60,23 @@ impl Kernel {
 
     pub(super) fn render(&self, diagnostic: &Diagnostic) -> String {
         diagnostic.render(self.compiled().executable().sources()).trim_end().into()
+    }
+
+    /// Names the kernel and its limit in a device's report that the limit has passed. Other errors stay as they are.
+    pub(super) fn reword_timeout(&self, error: Error) -> Error {
+        let (signature, device) = (self.signature(), self.device());
+        let Some(limit) = device.settings.time_limit.filter(|_| error.kind == ErrorKind::Timeout) else { return error };
+        let outcome = match device.info().kind {
+            DeviceKind::Cpu | DeviceKind::Interpreter => {
+                "it was stopped, and its buffers hold what it had written".into()
+            }
+            DeviceKind::Cuda | DeviceKind::Vulkan => {
+                format!("`{}` cannot stop a kernel, so it may run until this process ends", device.info().id)
+            }
+        };
+        let message = format!("the kernel `{}` passed its time limit of {limit:?}", signature.name);
+        let diagnostic = Diagnostic::error(signature.span, message).with_note(Span::default(), outcome);
+        Error::new(ErrorKind::Timeout, self.render(&diagnostic))
     }
 
     /// `bytes` is the length of the access, or zero if that is not known.

@@ -9,5 +9,6 @@ pub mod console;
 pub mod fork;
 pub mod library;
 pub mod memory;
+pub mod perf;
 pub mod processor;
 pub mod thread;

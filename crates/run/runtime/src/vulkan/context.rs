@@ -1,11 +1,13 @@
 //! A logical device with its one queue, and the objects that are made from it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use ash::vk;
 
 use super::{Vulkan, failed};
-use crate::Result;
+use crate::{Error, ErrorKind, Result};
 
 /// A logical device, which lives as long as the process.
 pub struct Context {
@@ -15,6 +17,10 @@ pub struct Context {
     memory: vk::PhysicalDeviceMemoryProperties,
     /// Vulkan wants both used by one thread at a time.
     queue: Mutex<(vk::Queue, vk::CommandBuffer)>,
+    /// Tells that the latest submission has ended.
+    fence: vk::Fence,
+    /// Whether that submission passed its time limit, and may still be running.
+    is_overdue: AtomicBool,
 }
 
 impl Context {
@@ -79,12 +85,25 @@ impl Context {
             ("StorageTexelBufferArrayNonUniformIndexing", v12.shader_storage_texel_buffer_array_non_uniform_indexing),
         ];
         let missing = optional.into_iter().filter(|it| it.1 == vk::FALSE).map(|it| it.0).collect();
-        Ok(Self { device, missing, memory, queue: Mutex::new((queue, commands)) })
+        // SAFETY: the description is the default.
+        let fence = unsafe { device.create_fence(&Default::default(), None) }.map_err(failed("make a fence"))?;
+        Ok(Self { device, missing, memory, queue: Mutex::new((queue, commands)), fence, is_overdue: false.into() })
     }
 
     /// Runs the commands that `record` gives, ordered after all before them, and waits for their end.
     pub fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
+        self.submit_within(None, record)
+    }
+
+    /// As [`Self::submit`], but it waits no longer than `limit`. Commands cannot be taken back, so the device then
+    /// refuses more until they have ended.
+    pub fn submit_within(&self, limit: Option<Duration>, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
         let guard = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: the fence is this device's, and the lock keeps other threads from resetting it.
+        if self.is_overdue.load(Ordering::Relaxed) && unsafe { self.device.get_fence_status(self.fence) } == Ok(false) {
+            return Err(Error::new(ErrorKind::Device, "the device still runs a kernel that passed its time limit"));
+        }
+        let nanoseconds = limit.and_then(|limit| limit.as_nanos().try_into().ok()).unwrap_or(u64::MAX);
         let ((queue, commands), device) = (*guard, &self.device);
         let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the lock gives this thread the queue and the buffer, and the last submission has ended.
@@ -94,15 +113,14 @@ impl Context {
                 record(commands);
                 self.barrier(commands, &[]);
                 device.end_command_buffer(commands)?;
-                device.queue_submit(
-                    queue,
-                    &[vk::SubmitInfo::default().command_buffers(&[commands])],
-                    vk::Fence::null(),
-                )?;
-                device.queue_wait_idle(queue)
+                device.reset_fences(&[self.fence])?;
+                device.queue_submit(queue, &[vk::SubmitInfo::default().command_buffers(&[commands])], self.fence)?;
+                device.wait_for_fences(&[self.fence], true, nanoseconds)
             })
         };
-        result.map_err(failed("run its commands"))
+        let is_overdue = result == Err(vk::Result::TIMEOUT);
+        self.is_overdue.store(is_overdue, Ordering::Relaxed);
+        if is_overdue { Err(Error::timeout()) } else { result.map_err(failed("run its commands")) }
     }
 
     /// Orders every access before it with every one after, the host's included.
@@ -119,7 +137,7 @@ impl Context {
 
 type Destroyer = Box<dyn FnOnce(&ash::Device) + Send + Sync>;
 
-/// Objects that are destroyed together, the newest first. No submission is under way then, as each is waited for.
+/// Objects that are destroyed together, the newest first. While an overdue submission may use them, they are leaked.
 pub struct Objects {
     pub context: &'static Context,
     destroyers: Vec<Destroyer>,
@@ -170,6 +188,8 @@ impl Objects {
 
 impl Drop for Objects {
     fn drop(&mut self) {
-        self.destroyers.drain(..).rev().for_each(|destroy| destroy(&self.context.device));
+        if !self.context.is_overdue.load(Ordering::Relaxed) {
+            self.destroyers.drain(..).rev().for_each(|destroy| destroy(&self.context.device));
+        }
     }
 }

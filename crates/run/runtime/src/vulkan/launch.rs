@@ -131,7 +131,7 @@ impl Shader {
             }
             formats.push((descriptor.binding, format));
         }
-        self.pipelines.get(&formats, || self.compile(&formats))
+        self.pipelines.get(&formats, || Ok(launch.account.compile(|| self.compile(&formats))?.0))
     }
 
     fn compile(&self, formats: &[(u32, ImageFormat)]) -> Result<(vk::Pipeline, Objects)> {
@@ -297,7 +297,7 @@ impl Prepared for Shader {
         }
         let (device, general, compute) = (&context.device, vk::ImageLayout::GENERAL, vk::PipelineBindPoint::COMPUTE);
         // SAFETY: every descriptor is written, each image's buffer holds its texels, and all outlive the submission.
-        context.submit(|commands| unsafe {
+        let record = |commands| unsafe {
             context.barrier(commands, &images.iter().map(Image::first_barrier).collect::<Vec<_>>());
             for image in &images {
                 device.cmd_copy_buffer_to_image(commands, image.buffer, image.image, general, &[image.region]);
@@ -310,7 +310,8 @@ impl Prepared for Shader {
             for image in images.iter().filter(|image| image.writable) {
                 device.cmd_copy_image_to_buffer(commands, image.image, general, image.buffer, &[image.region]);
             }
-        })?;
+        };
+        launch.account.run(launch.grid.items(), || context.submit_within(launch.time_limit, record))?;
         Ok(None)
     }
 

@@ -1,5 +1,5 @@
-//! Buffers that a kernel only adds to, such as a histogram's bins. Each thread adds to a copy of its own, with no locks
-//! and no cache line to fight over, and to the buffer when it is done.
+//! Privatised atomics: buffers that a kernel only adds to, such as a histogram's bins. Each thread adds to a copy of its
+//! own, with no locks and no cache line to fight over, and to the buffer when it is done.
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
@@ -13,7 +13,7 @@ const SHORT: u64 = 4096;
 const LONGEST: u64 = 4 << 20;
 
 /// The origins that are only added to, with old values that nobody looks at, each with the length of its integers.
-pub struct Tallies(Vec<(usize, u32)>);
+pub struct PrivatizedAtomics(Vec<(usize, u32)>);
 
 /// One thread's table of origins, with the copies that it points to.
 pub struct Copies<'a> {
@@ -21,7 +21,7 @@ pub struct Copies<'a> {
     copies: Vec<(&'a Origin, u32, Vec<u64>)>,
 }
 
-impl Tallies {
+impl PrivatizedAtomics {
     pub fn of(flat: &Flat) -> Self {
         const OTHERWISE: u32 = 1;
         let mut uses = vec![0; flat.program.origin_count as usize];

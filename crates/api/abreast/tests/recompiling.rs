@@ -1,0 +1,53 @@
+//! What a kernel is compiled for as it keeps running, on a clock by which compiling takes 1 ms and a launch about 5 µs.
+
+use std::cell::Cell;
+
+use abreast::{Activity, Buffer, Device, Kernel, Source};
+
+fn clock(activity: Activity) -> u64 {
+    thread_local!(static NOW: [Cell<u64>; 2] = Default::default());
+    let step = if activity == Activity::Compiling { 1_000_000 } else { 1_500 };
+    NOW.with(|now| now[activity as usize].replace(now[activity as usize].get() + step))
+}
+
+fn kernel(text: &str) -> Kernel {
+    let cpu = Device::named("cpu").unwrap().with_clock(clock);
+    Source::new("k.cl", text).build().unwrap().kernel("k", cpu).unwrap()
+}
+
+const ADD: &str = "kernel void k(global int *a, int n, int step) {
+    if (get_global_id(0) < n) a[get_global_id(0)] += step;
+}";
+
+#[test]
+fn changing_lengths_share_general_code() {
+    let (kernel, mut random) = (kernel(ADD), fastrand::Rng::with_seed(1));
+    for step in 0..400 {
+        let bits = random.u32(3..13);
+        let length = random.usize(1..1 << bits);
+        let a = Buffer::<i32>::zeros(length).unwrap();
+        kernel.launch([length], &[&a, &(length as i32), &step]).unwrap();
+        assert_eq!(a.to_vec().unwrap(), vec![step; length]);
+    }
+    // General code for gangs, and for launches too small to fill one.
+    assert!(kernel.profile().recompiles <= 2, "{:?}", kernel.profile());
+}
+
+#[test]
+fn each_size_of_a_cycle_earns_its_own_code_within_the_budget() {
+    let (kernel, buffers) = (kernel(ADD), [640, 320, 160].map(|length| Buffer::<i32>::zeros(length).unwrap()));
+    let cycles = |steps: std::ops::Range<i32>| {
+        for (step, a) in steps.flat_map(|step| buffers.iter().map(move |a| (step, a))) {
+            kernel.launch([a.len()], &[a, &(a.len() as i32), &step]).unwrap();
+            let profile = kernel.profile();
+            // General code is compiled whatever it costs.
+            let optional = profile.recompiles.saturating_sub(1);
+            assert!(8 * u128::from(optional) <= profile.run_time.as_millis() + 1, "{profile:?}");
+        }
+        kernel.profile()
+    };
+    let (early, late) = (cycles(0..15_000), cycles(15_000..15_100));
+    assert_eq!(late.specialized_launches - early.specialized_launches, 300);
+    assert!(early.retuned_launches > 0, "{early:?}");
+    assert!(buffers.iter().all(|a| a.to_vec().unwrap() == vec![15_100 * 15_099 / 2; a.len()]));
+}
