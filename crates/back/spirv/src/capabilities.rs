@@ -36,7 +36,7 @@ pub fn of_stage(stage: Stage) -> (ExecutionModel, Capability) {
     }
 }
 
-pub fn of_builtin(builtin: BuiltIn, stage: Stage) -> Option<Capability> {
+pub fn of_builtin(builtin: BuiltIn, stage: Stage, version: Version) -> Option<Capability> {
     use BuiltIn::*;
     Some(match builtin {
         ClipDistance => Capability::ClipDistance,
@@ -44,9 +44,11 @@ pub fn of_builtin(builtin: BuiltIn, stage: Stage) -> Option<Capability> {
         PointSize if stage == Stage::Geometry => Capability::GeometryPointSize,
         PointSize if matches!(stage, Stage::Hull | Stage::Domain) => Capability::TessellationPointSize,
         PrimitiveId | Layer if stage == Stage::Pixel => Capability::Geometry,
-        Layer | ViewportIndex if matches!(stage, Stage::Vertex | Stage::Domain) => {
-            Capability::ShaderViewportIndexLayerEXT
-        }
+        Layer | ViewportIndex if matches!(stage, Stage::Vertex | Stage::Domain) => match builtin {
+            _ if version < Version::V1_5 => Capability::ShaderViewportIndexLayerEXT,
+            Layer => Capability::ShaderLayer,
+            _ => Capability::ShaderViewportIndex,
+        },
         ViewportIndex if stage != Stage::Mesh => Capability::MultiViewport,
         SampleId | SamplePosition => Capability::SampleRateShading,
         SubgroupSize | SubgroupLocalInvocationId | NumSubgroups | SubgroupId => Capability::GroupNonUniform,

@@ -9,15 +9,19 @@ mod bindings;
 mod capabilities;
 mod emit;
 mod locations;
+mod marks;
 mod options;
 pub mod reflect;
+mod survey;
 mod switches;
 mod writer;
 
 use abreast_ir::Module;
 use abreast_source::{Diagnostic, Diagnostics, Sources};
 
-pub use options::{BindingOptions, Convention, Heap, Options, ResourceClass, Shift, Slot, Version};
+pub use options::{
+    BindingOptions, Convention, DebugOptions, Denormals, Heap, Options, ResourceClass, Shift, Slot, Version,
+};
 pub use reflect::Reflection;
 
 /// A SPIR-V module.
@@ -32,12 +36,13 @@ pub struct Output {
 /// Compiles all of the module's entry points into one SPIR-V module.
 pub fn compile(module: &Module, options: &Options, sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Output> {
     let module = &*switches::split(module);
+    let survey = survey::Survey::of(module);
     let mut version = options.version.unwrap_or(Version::V1_0);
     loop {
-        let mut attempt = emit::module(module, options, version, sources);
+        let mut attempt = emit::module(module, &survey, options, version, sources);
         match attempt.later_version {
             // The version decides how buffers and interfaces are declared, so the whole module is written again.
-            Some((needed, ..)) if options.version.is_none() => version = needed,
+            Some((needed, ..)) if options.version.is_none() || options.may_raise_version => version = needed,
             later => {
                 if let Some((needed, feature, span)) = later {
                     let error = Diagnostic::error(span, format!("{feature} needs SPIR-V {needed}, not {version}"));

@@ -4,8 +4,19 @@ use abreast_ir::shader::{EntryPoint, Stage, Storage, Variable, VariableId};
 use abreast_ir::{Layout, LayoutData, Layouts, Module};
 use abreast_source::Diagnostic;
 use rustc_hash::FxHashMap;
+use spirv::Decoration;
 
 use crate::{Convention, Options};
+
+/// The 32-bit components in a location.
+const COMPONENTS: u32 = 4;
+
+/// Where a variable starts.
+#[derive(Clone, Copy)]
+pub struct Location {
+    pub number: u32,
+    pub component: u32,
+}
 
 /// The location of each input and output that is not built in.
 pub fn assign(
@@ -13,13 +24,22 @@ pub fn assign(
     entry: &EntryPoint,
     options: &Options,
     errors: &mut Vec<Diagnostic>,
-) -> FxHashMap<VariableId, u32> {
+) -> FxHashMap<VariableId, Location> {
     let variables = &module.shaders.variables;
     let dxc = options.convention == Convention::Dxc;
     let mut locations = FxHashMap::default();
     for storage in [Storage::Input, Storage::Output] {
         let mut listed = entry.interface.clone();
-        listed.retain(|&id| variables[id].storage == storage && variables[id].attributes.builtin.is_none());
+        listed.retain(|&id| variables[id].storage == storage && !places_itself(&variables[id]));
+        let at_an_end =
+            matches!((entry.stage, storage), (Stage::Vertex, Storage::Input) | (Stage::Pixel, Storage::Output));
+        let any_is_stated = listed.iter().any(|&id| variables[id].attributes.location.is_some());
+        if options.packed_locations && !(at_an_end || any_is_stated || options.alphabetical_locations) {
+            listed.sort_by_key(|&id| !variables[id].attributes.patch);
+            let mut used = Vec::new();
+            locations.extend(listed.into_iter().map(|id| (id, pack(&module.layouts, &variables[id], &mut used))));
+            continue;
+        }
         // The two tessellation stages declare patch and vertex data in different orders, and must still agree.
         let tessellated =
             matches!((entry.stage, storage), (Stage::Hull, Storage::Output) | (Stage::Domain, Storage::Input));
@@ -52,15 +72,50 @@ pub fn assign(
                 next = next.saturating_add(count);
                 start
             });
-            if let Some(other) = clash(start).filter(|_| variable.attributes.decorations.is_empty()) {
+            if let Some(other) = clash(start).filter(|_| !is_decorated(variable, Decoration::Component)) {
                 let message = format!("`{}` overlaps `{}` at location {start}", variable.name, variables[other.3].name);
                 errors.push(Diagnostic::error(variable.span, message));
             }
             taken.push((start, start.saturating_add(count), index, id));
-            locations.insert(id, start);
+            locations.insert(id, Location { number: start, component: 0 });
         }
     }
     locations
+}
+
+fn is_decorated(variable: &Variable, decoration: Decoration) -> bool {
+    variable.attributes.decorations.iter().any(|stated| stated.number == decoration as u32)
+}
+
+/// Whether a variable is built in, or inline SPIR-V gives it its place.
+fn places_itself(variable: &Variable) -> bool {
+    variable.attributes.builtin.is_some()
+        || is_decorated(variable, Decoration::BuiltIn)
+        || is_decorated(variable, Decoration::Location)
+}
+
+/// Puts a variable in the first locations that have room for it, given the components that are `used` in each.
+fn pack(layouts: &Layouts, variable: &Variable, used: &mut Vec<u32>) -> Location {
+    let mut element = variable.layout;
+    while let LayoutData::Array { element: inner, .. } = layouts[element] {
+        element = inner;
+    }
+    let (components, alignment) = match layouts[element] {
+        LayoutData::Value { ty, .. } => {
+            let words = ty.scalar().size().div_ceil(4);
+            ((words * u32::from(ty.count())).min(COMPONENTS), words)
+        }
+        _ => (COMPONENTS, 1),
+    };
+    // No device has this many locations, so a larger count need not be exact.
+    let count = location_count(layouts, variable).clamp(1, 1 << 12) as usize;
+    let first_free = |run: &[u32]| run.iter().max().map_or(0, |most| most.next_multiple_of(alignment));
+    let fitting = used.windows(count).position(|run| first_free(run) + components <= COMPONENTS);
+    let start = fitting.unwrap_or(used.len());
+    used.resize(used.len().max(start + count), 0);
+    let component = first_free(&used[start..start + count]);
+    used[start..start + count].fill(component + components);
+    Location { number: start as u32, component }
 }
 
 fn target_index(variable: &Variable) -> Option<u32> {

@@ -64,14 +64,20 @@ pub enum Convention {
 pub struct Options {
     /// The version to write. Without one, it is the lowest that has all that the shader uses.
     pub version: Option<Version>,
+    /// Whether a later version is written where the shader needs one, though one is given.
+    pub may_raise_version: bool,
+    /// The greatest bound on ids, if it is not the one that SPIR-V guarantees.
+    pub id_limit: Option<u32>,
     /// Whose interface to give.
     pub convention: Convention,
     /// How resources get their bindings.
     pub bindings: BindingOptions,
     /// The entry point's name in SPIR-V, if not its name in the source.
     pub entry_name: Option<String>,
-    /// Whether to record the source line of each instruction.
-    pub debug_lines: bool,
+    /// What to record for a debugger.
+    pub debug: DebugOptions,
+    /// The shader model to state, if not 6.0.
+    pub shader_model: Option<(u32, u32)>,
     /// Whether to leave out the names of variables, types and members.
     pub strip_names: bool,
     /// Whether to record semantics and counters in `SPV_GOOGLE_hlsl_functionality1` decorations.
@@ -82,6 +88,8 @@ pub struct Options {
     pub preserve_interface: bool,
     /// Whether to give locations in the alphabetical order of semantics.
     pub alphabetical_locations: bool,
+    /// Whether variables between stages share locations. None of them may then be a matrix.
+    pub packed_locations: bool,
     /// Whether to negate the y of the position that is written.
     pub invert_y: bool,
     /// Whether a pixel shader's position has Direct3D's w, the reciprocal of Vulkan's.
@@ -98,12 +106,55 @@ pub struct Options {
     pub flatten_resource_arrays: bool,
     /// Whether `discard` demotes to a helper invocation, as it always does from SPIR-V 1.6.
     pub demote: bool,
-    /// Whether all arithmetic is `precise`.
-    pub all_precise: bool,
+    /// Whether all arithmetic is `precise`, and keeps signed zeros, infinities and NaNs.
+    pub strict_floats: bool,
+    /// Whether `min` and `max` may assume that no operand is a NaN.
+    pub finite_floats: bool,
+    /// What must become of denormal 32-bit floats, if that is not left to the device.
+    pub denormals: Option<Denormals>,
+    /// Whether to use the Vulkan memory model, as a module also does if the source asks for its capability.
+    pub vulkan_memory_model: bool,
+    /// Whether the quads of a compute shader are made by renumbering its threads, which needs no extension.
+    pub renumbers_quads: bool,
     /// Whether entry points ask for maximal reconvergence.
     pub maximal_reconvergence: bool,
     /// The extensions that the module may use, if not all. `KHR` stands for all of Khronos's.
     pub allowed_extensions: Option<Vec<String>>,
+}
+
+/// What to record for a debugger.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DebugOptions {
+    /// The names of the source files.
+    pub files: bool,
+    /// Their text.
+    pub source: bool,
+    /// The line of each instruction.
+    pub lines: bool,
+    /// Functions, blocks, variables and their types, in `NonSemantic.Shader.DebugInfo.100`.
+    pub scopes: bool,
+    /// The flags that the shader was compiled with, by which a debugger can compile it again.
+    pub flags: Option<String>,
+}
+
+impl DebugOptions {
+    /// The files, their text and the line of each instruction.
+    pub fn lines() -> Self {
+        Self { files: true, source: true, lines: true, ..Self::default() }
+    }
+
+    /// Scopes, variables and lines, with the text of the files if `source`.
+    pub fn scopes(source: bool) -> Self {
+        Self { source, scopes: true, ..Self::lines() }
+    }
+}
+
+/// What becomes of denormal floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Denormals {
+    Preserved,
+    Flushed,
 }
 
 /// A place in the descriptor sets.

@@ -126,7 +126,7 @@ pub struct Member {
     pub ty: DataType,
 }
 
-fn scalar_name(scalar: Scalar, signed: bool) -> &'static str {
+pub(crate) fn scalar_name(scalar: Scalar, signed: bool) -> &'static str {
     let (if_signed, otherwise) = match scalar {
         Scalar::Bool => ("bool", "bool"),
         Scalar::I8 => ("int8_t", "uint8_t"),

@@ -72,9 +72,13 @@ pub struct Writer {
     pub extensions: BTreeSet<String>,
     pub entry_points: Section,
     pub modes: Section,
+    pub sources: Section,
     pub names: Section,
+    pub processes: Section,
     pub decorations: Section,
     pub declarations: Section,
+    /// The variables that must follow all else that is declared: an id in a decoration comes before its target.
+    last_variables: Section,
     pub functions: Section,
     imports: Section,
     strings: Section,
@@ -147,6 +151,18 @@ impl Writer {
             None => self.declarations.raw(op as u32, &[id], operands),
         }
         id
+    }
+
+    /// Declares a global variable that no other declaration uses.
+    pub fn last_variable(&mut self, class: StorageClass, target: Id) -> Id {
+        let (pointer, id) = (self.pointer_type(class, target), self.new_id());
+        self.last_variables.put(Op::Variable, &[pointer, id, class as u32]);
+        id
+    }
+
+    /// Puts the last variables among the declarations, so that debug information can follow them.
+    pub fn close_variables(&mut self) {
+        self.declarations.append(std::mem::take(&mut self.last_variables));
     }
 
     /// Declares a type, or a constant of type `ty`, unless an equal one exists.
@@ -252,8 +268,8 @@ impl Writer {
         module.append(self.entry_points);
         module.append(self.modes);
         module.append(self.strings);
-        module.put(Op::Source, &[spirv::SourceLanguage::HLSL as u32, 600]);
-        for section in [self.names, self.decorations, self.declarations, self.functions] {
+
+        for section in [self.sources, self.names, self.processes, self.decorations, self.declarations, self.functions] {
             module.append(section);
         }
         module

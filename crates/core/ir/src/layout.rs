@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::shader::Decoration;
 use crate::{IdVec, Layout, Scalar, Type};
 
 /// The type of an object in memory, with every offset fixed.
@@ -56,6 +57,8 @@ pub struct Field {
     pub layout: Layout,
     /// Its distance in bytes from the start of the struct.
     pub offset: u32,
+    /// What SPIR-V is to say about it, beside its place.
+    pub decorations: Vec<Decoration>,
 }
 
 /// The layouts of a module. Equal layouts have equal ids.

@@ -194,6 +194,27 @@ impl Sources {
         span.expansion().is_some()
     }
 
+    /// As [`Self::location`], but in the file's own text, whatever `#line` says.
+    pub fn written_location(&self, span: Span) -> Option<Location<'_>> {
+        let position = self.site(span).start;
+        let file = &self.files[self.files.partition_point(|file| file.base <= position).checked_sub(1)?];
+        let (index, range) = file.text.line(position - file.base);
+        let column = position - file.base - range.start as u32 + 1;
+        Some(Location { file: self.text(file.name), line: index + 1, column })
+    }
+
+    /// The name of each file, once and in the order of reading, and its text with the lines that it was written in.
+    pub fn written_files(&self) -> impl Iterator<Item = (&str, String)> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.files.iter().filter(move |file| seen.insert(file.name)).map(|file| {
+            let Text { joined, joins, .. } = &*file.text;
+            let cuts: Vec<usize> =
+                [0].into_iter().chain(joins.iter().map(|&at| at as usize)).chain([joined.len()]).collect();
+            let pieces: Vec<&str> = cuts.windows(2).map(|pair| &joined[pair[0]..pair[1]]).collect();
+            (self.text(file.name), pieces.join("\\\n"))
+        })
+    }
+
     /// The text in a file that gave rise to `span`.
     pub(crate) fn site(&self, span: Span) -> Span {
         span.expansion().map_or(span, |index| self.expansions.get(index).map_or(Span::default(), |e| e.root))

@@ -256,14 +256,14 @@ pub struct Expr {
     pub span: Span,
 }
 
-/// What an attribute asks of a loop.
+/// What an attribute asks of a loop, an `if` or a `switch`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Hint {
     #[default]
     None,
-    /// `[unroll]`.
+    /// `[unroll]` or `[flatten]`.
     Expand,
-    /// `[loop]`.
+    /// `[loop]`, `[fastopt]` or `[branch]`.
     Keep,
 }
 
@@ -312,6 +312,8 @@ pub struct Program {
     pub(crate) uniform_parts: Vec<(VariableId, VariableId, u32)>,
     /// The statics outside functions whose initialisers call a function.
     pub(crate) effectful_statics: Vec<VariableId>,
+    /// The conditions and selectors whose statements have `[branch]` or `[flatten]`.
+    pub(crate) branch_hints: rustc_hash::FxHashMap<ExprId, Hint>,
     /// The end of the source.
     pub(crate) end: Span,
 }

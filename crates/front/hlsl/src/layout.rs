@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ast::Modifiers;
 use crate::options::{Options, Packing};
-use crate::types::{Numeric, Shape, StructId, Type, Types};
+use crate::types::{Numeric, Scalar, Shape, StructId, Type, Types};
 
 /// A set of packing rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -148,17 +148,23 @@ impl Layouts {
             let ty = field.declaration.ty;
             let row_major = field.declaration.is(Modifiers::ROW_MAJOR);
             let extent = self.member_extent(types, ty, rule, row_major, relaxed);
-            if let (Some(bits), Some((size, used)), Some(&last)) = (field.bits, open_word, positions.last())
-                && size == extent.size
-                && used + bits <= size * 8
+            if let (Some(bits), Some((word, used)), Some(&last)) = (field.bits, open_word, positions.last())
+                && word == word_of(ty)
+                && used + bits <= 8 * extent.size
             {
                 positions.push(Position { shift: used, ..last });
-                open_word = Some((size, used + bits));
+                open_word = Some((word, used + bits));
                 continue;
             }
-            open_word = field.bits.map(|bits| (extent.size, bits));
+            open_word = field.bits.map(|bits| (word_of(ty), bits));
             let contents = types.contents(ty);
-            if !contents.data && (rule != Rule::Private || !contents.resources) {
+            let is_member = match rule {
+                Rule::Private => contents.data || contents.resources,
+                Rule::Standard { loosening: Loosening::Glslang, .. } => contents.data,
+                // An empty struct takes no room, but is aligned like any other.
+                _ => contents.data || (ty.is_aggregate() && !contents.resources),
+            };
+            if !is_member {
                 positions.push(Position { offset: next, shift: 0, member: None });
                 continue;
             }
@@ -195,6 +201,11 @@ impl Layouts {
     }
 }
 
+/// The type of the word that holds a bit-field of type `ty`. Bit-fields share a word only if they agree on it.
+pub fn word_of(ty: Type) -> Scalar {
+    ty.numeric().map(|numeric| numeric.scalar).filter(|scalar| scalar.is_integer()).unwrap_or(Scalar::Uint)
+}
+
 /// How many vectors a matrix is stored as, and their length. `None` for what is stored as one vector or scalar.
 pub fn stored_lines(shape: Shape, rule: Rule, row_major: bool) -> Option<(u8, u8)> {
     let Shape::Matrix(rows, columns) = shape else { return None };
@@ -204,7 +215,7 @@ pub fn stored_lines(shape: Shape, rule: Rule, row_major: bool) -> Option<(u8, u8
 
 fn repeat(element: Extent, count: u32, rule: Rule) -> Extent {
     let alignment = element.alignment.max(rule.least_alignment());
-    let stride = align(element.size, alignment);
+    let stride = align(element.size.max((rule != Rule::Private).into()), alignment);
     let last = if rule == Rule::Registers { element.size } else { stride };
     let size = count.checked_sub(1).map_or(0, |others| stride.saturating_mul(others).saturating_add(last));
     Extent { size, alignment, stride }

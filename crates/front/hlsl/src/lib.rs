@@ -25,7 +25,7 @@ use abreast_ir::Module;
 use abreast_source::{Diagnostics, Sources, Token};
 
 pub use ast::Program;
-pub use options::{Dialect, Options, Packing, predefined};
+pub use options::{Detail, Dialect, Options, Packing, predefined};
 use report::Report;
 
 /// Parses and checks a preprocessed translation unit. Gives `None` after reporting an error.
@@ -36,8 +36,8 @@ pub fn parse(sources: &Sources, tokens: &[Token], options: &Options, diagnostics
 }
 
 /// Makes the IR of the entry points that the program's options select. Gives `None` after reporting an error.
-pub fn lower(program: &Program, diagnostics: &mut Diagnostics) -> Option<Module> {
+pub fn lower(program: &Program, detail: Detail, diagnostics: &mut Diagnostics) -> Option<Module> {
     let mut report = Report::default();
-    let module = lower::lower(program, &mut report);
+    let module = lower::lower(program, detail, &mut report);
     report.finish(module, diagnostics)
 }

@@ -45,6 +45,8 @@ pub struct Options {
     pub row_major: bool,
     /// Whether `half` and the `min16` types have 16 bits.
     pub native_16bit: bool,
+    /// Whether matrices in byte-address buffers lie row by row, and not column by column.
+    pub raw_row_major: bool,
     /// Whether Direct3D 9's samplers and semantics are understood.
     pub dx9_compatible: bool,
     /// Whether arithmetic on constants that may raise a floating-point exception is left for the shader to do.
@@ -62,6 +64,7 @@ impl Default for Options {
             packing: Packing::Relaxed,
             row_major: false,
             native_16bit: false,
+            raw_row_major: false,
             dx9_compatible: false,
             keeps_exceptions: false,
         }
@@ -77,6 +80,21 @@ impl Options {
     pub(crate) fn short_circuits(&self) -> bool {
         self.version >= 2021 && !self.lenient()
     }
+}
+
+/// What the IR is to say beyond what a shader computes. Only the SPIR-V back end has a use for any of it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Detail {
+    /// What the source asks of the device's compiler: relaxed precision, branches, calls and coherent views of a heap.
+    pub marks: bool,
+    /// The type of each resource, as the source names it.
+    pub resource_types: bool,
+    /// Whether the matrices that pass between stages are arrays of rows, which can share their locations.
+    pub packed_interface: bool,
+    /// Notes of scopes and variables, for a debugger.
+    pub notes: bool,
+    /// Whether those keep every value that a variable is given, though nothing else needs it.
+    pub keeps_values: bool,
 }
 
 /// The stages as `__SHADER_STAGE_…` names them, with their numbers. A library, or a ray-tracing stage, has none.

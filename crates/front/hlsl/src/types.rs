@@ -41,6 +41,11 @@ impl Scalar {
         !self.is_float() && self != Scalar::Bool
     }
 
+    /// Whether it is a `min16` type, which has 32 bits in memory and may have 16 in arithmetic.
+    pub fn is_relaxed(self) -> bool {
+        matches!(self, Scalar::Min16Int | Scalar::Min16Uint | Scalar::Min16Float)
+    }
+
     pub fn is_literal(self) -> bool {
         matches!(self, Scalar::LiteralInt | Scalar::LiteralFloat)
     }
@@ -367,6 +372,11 @@ impl Types {
             ty = array.element;
         }
         ty
+    }
+
+    /// Whether it is a matrix, or an array of them.
+    pub fn holds_matrices(&self, ty: Type) -> bool {
+        matches!(self.innermost(ty), Type::Numeric(Numeric { shape: Shape::Matrix(..), .. }))
     }
 
     pub fn contents(&self, ty: Type) -> Contents {

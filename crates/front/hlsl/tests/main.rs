@@ -25,7 +25,8 @@ fn compile(text: &str, options: &Options) -> Outcome {
         let tokens = Some(preprocess(&mut sources, file, &config, &mut NoIncludes, &mut diagnostics));
         let tokens = tokens.filter(|_| !diagnostics.has_errors());
         let program = tokens.and_then(|tokens| abreast_hlsl::parse(&sources, &tokens, options, &mut diagnostics));
-        let module = program.as_ref().and_then(|program| abreast_hlsl::lower(program, &mut diagnostics));
+        let module =
+            program.as_ref().and_then(|program| abreast_hlsl::lower(program, Default::default(), &mut diagnostics));
         assert_eq!(module.is_none(), diagnostics.has_errors());
         module.iter().for_each(|module| module.verify().unwrap());
         let messages = diagnostics.iter().map(|each| {

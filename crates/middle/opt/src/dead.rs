@@ -2,6 +2,7 @@
 //!
 //! It marks from the effects backwards, so values that only feed each other round a loop go too.
 
+use abreast_ir::shader::ShaderOp;
 use abreast_ir::{Definition, Effect, Function, Id, IdVec, Instruction, Op, Region, Value};
 
 use crate::calls::Summaries;
@@ -66,7 +67,7 @@ impl Marker<'_> {
                     self.links[instruction].next_exit = self.links[label].next_exit;
                     self.links[label].next_exit = instruction;
                 }
-                Op::Return => self.keep(instruction),
+                Op::Return | Op::Shader(ShaderOp::Note { is_kept: true, .. }) => self.keep(instruction),
                 Op::Call(callee) if !self.summaries[callee].has_effects => {}
                 op if op.is_construct() => self.link_construct(instruction),
                 op if op.effect() == Effect::Writes => self.keep(instruction),
@@ -168,9 +169,29 @@ impl Marker<'_> {
     }
 }
 
+/// Whether an instruction is a note for a debugger. If so, it stays, but without the values that go.
+fn keep_note(function: &mut Function, instruction: Instruction, is_used: &[bool]) -> bool {
+    if !matches!(function.op(instruction), Op::Shader(ShaderOp::Note { .. })) {
+        return false;
+    }
+    // The first operand is a frame, which only a note or a caller gives.
+    for position in 1..function.operands(instruction).len() {
+        let value = function.operands(instruction)[position];
+        let is_computed = matches!(function.definition(value), Definition::Result(_) | Definition::Parameter(_));
+        if is_computed && !is_used[value.index()] {
+            function.operands_mut(instruction)[position] = function.undefined(function.ty(value));
+        }
+    }
+    true
+}
+
 fn sweep(function: &mut Function, region: Region, links: &IdVec<Instruction, Links>, is_used: &[bool]) {
     let mut instructions = std::mem::take(&mut function.regions[region].instructions);
-    instructions.retain(|&instruction| links[instruction].is_live || function.op(instruction).is_terminator());
+    instructions.retain(|&instruction| {
+        links[instruction].is_live
+            || function.op(instruction).is_terminator()
+            || keep_note(function, instruction, is_used)
+    });
     for &construct in &instructions {
         if !function.op(construct).is_construct() {
             continue;

@@ -1,7 +1,7 @@
-//! Decides which of a shader's calls are inlined: all of them, unless that would explode or nest too deeply. Then only
-//! those are that no back end can make.
+//! Decides which of a shader's calls are inlined: all but those of `[noinline]` functions, unless that would explode or
+//! nest too deeply. Those that no back end can make always are.
 
-use abreast_ir::{Function, FunctionId, Id, IdVec, LayoutData, Module, Op, Region, Space, Type};
+use abreast_ir::{Function, FunctionId, Id, IdVec, Inlining, LayoutData, Module, Op, Region, Space, Type};
 
 use crate::calls::{Summaries, callees};
 
@@ -17,7 +17,9 @@ const PARAMETER_LIMIT: usize = 128;
 
 /// For each function, whether its calls are inlined. Needs each function to come after its callees.
 pub(crate) fn inlined(module: &Module, summaries: &Summaries) -> IdVec<FunctionId, bool> {
-    if !explodes(module, summaries) {
+    let is_asked_to_stay = |function: &Function| function.inlining == Inlining::Never;
+    let inlines_all = !explodes(module, summaries);
+    if inlines_all && !module.functions.items.iter().any(is_asked_to_stay) {
         return IdVec::filled(true, module.functions.len());
     }
     // A handle in memory can be followed to its resource only within one function.
@@ -40,7 +42,8 @@ pub(crate) fn inlined(module: &Module, summaries: &Summaries) -> IdVec<FunctionI
             || function.parameters().len() > PARAMETER_LIMIT
             || function.result_types.iter().any(|ty| matches!(ty, Type::Handle(_) | Type::Pointer(_)))
     };
-    module.functions.items.iter().map(cannot_be_called).collect::<Vec<_>>().into()
+    let is_inlined = |function: &Function| (inlines_all && !is_asked_to_stay(function)) || cannot_be_called(function);
+    module.functions.items.iter().map(is_inlined).collect::<Vec<_>>().into()
 }
 
 fn explodes(module: &Module, summaries: &Summaries) -> bool {

@@ -74,10 +74,13 @@ fn check(path: &Path) -> Result<(), String> {
     check_messages(&text, "warning: ", &shader.warnings)?;
     check_validity(&shader)?;
     check_listing(&text, &shader)?;
-    for version in
-        [Version::V1_3, Version::V1_5, Version::V1_6].into_iter().filter(|&it| it > shader.reflection.version)
-    {
-        let flags = format!("-Zi -fspv-target-env={}", version.environment());
+    let debugging = [
+        (Version::V1_3, "-Zi"),
+        (Version::V1_5, "-Od -fspv-debug=vulkan-with-source"),
+        (Version::V1_6, "-fspv-debug=vulkan-with-source"),
+    ];
+    for (version, debug) in debugging.into_iter().filter(|it| it.0 > shader.reflection.version) {
+        let flags = format!("{debug} -fspv-target-env={}", version.environment());
         let later = compile(&flags).map_err(|error| error.to_string());
         later.and_then(|shader| check_validity(&shader)).map_err(|error| format!("with {flags}: {error}"))?;
     }

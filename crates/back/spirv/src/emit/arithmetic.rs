@@ -1,50 +1,13 @@
 //! Arithmetic, comparisons and choices.
 
-use abreast_ir::shader::ShaderOp;
-use abreast_ir::{Binary, Compare, Definition, Function, Op as Ir, Scalar, Ternary, Type, Unary, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use abreast_ir::{Binary, Compare, Op as Ir, Scalar, Ternary, Type, Unary, Value};
+
 use spirv::{Decoration, GlslStd450Op as Glsl, Op};
 
 use super::entry::Body;
 use super::values::{Element, Item, Selected};
-use crate::Version;
 use crate::writer::Id;
-
-/// The values that lead to one that is marked precise.
-pub fn precise_values(function: &Function, across_calls: bool) -> FxHashSet<Value> {
-    let mut work = Vec::new();
-    let mut jumps: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
-    function.walk(function.body, &mut |instruction| {
-        let op = function.op(instruction);
-        if op == Ir::Shader(ShaderOp::Precise) || (across_calls && matches!(op, Ir::Call(_) | Ir::Return)) {
-            work.extend(function.operands(instruction));
-        }
-    });
-    if !work.is_empty() {
-        function.walk(function.body, &mut |instruction| {
-            let label = if let Ir::Continue(label) = function.op(instruction) { label } else { instruction };
-            let receivers = match function.op(label) {
-                Ir::Break(label) => function.results(label),
-                Ir::Loop(region, _) => &function.regions[region].parameters,
-                _ => &[],
-            };
-            for (&receiver, &value) in receivers.iter().zip(function.operands(instruction)) {
-                jumps.entry(receiver).or_default().push(value);
-            }
-        });
-    }
-    let mut precise = FxHashSet::default();
-    while let Some(value) = work.pop() {
-        if precise.insert(value) {
-            match (jumps.get(&value), function.definition(value)) {
-                (Some(sources), _) => work.extend(sources),
-                (_, Definition::Result(instruction)) => work.extend(function.operands(instruction)),
-                _ => {}
-            }
-        }
-    }
-    precise
-}
+use crate::{Convention, Version};
 
 impl Body<'_, '_> {
     /// An instruction whose result has the unsigned type `ty`.
@@ -63,13 +26,16 @@ impl Body<'_, '_> {
         self.glsl(op, ty, operands)
     }
 
-    pub fn unary(&mut self, op: Unary, value: Value) -> Id {
+    pub fn unary(&mut self, op: Unary, value: Value, result: Value) -> Id {
         let (ty, a) = (self.function.ty(value), self.any(value));
         let glsl = match op {
             Unary::Not if ty.scalar() == Scalar::Bool => return self.apply(Op::LogicalNot, ty, &[a]),
             Unary::Not => return self.apply(Op::Not, ty, &[a]),
             Unary::Negate => return self.apply(Op::SNegate, ty, &[a]),
-            Unary::FloatNegate => return self.apply(Op::FNegate, ty, &[a]),
+            Unary::FloatNegate => {
+                let id = self.apply(Op::FNegate, ty, &[a]);
+                return self.keep_precise(result, id);
+            }
             Unary::LeadingZeros
             | Unary::TrailingZeros
             | Unary::PopulationCount
@@ -201,6 +167,8 @@ impl Body<'_, '_> {
             SignedMax => return self.apply_glsl(Glsl::SMax, ty, &operands),
             UnsignedMin => return self.apply_glsl(Glsl::UMin, ty, &operands),
             UnsignedMax => return self.apply_glsl(Glsl::UMax, ty, &operands),
+            FloatMin if self.shared.options.finite_floats => return self.apply_glsl(Glsl::FMin, ty, &operands),
+            FloatMax if self.shared.options.finite_floats => return self.apply_glsl(Glsl::FMax, ty, &operands),
             FloatMin => return self.apply_glsl(Glsl::NMin, ty, &operands),
             FloatMax => return self.apply_glsl(Glsl::NMax, ty, &operands),
             RotateLeft => return self.funnel(true, ty, operands[0], operands[0], operands[1]),
@@ -243,7 +211,7 @@ impl Body<'_, '_> {
 
     pub fn keep_precise(&mut self, result: Value, id: Id) -> Id {
         if self.function.ty(result).scalar().is_float()
-            && (self.shared.options.all_precise || self.precise.contains(&result))
+            && (self.shared.options.strict_floats || self.marks.precise.contains(&result))
         {
             self.shared.writer.decorate(id, Decoration::NoContraction, &[]);
         }
@@ -283,6 +251,10 @@ impl Body<'_, '_> {
         match op {
             Ternary::Fma => {
                 let id = self.apply_glsl(Glsl::Fma, ty, &ids);
+                // DXC keeps every `mad` the same wherever it stands, as Direct3D does.
+                if self.shared.options.convention == Convention::Dxc {
+                    self.shared.writer.decorate(id, Decoration::NoContraction, &[]);
+                }
                 self.keep_precise(result, id)
             }
             Ternary::FunnelLeft | Ternary::FunnelRight => {

@@ -1,10 +1,9 @@
-//! Calls, which a shader has only if inlining them all would explode.
+//! Calls, which a shader has only for `[noinline]`, or if inlining them all would explode.
 //!
 //! SPIR-V cannot pass a resource, or a pointer to a part of something. So a function is written once for each *pattern*
 //! of such arguments: what they name and the constant steps from there are built in, and only ids are passed.
 
-use abreast_ir::shader::ShaderOp;
-use abreast_ir::{FunctionId, Module, Op as Ir, Type, Value};
+use abreast_ir::{FunctionId, Type, Value};
 use rustc_hash::FxHashMap;
 use spirv::{Op, StorageClass};
 
@@ -34,24 +33,6 @@ struct Instance {
 pub struct Calls {
     ids: FxHashMap<Instance, Id>,
     waiting: Vec<(Instance, Id)>,
-    /// Marks are followed within a function only. In a module with calls that has one, all that crosses a call has it.
-    pub are_precise: bool,
-    are_non_uniform: bool,
-}
-
-impl Calls {
-    pub fn new(module: &Module) -> Self {
-        let mut calls = Self::default();
-        if module.functions.len() > module.shaders.entry_points.len() {
-            for function in &module.functions.items {
-                function.walk(function.body, &mut |instruction| {
-                    calls.are_precise |= function.op(instruction) == Ir::Shader(ShaderOp::Precise);
-                    calls.are_non_uniform |= function.op(instruction) == Ir::Shader(ShaderOp::NonUniform);
-                });
-            }
-        }
-        calls
-    }
 }
 
 impl Argument {
@@ -100,6 +81,7 @@ impl Body<'_, '_> {
                 }) as Id
             }));
         }
+        self.interlock.iter_mut().for_each(|interlock| interlock.is_needed = true);
         if passed.len() > 255 {
             self.shared.fail("this call needs more than the 255 arguments that SPIR-V allows");
         }
@@ -114,7 +96,7 @@ impl Body<'_, '_> {
         for (&result, index) in results.iter().zip(0..) {
             let ty = self.type_of(result);
             let id = if results.len() > 1 { self.emit(Op::CompositeExtract, ty, &[returned, index]) } else { returned };
-            self.receive(result, id);
+            self.define(result, id);
         }
     }
 
@@ -146,11 +128,6 @@ impl Body<'_, '_> {
         }
     }
 
-    fn receive(&mut self, value: Value, id: Id) {
-        self.define(value, id);
-        self.non_uniform.extend(self.calls.are_non_uniform.then_some(value));
-    }
-
     /// Several results are returned as a struct.
     pub fn result_type(&mut self, types: &[Type]) -> Id {
         match types.iter().map(|&ty| self.ty(ty)).collect::<Vec<_>>()[..] {
@@ -174,13 +151,14 @@ impl Body<'_, '_> {
 
     /// Writes every function that has been called, and those that they call.
     pub fn write_callees(&mut self) {
-        while let Some((instance, id)) = self.calls.waiting.pop().filter(|_| self.shared.writer.bound() <= ID_LIMIT) {
+        let id_limit = self.shared.options.id_limit.unwrap_or(ID_LIMIT);
+        while let Some((instance, id)) = self.calls.waiting.pop().filter(|_| self.shared.writer.bound() <= id_limit) {
             self.begin(&self.shared.module.functions[instance.function]);
             let parameters: Vec<(Id, Id)> =
                 instance.parameter_types.iter().map(|&ty| (ty, self.shared.writer.new_id())).collect();
             for (&parameter, argument) in self.function.parameters().iter().zip(instance.pattern) {
                 match argument.map(|position| parameters[position as usize].1) {
-                    Argument::Value(id) => self.receive(parameter, id),
+                    Argument::Value(id) => self.define(parameter, id),
                     Argument::Handle(selected) => self.items[parameter] = Item::Handle(selected),
                     Argument::Pointer(pointer) => self.items[parameter] = self.pointer_item(pointer),
                     Argument::Unresolved => self.items[parameter] = Item::Unresolved,

@@ -4,9 +4,11 @@
 //! wrapped in a switch with no cases. A jump that must cross several constructs goes to the end of the first, where a
 //! flag says that it is still under way.
 
+use abreast_ir::shader::Mark;
 use abreast_ir::{Definition, Function, Instruction, Op as Ir, Region, Type, Unroll, Value};
 use rustc_hash::FxHashSet;
-use spirv::{LoopControl, Op};
+use smallvec::SmallVec;
+use spirv::{LoopControl, Op, SelectionControl};
 
 use super::entry::Body;
 use super::values::{Element, Item, Selected};
@@ -27,8 +29,8 @@ pub struct Flow {
     open: Vec<Frame>,
     /// The constructs that are left from inside another.
     left_from_inside: FxHashSet<Instruction>,
-    /// The variables and values of stores that are still to be put into the code, each with its place there.
-    late_stores: Vec<(usize, [Id; 2])>,
+    /// The instructions that are still to be put into the code, each with its place there.
+    insertions: Vec<(usize, Op, SmallVec<[Id; 2]>)>,
 }
 
 /// The target of a `Break` or, if the flag is set, of a `Continue`.
@@ -77,16 +79,21 @@ impl Flow {
         }
         let mut left_from_inside = FxHashSet::default();
         find(function, function.body, None, &mut left_from_inside);
-        Self { block: None, loop_merge: None, open: Vec::new(), left_from_inside, late_stores: Vec::new() }
+        Self { block: None, loop_merge: None, open: Vec::new(), left_from_inside, insertions: Vec::new() }
     }
 
-    /// Appends a function's finished code, with the stores that it still lacks.
+    /// Has an instruction put at a place in the code that is already written.
+    pub fn insert(&mut self, place: usize, op: Op, operands: &[Id]) {
+        self.insertions.push((place, op, operands.into()));
+    }
+
+    /// Appends a function's finished code, with the instructions that it still lacks.
     pub fn append_code(&mut self, code: Section, to: &mut Section) {
-        self.late_stores.sort_unstable();
+        self.insertions.sort_by_key(|insertion| insertion.0);
         let mut copied = 0;
-        for (place, operands) in self.late_stores.drain(..) {
+        for (place, op, operands) in self.insertions.drain(..) {
             to.words.extend_from_slice(&code.words[std::mem::replace(&mut copied, place)..place]);
-            to.put(Op::Store, &operands);
+            to.put(op, &operands);
         }
         to.words.extend_from_slice(&code.words[copied..]);
         to.overflowed |= code.overflowed;
@@ -101,24 +108,14 @@ impl<'a> Body<'a, '_> {
                 if this.flow.block.is_none() {
                     break;
                 }
+                let start = this.code.words.len();
                 this.locate(instruction);
                 this.step(instruction);
+                if region == function.body {
+                    this.extend_interlock(start);
+                }
             }
         });
-    }
-
-    fn locate(&mut self, instruction: Instruction) {
-        let span = self.function.instructions[instruction].span;
-        if span == abreast_ir::Span::default() {
-            return;
-        }
-        self.shared.span = span;
-        if let Some(location) = self.shared.options.debug_lines.then(|| self.shared.sources.location(span)).flatten() {
-            let file = self.shared.writer.string(location.file);
-            if std::mem::replace(&mut self.line, (file, location.line)) != (file, location.line) {
-                self.code.put(Op::Line, &[file, location.line, location.column]);
-            }
-        }
     }
 
     fn step(&mut self, instruction: Instruction) {
@@ -145,18 +142,19 @@ impl<'a> Body<'a, '_> {
             }
             Ir::Return => self.return_(operands),
             Ir::Unreachable => self.terminate(Op::Unreachable, &[]),
+            _ if self.shared.options.flatten_resource_arrays => self.for_each_element(instruction),
             _ => self.operation(instruction),
         }
     }
 
-    fn start(&mut self, block: Id) {
+    pub fn start(&mut self, block: Id) {
         self.code.put(Op::Label, &[block]);
         self.flow.block = Some(block);
-        self.line = (0, 0);
+        self.position.enter_block();
     }
 
     /// Ends a loop's header, if that is the current block, because what comes next cannot stand in it.
-    fn leave_header(&mut self) {
+    pub fn leave_header(&mut self) {
         if self.flow.loop_merge.is_some() {
             let body = self.shared.writer.new_id();
             self.branch(Op::Branch, &[body]);
@@ -165,7 +163,7 @@ impl<'a> Body<'a, '_> {
     }
 
     /// Ends the current block with a branch, and returns it.
-    fn branch(&mut self, op: Op, operands: &[u32]) -> Id {
+    pub fn branch(&mut self, op: Op, operands: &[u32]) -> Id {
         if let Some(merge) = self.flow.loop_merge.take() {
             self.code.put(Op::LoopMerge, &merge);
         }
@@ -264,10 +262,22 @@ impl<'a> Body<'a, '_> {
         }
     }
 
+    /// What the source asks of an `if` or a switch.
+    fn selection_control(&self, label: Instruction) -> SelectionControl {
+        match self.function.mark_of(self.function.operands(label)[0]) {
+            Some(Mark::Branch) => SelectionControl::DONT_FLATTEN,
+            Some(Mark::Flatten) => SelectionControl::FLATTEN,
+            _ => SelectionControl::NONE,
+        }
+    }
+
     /// Writes an `if`. If it is `wrapped`, its own `Break`s leave the switch around it.
     fn selection(&mut self, label: Instruction, arms: [Region; 2], wrapped: bool) {
         let condition = self.any(self.function.operands(label)[0]);
-        let jumps = arms.map(|arm| self.only_jump(arm));
+        let control = self.selection_control(label);
+        // Only a selection can carry a hint, so then an arm that leaves more than the `if` gets a block as well.
+        let may_skip = |exit: Exit| control.is_empty() || (!wrapped && exit.0 == label);
+        let jumps = arms.map(|arm| self.only_jump(arm).filter(|jump| may_skip(jump.0)));
         for side in 0..2 {
             if let Some((exit, values)) = jumps[side].filter(|(exit, _)| wrapped || exit.0 != label) {
                 let values = self.carried(values);
@@ -284,7 +294,7 @@ impl<'a> Body<'a, '_> {
             self.edge(self.flow.open.len() - 1, (label, false), values);
         }
         let blocks = [0, 1].map(|side| if empty == Some(side) { merge } else { self.shared.writer.new_id() });
-        self.code.put(Op::SelectionMerge, &[merge, 0]);
+        self.code.put(Op::SelectionMerge, &[merge, control.bits()]);
         self.branch(Op::BranchConditional, &[condition, blocks[0], blocks[1]]);
         for side in (0..2).filter(|&side| empty != Some(side)) {
             self.start(blocks[side]);
@@ -311,7 +321,7 @@ impl<'a> Body<'a, '_> {
         }
         self.leave_header();
         let merge = self.open(label, Kind::Switch);
-        self.code.put(Op::SelectionMerge, &[merge, 0]);
+        self.code.put(Op::SelectionMerge, &[merge, self.selection_control(label).bits()]);
         self.branch(Op::Switch, &operands);
         for (&arm, block) in switch.arms.iter().zip(blocks) {
             if let Some(block) = block {
@@ -458,7 +468,7 @@ impl<'a> Body<'a, '_> {
             _ if edges.len() > MOST_EDGES => {
                 let ty = self.ty(ty);
                 let variable = self.new_variable(ty);
-                self.flow.late_stores.extend(edges.iter().zip(ids).map(|(edge, id)| (edge.end, [variable, id])));
+                edges.iter().zip(ids).for_each(|(edge, id)| self.flow.insert(edge.end, Op::Store, &[variable, id]));
                 self.emit(Op::Load, ty, &[variable])
             }
             _ => {

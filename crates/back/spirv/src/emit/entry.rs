@@ -5,19 +5,25 @@ use std::collections::BTreeSet;
 use abreast_ir::shader::{
     BuiltIn, Count, EntryPoint, ExecutionMode, Extent, Handle, ShaderOp, Stage, Storage, Variable, VariableId,
 };
-use abreast_ir::{Definition, Function, GlobalId, IdVec, Layout, LayoutData, Module, Slot, Type, Value};
+use abreast_ir::{
+    Definition, Function, GlobalId, IdVec, Inlining, Layout, LayoutData, Module, Scalar, Slot, Type, Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{Capability, Decoration, Op, StorageClass};
+use spirv::{Capability, Decoration, FunctionControl, Op, StorageClass};
 
 use super::call::Calls;
 use super::control::Flow;
+use super::interlock::Interlock;
+use super::notes::Position;
 use super::pointer::Pointer;
 use super::types::Node;
 use super::values::{Item, Scope};
 use super::{Emitter, InterfaceKey};
 use crate::bindings::Descriptor;
+use crate::locations::Location;
+use crate::marks::Marks;
 use crate::writer::{Id, Section, text_words};
-use crate::{Convention, Version, capabilities, locations, reflect};
+use crate::{Convention, Denormals, Version, capabilities, locations, reflect};
 
 /// The state of one entry point, and of the function of it that is being written.
 pub struct Body<'a, 'b> {
@@ -33,20 +39,18 @@ pub struct Body<'a, 'b> {
     pub pointers: Vec<Pointer>,
     pub scope: Scope,
     pub flow: Flow,
-    /// The values whose arithmetic may not be fused.
-    pub precise: FxHashSet<Value>,
-    /// The values that are marked as differing within a wave, and those computed from them.
-    pub non_uniform: FxHashSet<Value>,
+    pub marks: Marks,
+    /// The critical section, while a function that may need one is being written.
+    pub interlock: Option<Interlock>,
     /// The local globals that are handed to a mesh shader.
     pub payloads: FxHashSet<GlobalId>,
     /// The global variables that the entry point lists.
     pub listed: BTreeSet<Id>,
     pub push_constants: Option<Id>,
     pub modes: Vec<(ExecutionMode, Vec<u32>)>,
-    /// The file and line of the last `OpLine` in this block.
-    pub line: (Id, u32),
+    pub position: Position,
     interface: FxHashMap<InterfaceKey, (Id, Node)>,
-    locations: FxHashMap<VariableId, u32>,
+    locations: FxHashMap<VariableId, Location>,
 }
 
 pub fn write<'a>(shared: &mut Emitter<'a>, entry: &'a EntryPoint) -> reflect::EntryPoint {
@@ -55,9 +59,10 @@ pub fn write<'a>(shared: &mut Emitter<'a>, entry: &'a EntryPoint) -> reflect::En
     shared.span = entry.span;
     let (model, capability) = capabilities::of_stage(entry.stage);
     shared.require(capability);
-    let calls = Calls::new(module);
+
     let mut body = Body {
         locations: locations::assign(module, entry, shared.options, &mut shared.errors),
+        marks: Marks::of(function, shared.survey),
         shared,
         entry,
         function,
@@ -68,17 +73,17 @@ pub fn write<'a>(shared: &mut Emitter<'a>, entry: &'a EntryPoint) -> reflect::En
         pointers: Vec::new(),
         scope: Scope::default(),
         flow: Flow::new(function),
-        precise: super::arithmetic::precise_values(function, calls.are_precise),
-        calls,
-        non_uniform: FxHashSet::default(),
+        calls: Calls::default(),
+        interlock: None,
         payloads: if entry.stage == Stage::Amplification { payloads(module) } else { FxHashSet::default() },
         listed: BTreeSet::new(),
         push_constants: None,
         modes: Vec::new(),
-        line: (0, 0),
+        position: Position::default(),
         interface: FxHashMap::default(),
     };
     entry.modes.iter().for_each(|(mode, operands)| body.mode(*mode, operands));
+    body.interlock = body.may_need_interlock().then(Interlock::default);
     let id = body.shared.writer.new_id();
     body.write_function(id, &[]);
     body.write_callees();
@@ -129,20 +134,24 @@ impl<'a> Body<'a, '_> {
     pub fn begin(&mut self, function: &'a Function) {
         (self.function, self.flow) = (function, Flow::new(function));
         self.items = IdVec::filled(Item::Pending, function.value_count());
-        self.precise = super::arithmetic::precise_values(function, self.calls.are_precise);
-        (self.slots, self.pointers, self.scope, self.non_uniform, self.line) = Default::default();
+        self.marks = Marks::of(function, self.shared.survey);
+        (self.slots, self.pointers, self.scope, self.position) = Default::default();
     }
 
     /// Writes the current function, whose parameters have these types and ids.
     pub fn write_function(&mut self, id: Id, parameters: &[(Id, Id)]) {
         let first_block = self.shared.writer.new_id();
         self.flow.block = Some(first_block);
+        self.describe_function(id);
         self.region(self.function.body);
+        self.finish_interlock();
         let result = self.result_type(&self.function.result_types);
         let signature: Vec<Id> = std::iter::once(result).chain(parameters.iter().map(|it| it.0)).collect();
         let ty = self.shared.writer.declare(Op::TypeFunction, None, &signature);
+        let stays = self.function.inlining == Inlining::Never;
+        let control = if stays { FunctionControl::DONT_INLINE } else { FunctionControl::NONE };
         let functions = &mut self.shared.writer.functions;
-        functions.put(Op::Function, &[result, id, 0, ty]);
+        functions.put(Op::Function, &[result, id, control.bits(), ty]);
         parameters.iter().for_each(|&(ty, id)| functions.put(Op::FunctionParameter, &[ty, id]));
         functions.put(Op::Label, &[first_block]);
         functions.append(std::mem::take(&mut self.variables));
@@ -199,7 +208,7 @@ impl<'a> Body<'a, '_> {
             (Some(semantic), Convention::Dxc) => self.shared.name(declared, &format!("{direction}.var.{semantic}")),
             _ => self.shared.name(declared, &variable.name),
         }
-        self.shared.decorate_as_stated(declared, &variable.attributes.decorations);
+        self.shared.decorate_as_stated(declared, None, &variable.attributes.decorations);
         (declared, node)
     }
 
@@ -215,52 +224,61 @@ impl<'a> Body<'a, '_> {
             (id, node)
         });
         let ty = self.shared.node_type(node, false);
-        (self.emit(Op::Load, ty, &[variable]), matches!(node, Node::Value(_, true)))
+        let volatile = self.shared.vulkan_memory_model && self.is_volatile(builtin);
+        let operands: Vec<u32> =
+            [variable].into_iter().chain(volatile.then_some(spirv::MemoryAccess::VOLATILE.bits())).collect();
+        (self.emit(Op::Load, ty, &operands), matches!(node, Node::Value(_, true)))
     }
 
     fn new_interface_variable(&mut self, key: InterfaceKey, node: Node, class: StorageClass) -> Id {
         let ty = self.shared.node_type(node, false);
-        let pointer = self.shared.writer.pointer_type(class, ty);
-        let id = self.shared.writer.distinct(Op::Variable, Some(pointer), &[class as u32]);
+        let id = self.shared.writer.last_variable(class, ty);
         self.list(id, class);
         self.interface.insert(key, (id, node));
         let InterfaceKey::BuiltIn(builtin, _) = key else { return id };
         let stage = self.entry.stage;
         self.shared.writer.decorate(id, Decoration::BuiltIn, &[builtin as u32]);
-        self.shared.require(capabilities::of_builtin(builtin, stage).unwrap_or(Capability::Shader));
-        let in_ray_stage = capabilities::of_stage(stage).1 == Capability::RayTracingKHR;
+        self.shared
+            .require(capabilities::of_builtin(builtin, stage, self.shared.version).unwrap_or(Capability::Shader));
+
         match builtin {
             BuiltIn::FragDepth => self.mode(ExecutionMode::DepthReplacing, &[]),
             BuiltIn::FragStencilRefEXT => self.mode(ExecutionMode::StencilRefReplacingEXT, &[]),
             _ => {}
         }
-        let changes = match builtin {
-            BuiltIn::HelperInvocation => self.shared.version >= Version::V1_6,
-            BuiltIn::RayTmaxKHR => stage == Stage::Intersection,
-            BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId => in_ray_stage,
-            _ => false,
-        };
-        if changes {
+        if self.is_volatile(builtin) && !self.shared.vulkan_memory_model {
             self.shared.writer.decorate(id, Decoration::Volatile, &[]);
         }
         id
     }
 
-    fn decorate_variable(&mut self, id: Id, variable: &Variable, location: Option<u32>) {
+    /// Whether a built-in variable may change while the shader runs.
+    pub fn is_volatile(&self, builtin: BuiltIn) -> bool {
+        let in_ray_stage = capabilities::of_stage(self.entry.stage).1 == Capability::RayTracingKHR;
+        match builtin {
+            BuiltIn::HelperInvocation => self.shared.version >= Version::V1_6,
+            BuiltIn::RayTmaxKHR => self.entry.stage == Stage::Intersection,
+            BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId => in_ray_stage,
+            _ => false,
+        }
+    }
+
+    fn decorate_variable(&mut self, id: Id, variable: &Variable, location: Option<Location>) {
         let (attributes, stage) = (&variable.attributes, self.entry.stage);
         let pixel_input = stage == Stage::Pixel && variable.storage == Storage::Input;
         let user = attributes.builtin.is_none();
-        let barycentric = matches!(attributes.builtin, Some(BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR));
         let at_an_end =
             matches!((stage, variable.storage), (Stage::Vertex, Storage::Input) | (Stage::Pixel, Storage::Output));
-        let discrete = self
-            .shared
-            .holds(variable.layout, &|ty| ty.scalar().is_integer() || ty == ty.with_scalar(abreast_ir::Scalar::F64));
-        let flat = !attributes.per_vertex && ((attributes.flat && user && !at_an_end) || (pixel_input && discrete));
-        let interpolated = !flat && !at_an_end && !attributes.per_vertex && (user || barycentric);
+        let discrete = self.shared.holds(variable.layout, &|ty| !matches!(ty.scalar(), Scalar::F16 | Scalar::F32));
+        // DXC also says so where such a value leaves a vertex or a mesh shader.
+        let feeds_pixels =
+            matches!(stage, Stage::Vertex | Stage::Mesh) && self.shared.options.convention == Convention::Dxc;
+        let is_flat_here = user && !at_an_end && (attributes.flat || (discrete && feeds_pixels));
+        let flat = !attributes.per_vertex && (is_flat_here || (pixel_input && discrete));
+        let interpolated = !flat && !at_an_end && !attributes.per_vertex && (user || pixel_input);
         let flags = [
             (flat, Decoration::Flat, Capability::Shader),
-            (interpolated && user && attributes.no_perspective, Decoration::NoPerspective, Capability::Shader),
+            (interpolated && attributes.no_perspective, Decoration::NoPerspective, Capability::Shader),
             (interpolated && attributes.centroid && !attributes.sample, Decoration::Centroid, Capability::Shader),
             (interpolated && attributes.sample, Decoration::Sample, Capability::SampleRateShading),
             (attributes.patch, Decoration::Patch, Capability::Tessellation),
@@ -276,10 +294,14 @@ impl<'a> Body<'a, '_> {
         if stream.is_some() {
             self.shared.require(Capability::GeometryStreams);
         }
-        let location = location.or(attributes.location).filter(|_| user);
-        for (decoration, number) in
-            [(Decoration::Location, location), (Decoration::Index, attributes.index), (Decoration::Stream, stream)]
-        {
+        let component = location.map(|location| location.component).filter(|&component| component != 0);
+        let location = location.map(|location| location.number).or(attributes.location).filter(|_| user);
+        for (decoration, number) in [
+            (Decoration::Location, location),
+            (Decoration::Component, component),
+            (Decoration::Index, attributes.index),
+            (Decoration::Stream, stream),
+        ] {
             if let Some(number) = number {
                 self.shared.writer.decorate(id, decoration, &[number]);
             }
@@ -314,8 +336,11 @@ impl<'a> Body<'a, '_> {
                 Count::Array(length) if options.flatten_resource_arrays => (0..length.min(1 << 16)).map(Some).collect(),
                 _ => vec![None],
             };
-            for element in elements {
-                let descriptor = Descriptor { resource, counter: false };
+            let counters = if data.attributes.counter { &[false, true][..] } else { &[false] };
+            for (element, counter) in
+                elements.into_iter().flat_map(|it| counters.iter().map(move |&counter| (it, counter)))
+            {
+                let descriptor = Descriptor { resource, counter };
                 let (class, _) = self.shared.descriptor_type(descriptor);
                 let id = self.shared.descriptor_variable((descriptor, element));
                 if class != StorageClass::PushConstant {
@@ -335,6 +360,14 @@ impl<'a> Body<'a, '_> {
         }
         if self.shared.options.maximal_reconvergence {
             self.mode(ExecutionMode::MaximallyReconvergesKHR, &[]);
+        }
+        if self.shared.options.strict_floats {
+            self.mode(ExecutionMode::SignedZeroInfNanPreserve, &[32]);
+        }
+        match self.shared.options.denormals {
+            Some(Denormals::Preserved) => self.mode(ExecutionMode::DenormPreserve, &[32]),
+            Some(Denormals::Flushed) => self.mode(ExecutionMode::DenormFlushToZero, &[32]),
+            None => {}
         }
         let local_size = self.has_groups().then(|| self.local_size());
         match (self.entry.local_size, local_size) {
@@ -373,7 +406,7 @@ impl<'a> Body<'a, '_> {
                 &ids,
             );
         }
-        let ty = self.shared.writer.value_type(Type::vector(abreast_ir::Scalar::I32, 3), false);
+        let ty = self.shared.writer.value_type(Type::vector(Scalar::I32, 3), false);
         let size = self.shared.writer.distinct(Op::SpecConstantComposite, Some(ty), &ids);
         self.shared.writer.decorate(size, Decoration::BuiltIn, &[BuiltIn::WorkgroupSize as u32]);
         self.mode(ExecutionMode::LocalSize, &defaults);
@@ -386,7 +419,7 @@ impl<'a> Body<'a, '_> {
             (variable.storage == storage).then(|| reflect::Variable {
                 name: variable.name.clone(),
                 semantic: variable.attributes.semantic.clone(),
-                location: self.locations.get(id).copied(),
+                location: self.locations.get(id).map(|location| location.number),
                 builtin: variable.attributes.builtin.map(|builtin| format!("{builtin:?}")),
                 ty: reflect::DataType::new(module, variable.layout),
             })

@@ -64,12 +64,15 @@ impl Body<'_, '_> {
             this.apply_with(Op::FMul, ty, id, evaluate::float_bits(ty.scalar(), factor))
         };
         let id = match function {
-            Math::Dot if self.function.ty(operands[0]).count() == 1 => self.apply(Op::FMul, ty, &ids),
-            Math::Dot => {
-                let id = self.apply(Op::Dot, ty, &ids);
+            Math::Dot | Math::Fmod => {
+                let op = match function {
+                    Math::Fmod => Op::FRem,
+                    _ if self.function.ty(operands[0]).count() == 1 => Op::FMul,
+                    _ => Op::Dot,
+                };
+                let id = self.apply(op, ty, &ids);
                 self.keep_precise(results[0], id)
             }
-            Math::Fmod => self.apply(Op::FRem, ty, &ids),
             Math::Log10 | Math::NativeLog10 => {
                 let logarithm = self.library_call(Math::Log2, ty, &ids);
                 scaled(self, logarithm, std::f64::consts::LOG10_2)

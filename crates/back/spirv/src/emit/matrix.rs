@@ -62,7 +62,7 @@ impl Body<'_, '_> {
         };
         let factors = [self.matrix(&operands[split..]), self.matrix(&operands[..split])];
         let id = self.emit(op, ty, &factors);
-        if self.shared.options.all_precise || results.iter().any(|result| self.precise.contains(result)) {
+        if self.shared.options.strict_floats || results.iter().any(|result| self.marks.precise.contains(result)) {
             self.shared.writer.decorate(id, Decoration::NoContraction, &[]);
         }
         self.define_matrix(results, id);

@@ -14,12 +14,22 @@ use crate::writer::Id;
 const LONGEST_COPY: u32 = 1 << 18;
 
 impl Body<'_, '_> {
-    /// The memory operands of an access.
-    fn memory_operands(place: &Place, align: u32) -> Vec<u32> {
-        match place.class {
-            StorageClass::PhysicalStorageBuffer => vec![MemoryAccess::ALIGNED.bits(), align],
-            _ => Vec::new(),
+    /// The memory operands of an access. In the Vulkan memory model, `how` makes it coherent if the memory is.
+    fn memory_operands(&mut self, place: &Place, align: u32, how: MemoryAccess) -> Vec<u32> {
+        let (mut flags, mut operands) = (MemoryAccess::NONE, Vec::new());
+        if place.class == StorageClass::PhysicalStorageBuffer {
+            flags |= MemoryAccess::ALIGNED;
+            operands.push(Self::alignment(place, align));
         }
+        if self.shared.vulkan_memory_model {
+            let is_shared = place.class == StorageClass::Workgroup;
+            if is_shared || place.coherent {
+                flags |= how | MemoryAccess::NON_PRIVATE_POINTER;
+                operands.push(self.number(if is_shared { Scope::Workgroup } else { Scope::QueueFamily } as u32));
+            }
+            flags.set(MemoryAccess::VOLATILE, place.builtin.is_some_and(|builtin| self.is_volatile(builtin)));
+        }
+        (!flags.is_empty()).then_some(flags.bits()).into_iter().chain(operands).collect()
     }
 
     /// The alignment to state for what is at a place, when the source promises `align`.
@@ -31,7 +41,7 @@ impl Body<'_, '_> {
     /// Loads all that is at a place.
     pub fn load_node(&mut self, place: &Place, align: u32) -> Id {
         let (pointer, ty) = self.access(place);
-        let operands = [vec![pointer], Self::memory_operands(place, Self::alignment(place, align))].concat();
+        let operands = [vec![pointer], self.memory_operands(place, align, MemoryAccess::MAKE_POINTER_VISIBLE)].concat();
         let id = self.emit(Op::Load, ty, &operands);
         self.adjust_builtin(place, id)
     }
@@ -44,7 +54,8 @@ impl Body<'_, '_> {
         }
         let (pointer, _) = self.access(place);
         let id = self.adjust_builtin(place, id);
-        self.code.raw(Op::Store as u32, &[pointer, id], &Self::memory_operands(place, Self::alignment(place, align)));
+        let operands = self.memory_operands(place, align, MemoryAccess::MAKE_POINTER_AVAILABLE);
+        self.code.raw(Op::Store as u32, &[pointer, id], &operands);
     }
 
     /// Applies the options that change built-in variables. Negating y is its own inverse, so it serves both ways.
@@ -52,6 +63,9 @@ impl Body<'_, '_> {
         let (options, Node::Value(ty, signed)) = (self.shared.options, place.node) else { return id };
         let flips = options.invert_y && place.class == StorageClass::Output && self.entry.stage != Stage::Hull;
         let (index, op) = match place.builtin {
+            Some(builtin) if self.is_renumbered(builtin) => {
+                return self.renumber(builtin, id, place.chain.last().copied());
+            }
             Some(BuiltIn::Position) if flips => (1, Op::FNegate),
             Some(BuiltIn::FragCoord) if options.direct3d_position_w => (3, Op::FDiv),
             Some(BuiltIn::InstanceIndex) if options.subtract_base_instance => {
@@ -77,7 +91,7 @@ impl Body<'_, '_> {
     }
 
     /// Descends to a vector or a scalar that an access of type `ty` covers exactly, and gives its type.
-    fn matching(&mut self, place: &mut Place, ty: Type) -> Option<(Type, bool)> {
+    pub fn matching(&mut self, place: &mut Place, ty: Type) -> Option<(Type, bool)> {
         let fits = |node: Type| node.count() == ty.count() && node.size() == ty.size();
         self.descend_to(place, |_, place| matches!(place.node, Node::Value(node, _) if node.count() == 1 || (fits(node) && place.is_exact())));
         match place.node {
@@ -224,7 +238,7 @@ impl Body<'_, '_> {
         let keep = self.pure(Op::Not, ty, &[mask]);
         if is_explicit(place.class) && stored.0 == Scalar::I32 {
             let ((pointer, _), scope, relaxed) =
-                (self.access(place), self.number(Scope::Device as u32), self.number(0));
+                (self.access(place), self.number(self.shared.device_scope() as u32), self.number(0));
             self.emit(Op::AtomicAnd, ty, &[pointer, scope, relaxed, keep]);
             self.emit(Op::AtomicOr, ty, &[pointer, scope, relaxed, new]);
             return;
@@ -321,7 +335,9 @@ impl Body<'_, '_> {
         };
         let scope = match place.class {
             StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT => Scope::Workgroup,
-            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer => Scope::Device,
+            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer => {
+                self.shared.device_scope()
+            }
             _ => {
                 return Item::Id(
                     self.shared.fail("an atomic operation needs a writable resource or `groupshared` memory"),

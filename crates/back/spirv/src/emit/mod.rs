@@ -4,26 +4,45 @@ mod arithmetic;
 mod call;
 mod control;
 mod conversion;
+mod debug_info;
 mod entry;
+mod flattened;
+mod interlock;
 mod library;
 mod matrix;
 mod memory;
+mod notes;
 mod pointer;
+mod quads;
 mod resources;
+mod source;
 mod special;
 mod texture;
 mod types;
 mod values;
 mod wave;
 
-use abreast_ir::shader::{self, BuiltIn, Texture, VariableId};
+use abreast_ir::shader::{self, BuiltIn, DecorationOperands, VariableId};
 use abreast_ir::{GlobalId, Module, Span};
 use abreast_source::{Diagnostic, Sources};
-use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{Capability, Op, StorageClass};
+use rustc_hash::FxHashMap;
+use spirv::{Capability, Decoration, Op, Scope, StorageClass};
 
-use crate::writer::{ID_LIMIT, Id, Writer};
+use crate::survey::Survey;
+use crate::writer::{ID_LIMIT, Id, Writer, text_words};
 use crate::{Options, Output, Reflection, Version, capabilities, reflect};
+
+const NON_SEMANTIC: &str = "SPV_KHR_non_semantic_info";
+const USER_TYPE: &str = "SPV_GOOGLE_user_type";
+
+/// The extensions that only a flag or an attribute brings in, which therefore need no leave.
+const ON_REQUEST: [&str; 5] = [
+    "SPV_KHR_float_controls",
+    "SPV_KHR_maximal_reconvergence",
+    "SPV_KHR_quad_control",
+    "SPV_KHR_vulkan_memory_model",
+    USER_TYPE,
+];
 
 /// What came of writing a module in one version.
 pub struct Attempt {
@@ -36,6 +55,7 @@ pub struct Attempt {
 /// What the entry points of a module share.
 pub struct Emitter<'a> {
     module: &'a Module,
+    survey: &'a Survey,
     options: &'a Options,
     sources: &'a Sources,
     version: Version,
@@ -50,8 +70,8 @@ pub struct Emitter<'a> {
     descriptor_ids: FxHashMap<resources::Key, Id>,
     globals: FxHashMap<(GlobalId, StorageClass), Id>,
     constants: FxHashMap<u32, Id>,
-    /// The textures that atomics are used on, which cannot do without a format.
-    atomic_textures: FxHashSet<Texture>,
+    vulkan_memory_model: bool,
+    debug_info: debug_info::DebugInfo,
 }
 
 /// An interface variable: one that the IR lists, or a built-in one, of which an entry point may have only one.
@@ -61,7 +81,12 @@ enum InterfaceKey {
     BuiltIn(BuiltIn, StorageClass),
 }
 
-pub fn module(module: &Module, options: &Options, version: Version, sources: &Sources) -> Attempt {
+pub fn module(module: &Module, survey: &Survey, options: &Options, version: Version, sources: &Sources) -> Attempt {
+    let stated = module.shaders.instructions.iter().map(|instruction| &instruction.requirements);
+    let asks_for_model =
+        |stated: &shader::Requirements| stated.capabilities.contains(&(Capability::VulkanMemoryModel as u32));
+    let vulkan_memory_model =
+        options.vulkan_memory_model || stated.chain([&module.shaders.requirements]).any(asks_for_model);
     let mut emitter = Emitter {
         module,
         options,
@@ -76,9 +101,15 @@ pub fn module(module: &Module, options: &Options, version: Version, sources: &So
         descriptor_ids: FxHashMap::default(),
         globals: FxHashMap::default(),
         constants: FxHashMap::default(),
-        atomic_textures: texture::with_atomics(module),
+        survey,
+        vulkan_memory_model,
+        debug_info: debug_info::DebugInfo::default(),
     };
     emitter.require(Capability::Shader);
+    if vulkan_memory_model {
+        emitter.require(Capability::VulkanMemoryModel);
+    }
+    emitter.write_sources();
     emitter.require_all(&module.shaders.requirements);
     let entry_points: Vec<_> =
         module.shaders.entry_points.iter().map(|entry| entry::write(&mut emitter, entry)).collect();
@@ -131,9 +162,49 @@ impl Emitter<'_> {
         }
     }
 
-    fn decorate_as_stated(&mut self, id: Id, decorations: &[shader::Decoration]) {
+    /// The id of an extended instruction set.
+    fn import(&mut self, name: &str) -> Id {
+        if name.starts_with("NonSemantic.") && self.version < Version::V1_6 {
+            self.writer.extension(NON_SEMANTIC);
+        }
+        self.writer.import(name)
+    }
+
+    /// The scope of all invocations that can share a buffer.
+    fn device_scope(&self) -> Scope {
+        if self.vulkan_memory_model { Scope::QueueFamily } else { Scope::Device }
+    }
+
+    /// Whether the module may use an extension: the options allow it, or it is there only on request.
+    fn allows(&self, name: &str) -> bool {
+        let Some(allowed) = &self.options.allowed_extensions else { return true };
+        let fits = |allowed: &String| allowed == name || (allowed == "KHR" && name.starts_with("SPV_KHR_"));
+        ON_REQUEST.contains(&name)
+            || (name == NON_SEMANTIC && self.options.debug.scopes)
+            || allowed.iter().chain(&self.module.shaders.requirements.extensions).any(fits)
+    }
+
+    /// Decorates something, or that member of it.
+    fn decorate_as_stated(&mut self, id: Id, member: Option<u32>, decorations: &[shader::Decoration]) {
         for decoration in decorations {
-            self.writer.decorations.raw(Op::Decorate as u32, &[id, decoration.number], &decoration.words);
+            let (ops, words) = match &decoration.operands {
+                DecorationOperands::Words(words) => ([Op::Decorate, Op::MemberDecorate], words.clone()),
+                DecorationOperands::Strings(texts) => {
+                    self.require_semantics();
+                    let words = texts.iter().flat_map(|text| text_words(text)).collect();
+                    ([Op::DecorateString, Op::MemberDecorateString], words)
+                }
+                DecorationOperands::Constants(numbers) => {
+                    self.require_version(Version::V1_2, "`vk::ext_decorate_id`");
+                    let ids = numbers.iter().map(|&number| self.writer.number(number)).collect();
+                    ([Op::DecorateId, Op::MemberDecorateIdEXT], ids)
+                }
+            };
+            if decoration.number == Decoration::UserTypeGOOGLE as u32 {
+                self.writer.extension(USER_TYPE);
+            }
+            let head: Vec<u32> = [id].into_iter().chain(member).chain([decoration.number]).collect();
+            self.writer.decorations.raw(ops[usize::from(member.is_some())] as u32, &head, &words);
         }
     }
 
@@ -143,19 +214,16 @@ impl Emitter<'_> {
         for &capability in &known {
             self.writer.extensions.extend(capabilities::extension(capability, self.version).map(str::to_owned));
         }
-        if let Some(allowed) = &self.options.allowed_extensions {
-            // The two extensions for compute derivatives differ only in name.
-            let (khronos, nvidia) = ("SPV_KHR_compute_shader_derivatives", "SPV_NV_compute_shader_derivatives");
-            if allowed.iter().any(|name| name == nvidia) && self.writer.extensions.remove(khronos) {
-                self.writer.extension(nvidia);
-            }
-            let stated = &self.module.shaders.requirements.extensions;
-            for name in self.writer.extensions.clone() {
-                let fits = |allowed: &String| *allowed == name || (allowed == "KHR" && name.starts_with("SPV_KHR_"));
-                if !allowed.iter().chain(stated).any(fits) {
-                    let error = Diagnostic::error(self.span, format!("the shader needs {name}, which is not allowed"));
-                    self.report(error.with_help(format!("add -fspv-extension={name}")));
-                }
+        let is_named = |name: &String| name == quads::NVIDIA;
+        if self.options.allowed_extensions.iter().flatten().any(is_named)
+            && self.writer.extensions.remove(quads::KHRONOS)
+        {
+            self.writer.extension(quads::NVIDIA);
+        }
+        for name in self.writer.extensions.clone() {
+            if !self.allows(&name) {
+                let error = Diagnostic::error(self.span, format!("the shader needs {name}, which is not allowed"));
+                self.report(error.with_help(format!("add -fspv-extension={name}")));
             }
         }
         let mut used: Vec<u32> = self.constants.keys().copied().collect();
@@ -175,8 +243,14 @@ impl Emitter<'_> {
         if binary.overflowed {
             self.fail("a name or a list is too long for one SPIR-V instruction (65,535 words)");
         }
-        if binary.words[3] > ID_LIMIT {
-            self.fail("the shader needs more than the 4,194,303 ids that SPIR-V allows");
+        match self.options.id_limit {
+            Some(limit) if binary.words[3] > limit => {
+                _ = self.fail(format!("the shader needs more than the {limit} ids that `-fspv-max-id` allows"))
+            }
+            None if binary.words[3] > ID_LIMIT => {
+                _ = self.fail("the shader needs more than the 4,194,303 ids that SPIR-V allows")
+            }
+            _ => {}
         }
         Attempt {
             output: Output { words: binary.words, reflection },

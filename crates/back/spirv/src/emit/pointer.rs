@@ -1,6 +1,6 @@
 //! Follows pointers to their variables, and turns their bytes and scaled indices back into access chains.
 
-use abreast_ir::shader::{BufferKind, BuiltIn, Count, Dimension, Handle, ResourceId, ShaderOp, VariableId};
+use abreast_ir::shader::{BufferKind, BuiltIn, Count, Dimension, Handle, Resource, ResourceId, ShaderOp, VariableId};
 use abreast_ir::{Conversion, Definition, GlobalId, Layout, LayoutData, Op as Ir, Slot, Space, Type, Value};
 use abreast_source::Diagnostic;
 use spirv::{Capability, Decoration, Op, StorageClass};
@@ -45,10 +45,16 @@ pub struct Place {
     pub offset: i64,
     pub indices: Vec<(Id, u32)>,
     pub non_uniform: bool,
+    pub coherent: bool,
     pub builtin: Option<BuiltIn>,
 }
 
 impl Place {
+    /// The whole of a variable.
+    pub fn whole(variable: Id, class: StorageClass, node: Node) -> Self {
+        let (chain, offset, indices, non_uniform, coherent, builtin) = Default::default();
+        Self { variable, class, chain, node, offset, indices, non_uniform, coherent, builtin }
+    }
     /// Whether the pointer points to the start of the node.
     pub fn is_exact(&self) -> bool {
         self.offset == 0 && self.indices.is_empty()
@@ -69,7 +75,12 @@ impl Body<'_, '_> {
     /// The resource that a handle stands for; without one, an error is reported.
     pub fn selected(&mut self, handle: Value) -> Option<Selected> {
         match self.items[handle] {
-            Item::Handle(selected) => return Some(selected),
+            Item::Handle(mut selected) => {
+                if let Element::Dynamic { non_uniform, .. } = &mut selected.element {
+                    *non_uniform |= self.marks.non_uniform.contains(&handle);
+                }
+                return Some(selected);
+            }
             Item::Unresolved => self.unresolved(),
             _ => _ = self.shared.fail("this resource is used before a global is assigned to it"),
         }
@@ -81,10 +92,20 @@ impl Body<'_, '_> {
             None => Element::Only,
             Some((_, Some(number))) => Element::Fixed(number as u32),
             Some((index, None)) => {
-                Element::Dynamic { index: self.unsigned(index), non_uniform: self.non_uniform.contains(&index) }
+                Element::Dynamic { index: self.unsigned(index), non_uniform: self.marks.non_uniform.contains(&index) }
             }
         };
         Item::Handle(Selected { resource, element })
+    }
+
+    /// A handle as a `globallycoherent` variable has it: an entry of a heap is then one of the heap's coherent view.
+    pub fn coherent_view(&self, item: Item) -> Item {
+        let (Item::Handle(selected), resources) = (item, &self.shared.module.shaders.resources) else { return item };
+        let own = &resources[selected.resource];
+        let is_view =
+            |other: &Resource| (other.count, other.handle) == (Count::Heap, own.handle) && other.attributes.coherent;
+        let view = (own.count == Count::Heap).then(|| resources.iter().find(|other| is_view(other.1))).flatten();
+        view.map_or(item, |(resource, _)| Item::Handle(Selected { resource, ..selected }))
     }
 
     /// The variable of a resource or of its counter, with the step to the selected element.
@@ -100,9 +121,7 @@ impl Body<'_, '_> {
             Element::Only => {}
             Element::Fixed(index) if flattened => element = Some(index),
             Element::Fixed(index) => chain.push(self.number(index)),
-            Element::Dynamic { .. } if flattened => {
-                _ = self.shared.fail("a flattened array of resources needs a constant index")
-            }
+
             Element::Dynamic { index, non_uniform } => {
                 let (dynamic, differing) = indexing_capabilities(resource.handle);
                 self.shared.require(dynamic);
@@ -124,7 +143,11 @@ impl Body<'_, '_> {
             Handle::Buffer(buffer) if !counter => self.shared.node(buffer.contents, true),
             _ => self.shared.counter(),
         };
-        Place { variable, class, chain, node, offset: 0, indices: Vec::new(), non_uniform: marked, builtin: None }
+        if let Some(interlock) = &mut self.interlock {
+            interlock.is_needed |= resource.attributes.ordered;
+        }
+        let coherent = !counter && self.shared.is_coherent(selected.resource);
+        Place { chain, non_uniform: marked, coherent, ..Place::whole(variable, class, node) }
     }
 
     /// A pointer to a whole descriptor: an image, a sampler or a block.
@@ -239,7 +262,7 @@ impl Body<'_, '_> {
                 (self.pure(Op::ConvertUToPtr, pointer, &[address]), class, node)
             }
         };
-        Some(Place { variable, class, chain, node, offset, indices, non_uniform: false, builtin })
+        Some(Place { chain, offset, indices, builtin, ..Place::whole(variable, class, node) })
     }
 
     fn variable_node(&self, layout: Option<Layout>, size: u32) -> Node {
@@ -260,7 +283,7 @@ impl Body<'_, '_> {
         }
         let ty = self.shared.node_type(node, false);
         let id = self.new_variable(ty);
-        if self.shared.options.debug_lines {
+        if self.shared.options.debug.lines {
             self.shared.name(id, &self.function.slots[slot].name);
         }
         self.slots.insert(slot, id);
@@ -277,6 +300,7 @@ impl Body<'_, '_> {
             let pointer = self.shared.writer.pointer_type(class, ty);
             let id = self.shared.writer.distinct(Op::Variable, Some(pointer), &operands);
             self.shared.name(id, &data.name);
+            self.shared.describe_global(id, &data.name, data.layout, data.span);
             self.shared.globals.insert((global, class), id);
             id
         });

@@ -20,6 +20,12 @@ impl Emitter<'_> {
         Node::Value(Type::I32, self.options.convention == Convention::Dxc)
     }
 
+    /// Whether other groups see its writes while they run.
+    pub fn is_coherent(&self, resource: ResourceId) -> bool {
+        let attributes = &self.module.shaders.resources[resource].attributes;
+        attributes.coherent || attributes.ordered
+    }
+
     /// The type that a resource is declared with.
     pub fn declared_handle(&self, resource: ResourceId) -> Handle {
         let resource = &self.module.shaders.resources[resource];
@@ -100,8 +106,13 @@ impl Emitter<'_> {
             }
             Count::One | Count::Array(_) => {}
         }
-        let pointer = self.writer.pointer_type(class, ty);
-        let id = self.writer.distinct(Op::Variable, Some(pointer), &[class as u32]);
+        let id = if descriptor.counter {
+            // Its buffer's decoration may name it.
+            let pointer = self.writer.pointer_type(class, ty);
+            self.writer.distinct(Op::Variable, Some(pointer), &[class as u32])
+        } else {
+            self.writer.last_variable(class, ty)
+        };
         let (attributes, dxc) = (&resource.attributes, self.options.convention == Convention::Dxc);
         let name = match resource.name.as_str() {
             name if descriptor.counter && dxc => format!("counter.var.{name}"),
@@ -111,13 +122,13 @@ impl Emitter<'_> {
         };
         self.name(id, &element.map_or(name.clone(), |element| format!("{name}[{element}]")));
         if !descriptor.counter {
-            if attributes.coherent || attributes.ordered {
+            if self.is_coherent(descriptor.resource) && !self.vulkan_memory_model {
                 self.writer.decorate(id, Decoration::Coherent, &[]);
             }
             if matches!(resource.handle, Handle::Texture(texture) if texture.dimension == Dimension::Subpass) {
                 self.writer.decorate(id, Decoration::InputAttachmentIndex, &[attributes.input_attachment.unwrap_or(0)]);
             }
-            self.decorate_as_stated(id, &attributes.decorations);
+            self.decorate_as_stated(id, None, &attributes.decorations);
         }
         self.descriptors.push((key, id));
         self.descriptor_ids.insert(key, id);
@@ -128,8 +139,12 @@ impl Emitter<'_> {
     pub fn bind_resources(&mut self) -> Vec<reflect::Resource> {
         let shaders = &self.module.shaders;
         let used: Vec<Descriptor> = self.descriptors.iter().map(|&((descriptor, _), _)| descriptor).collect();
-        let slots = bindings::assign(shaders, &used, self.options);
+        let slots = bindings::assign(shaders, &used, self.options, &mut self.errors);
+        self.writer.close_variables();
         for ((descriptor, element), id) in self.descriptors.clone() {
+            if !descriptor.counter {
+                self.describe_resource(id, &shaders.resources[descriptor.resource], element);
+            }
             let Some(slot) = slots.get(&descriptor) else { continue };
             self.writer.decorate(id, Decoration::DescriptorSet, &[slot.set]);
             self.writer.decorate(id, Decoration::Binding, &[slot.binding.saturating_add(element.unwrap_or(0))]);

@@ -2,7 +2,7 @@
 
 use abreast_ir::shader::{ShaderOp, SpirvInstruction, SpirvOperand, Stage};
 use abreast_ir::{Instruction, LayoutData, Op as Ir, Type, Value};
-use spirv::{Capability, Op, StorageClass};
+use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::entry::Body;
 use super::types::Node;
@@ -16,17 +16,25 @@ impl Body<'_, '_> {
         let function = self.function;
         let (op, operands, results) =
             (function.op(instruction), function.operands(instruction), function.results(instruction));
-        let marked = !self.non_uniform.is_empty()
-            && op.effect() == abreast_ir::Effect::Pure
-            && operands.iter().any(|it| self.non_uniform.contains(it));
-        if marked || op == Ir::Shader(ShaderOp::NonUniform) {
-            self.non_uniform.extend(results);
+        let first_id = self.shared.writer.bound();
+        self.write_operation(op, operands, results);
+        for &result in results.iter().filter(|result| self.marks.relaxed.contains(result)) {
+            // An id from before belongs to another operation.
+            if let Item::Id(id, _) | Item::Vector { matrix: id, .. } = self.items[result]
+                && id >= first_id
+            {
+                self.shared.writer.decorate(id, Decoration::RelaxedPrecision, &[]);
+            }
         }
+    }
+
+    fn write_operation(&mut self, op: Ir, operands: &[Value], results: &[Value]) {
+        let function = self.function;
         let ty = results.first().map_or(Type::I32, |&result| function.ty(result));
         let item = match op {
             Ir::Extract(_) | Ir::Construct => return,
             _ if self.is_half_step(op, ty) => return,
-            Ir::Unary(op) => Item::Id(self.unary(op, operands[0]), false),
+            Ir::Unary(op) => Item::Id(self.unary(op, operands[0], results[0]), false),
             Ir::Binary(op) => Item::Id(self.binary(op, operands[0], operands[1], results[0]), false),
             Ir::Ternary(op) => Item::Id(self.ternary(op, operands, results[0]), false),
             Ir::Compare(op) => Item::Id(self.compare(op, operands[0], operands[1], ty), false),
@@ -77,7 +85,10 @@ impl Body<'_, '_> {
                 let constant = &self.shared.module.shaders.constants[index as usize];
                 Item::Id(self.shared.specialization_constant(index), constant.signed && constant.scalar.is_integer())
             }
-            NonUniform | Precise => match (ty, self.items[operands[0]]) {
+            Mark(abreast_ir::shader::Mark::Coherent) => self.coherent_view(self.items[operands[0]]),
+            Observe => return,
+            Note { kind, index, is_kept } => return self.note(kind, index, is_kept, operands, results),
+            NonUniform | Precise | Mark(_) => match (ty, self.items[operands[0]]) {
                 (Type::Handle(_) | Type::Pointer(_), item) | (_, item @ Item::Vector { .. }) => item,
                 _ => {
                     let (id, signed) = self.typed(operands[0]);
@@ -133,7 +144,7 @@ impl Body<'_, '_> {
     }
 
     fn print(&mut self, format: u32, operands: &[Value], results: &[Value]) -> Item {
-        let set = self.extended_set("NonSemantic.DebugPrintf");
+        let set = self.shared.import("NonSemantic.DebugPrintf");
         let text = self.shared.writer.string(&String::from_utf8_lossy(&self.shared.module.formats[format as usize]));
         let (void, arguments) = (self.shared.writer.void(), self.all(operands));
         self.emit(
@@ -144,19 +155,12 @@ impl Body<'_, '_> {
         Item::Id(if results.is_empty() { 0 } else { self.undefined(Type::I32) }, false)
     }
 
-    fn extended_set(&mut self, name: &str) -> Id {
-        if name.starts_with("NonSemantic.") && self.shared.version < Version::V1_6 {
-            self.shared.writer.extension("SPV_KHR_non_semantic_info");
-        }
-        self.shared.writer.import(name)
-    }
-
     /// Writes an instruction that the IR names by its number. Without a result, an error has been reported.
     fn stated(&mut self, instruction: &SpirvInstruction, mut values: &[Value], results: &[Value]) -> Option<()> {
         self.shared.require_all(&instruction.requirements);
         let mut operands = Vec::new();
         if let Some(set) = &instruction.set {
-            operands.extend([self.extended_set(set), instruction.opcode]);
+            operands.extend([self.shared.import(set), instruction.opcode]);
         }
         for &operand in &instruction.operands {
             operands.push(match operand {

@@ -1,32 +1,14 @@
 //! Texture operations and derivatives.
 
-use abreast_ir::shader::{
-    Axis, Dimension, ExecutionMode, Handle, ImageFormat, Inputs, Precision, ShaderOp, Stage, Texture,
-};
-use abreast_ir::{Atomic, Module, Op as Ir, Scalar, Type, Value};
-use rustc_hash::FxHashSet;
-use spirv::{Capability, ImageOperands, Op, Scope, StorageClass};
+use abreast_ir::shader::{Axis, Dimension, Handle, ImageFormat, Inputs, Precision, ShaderOp, Stage, Texture};
+use abreast_ir::{Atomic, Scalar, Type, Value};
+
+use spirv::{Capability, ImageOperands, Op, StorageClass};
 
 use super::entry::Body;
 use super::types::texel_scalar;
 use super::values::Item;
 use crate::writer::Id;
-
-/// The types of texture that atomics are used on.
-pub fn with_atomics(module: &Module) -> FxHashSet<Texture> {
-    let mut textures = FxHashSet::default();
-    for function in &module.functions.items {
-        function.walk(function.body, &mut |instruction| {
-            if let Ir::Shader(ShaderOp::TexelAtomic(_)) = function.op(instruction)
-                && let Some(Handle::Texture(texture)) =
-                    module.shaders.handle(function.ty(function.operands(instruction)[0]))
-            {
-                textures.insert(*texture);
-            }
-        });
-    }
-    textures
-}
 
 /// The image operands of an instruction, which must be added in the order of their bits.
 #[derive(Default)]
@@ -80,21 +62,6 @@ impl Body<'_, '_> {
             }
             _ => None,
         }
-    }
-
-    /// Whether the stage has derivatives. A compute shader gets them if its groups divide into quads.
-    fn enable_derivatives(&mut self) -> bool {
-        if !self.has_groups() {
-            return self.entry.stage == Stage::Pixel;
-        }
-        let modes = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
-        match self.local_size() {
-            _ if self.modes.iter().any(|mode| modes.contains(&mode.0)) => {}
-            [x, y, _] if x % 2 == 0 && y % 2 == 0 => self.mode(modes[0], &[]),
-            [x, 1, 1] if x % 4 == 0 => self.mode(modes[1], &[]),
-            _ => return false,
-        }
-        true
     }
 
     fn require_derivatives(&mut self) {
@@ -306,6 +273,7 @@ impl Body<'_, '_> {
             offset => self.constant_offset(offset, &mut extra),
         }
         self.sample_index(texture, given(Inputs::SAMPLE), &mut extra);
+        self.share_texel(operands[0], ImageOperands::MAKE_TEXEL_VISIBLE, &mut extra);
         if texture.writable && self.shared.image_format(texture) == ImageFormat::Unknown {
             self.shared.require(Capability::StorageImageReadWithoutFormat);
         }
@@ -317,6 +285,16 @@ impl Body<'_, '_> {
         let texel = self.read(ops, texture, 4, &extra.after(&[image, coordinates]), results.len() > 1);
         self.define_texel(results, texture, texel);
         Some(())
+    }
+
+    /// In the Vulkan memory model, each access to a coherent texture says that it is one.
+    fn share_texel(&mut self, texture: Value, how: ImageOperands, extra: &mut Operands) {
+        if let Item::Handle(selected) = self.items[texture]
+            && self.shared.vulkan_memory_model
+            && self.shared.is_coherent(selected.resource)
+        {
+            extra.add(how | ImageOperands::NON_PRIVATE_TEXEL, &[self.number(self.shared.device_scope() as u32)]);
+        }
     }
 
     fn sample_index(&mut self, texture: Texture, given: &[Value], extra: &mut Operands) {
@@ -342,6 +320,7 @@ impl Body<'_, '_> {
         }
         let mut extra = Operands::default();
         self.sample_index(texture, inputs.operands(Inputs::SAMPLE, &operands[3..]), &mut extra);
+        self.share_texel(operands[0], ImageOperands::MAKE_TEXEL_AVAILABLE, &mut extra);
         let fixed = [image, self.any(operands[1]), texel];
         self.code.put(Op::ImageWrite, &extra.after(&fixed));
         Some(())
@@ -362,7 +341,7 @@ impl Body<'_, '_> {
             (self.shared.writer.pointer_type(StorageClass::Image, ty), self.any(operands[1]), self.number(0));
         let pointer = self.emit(Op::ImageTexelPointer, ty, &[image, coordinates, sample]);
         self.mark_non_uniform(pointer, non_uniform);
-        self.items[result] = self.atomic_at(op, pointer, stored, Scope::Device, &operands[2..]);
+        self.items[result] = self.atomic_at(op, pointer, stored, self.shared.device_scope(), &operands[2..]);
         Some(())
     }
 

@@ -129,10 +129,13 @@ impl Emitter<'_> {
             if !self.options.strip_names && !field.name.is_empty() {
                 self.writer.names.put_text(Op::MemberName, &[id, index as u32], &field.name);
             }
+            self.decorate_as_stated(id, Some(index as u32), &field.decorations);
             if !explicit {
                 continue;
             }
-            self.writer.decorate_member(id, index, Decoration::Offset, &[field.offset]);
+            if !field.decorations.iter().any(|stated| stated.number == Decoration::Offset as u32) {
+                self.writer.decorate_member(id, index, Decoration::Offset, &[field.offset]);
+            }
             let mut layout = field.layout;
             while let LayoutData::Array { element, .. } = self.module.layouts[layout] {
                 layout = element;
@@ -161,7 +164,8 @@ impl Emitter<'_> {
             Node::Aggregate(layout) => match &self.module.layouts[layout] {
                 LayoutData::Struct { fields, .. } => (self.struct_type(name, fields, true), fields.len()),
                 _ => {
-                    let field = Field { name: if glslang { "@data" } else { "" }.into(), layout, offset: 0 };
+                    let member = if glslang { "@data" } else { "" }.into();
+                    let field = Field { name: member, layout, offset: 0, decorations: Vec::new() };
                     (self.struct_type(name, &[field], true), 1)
                 }
             },
@@ -228,15 +232,21 @@ impl Emitter<'_> {
     pub fn image_format(&self, texture: Texture) -> ImageFormat {
         use ImageFormat::*;
         let dxc = self.options.convention == Convention::Dxc;
+        let has_atomics = self.survey.atomic_textures.contains(&texture);
         let has_one = texture.writable || texture.dimension == Dimension::Buffer;
         match texture.format {
             Some(format) => return format,
-            None if self.atomic_textures.contains(&texture) => {}
+            None if has_atomics => {}
             None if !has_one || self.options.unknown_image_formats => return Unknown,
             None if dxc && texture.components == 3 => return Unknown,
             None => {}
         }
-        let formats = match (texture.scalar, texture.signed) {
+        let scalar = match texture.scalar {
+            Scalar::F32 if texture.narrow && dxc && !has_atomics => Scalar::F16,
+            Scalar::I32 if texture.narrow && dxc && !has_atomics => Scalar::I16,
+            scalar => scalar,
+        };
+        let formats = match (scalar, texture.signed) {
             (Scalar::F16, _) => [R16f, Rg16f, Rgba16f],
             (Scalar::F32 | Scalar::F64, _) => [R32f, Rg32f, Rgba32f],
             (Scalar::I16, true) => [R16i, Rg16i, Rgba16i],
@@ -275,7 +285,7 @@ impl Emitter<'_> {
             self.require(Capability::Int64ImageEXT);
         }
         let component = self.writer.value_type(texel_scalar(texture).into(), texture.signed);
-        let depth = if self.options.convention == Convention::Dxc { 2 } else { 0 };
+        let depth = if texture.colour { 0 } else { 2 };
         let sampled = if texture.writable || texture.dimension == Dimension::Subpass { 2 } else { 1 };
         let (arrayed, multisampled) = (texture.arrayed.into(), texture.multisampled.into());
         self.writer.declare(

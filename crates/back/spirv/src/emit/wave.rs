@@ -74,6 +74,9 @@ impl Body<'_, '_> {
     pub fn wave(&mut self, op: WaveOp, operands: &[Value], ty: Type) -> Id {
         use Capability::*;
         let mut ids: Vec<Id> = operands.iter().map(|&value| self.unsigned(value)).collect();
+        if matches!(op, WaveOp::QuadSwap(_) | WaveOp::QuadRead) {
+            self.enable_quads();
+        }
         let (capability, opcode) = match op {
             WaveOp::IsFirstLane => (GroupNonUniform, Op::GroupNonUniformElect),
             WaveOp::Any => (GroupNonUniformVote, Op::GroupNonUniformAny),
@@ -122,8 +125,12 @@ impl Body<'_, '_> {
     /// Orders memory and, if `waits`, waits for the group. A stage without groups has nobody to wait for.
     pub fn barrier(&mut self, fence: Fence, waits: bool) {
         if waits && self.entry.stage == Stage::Hull {
-            // This form orders the outputs of a patch.
-            let operands = [Scope::Workgroup as u32, Scope::Invocation as u32, 0].map(|number| self.number(number));
+            // These forms order the outputs of a patch.
+            let (scope, semantics) = match self.shared.vulkan_memory_model {
+                true => (Scope::Workgroup, MemorySemantics::OUTPUT_MEMORY | MemorySemantics::ACQUIRE_RELEASE),
+                false => (Scope::Invocation, MemorySemantics::empty()),
+            };
+            let operands = [Scope::Workgroup as u32, scope as u32, semantics.bits()].map(|number| self.number(number));
             return self.code.put(Op::ControlBarrier, &operands);
         }
         let mut semantics = MemorySemantics::empty();
@@ -132,7 +139,7 @@ impl Body<'_, '_> {
         if semantics.is_empty() {
             return;
         }
-        let scope = self.number(if fence.global { Scope::Device } else { Scope::Workgroup } as u32);
+        let scope = self.number(if fence.global { self.shared.device_scope() } else { Scope::Workgroup } as u32);
         let semantics = self.number((semantics | MemorySemantics::ACQUIRE_RELEASE).bits());
         if waits && self.has_groups() {
             let group = self.number(Scope::Workgroup as u32);

@@ -24,10 +24,12 @@
 //! Handles may be stored in slots and private globals, and passed to functions. After inlining and promotion each use
 //! must lead to one resource.
 
+mod debug;
 mod interface;
 mod op;
 mod resource;
 
+pub use debug::*;
 pub use interface::*;
 pub use op::*;
 pub use resource::*;
@@ -59,6 +61,10 @@ pub struct Shaders {
     pub instructions: Vec<SpirvInstruction>,
     /// What the source demands by name, beside what the back end finds that it needs.
     pub requirements: Requirements,
+    /// The scopes that notes name.
+    pub scopes: Vec<SourceScope>,
+    /// The variables that notes name.
+    pub source_variables: Vec<SourceVariable>,
 }
 
 impl Shaders {
@@ -93,11 +99,22 @@ pub struct Requirements {
     pub extensions: Vec<String>,
 }
 
-/// A SPIR-V decoration that the source names by number.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A SPIR-V decoration, by its number.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Decoration {
     /// Its number.
     pub number: u32,
-    /// Its literal operands.
-    pub words: Vec<u32>,
+    /// Its operands.
+    pub operands: DecorationOperands,
+}
+
+/// The operands of a [`Decoration`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum DecorationOperands {
+    /// Literal words.
+    Words(Vec<u32>),
+    /// The ids of these unsigned constants.
+    Constants(Vec<u32>),
+    /// Literal strings.
+    Strings(Vec<String>),
 }

@@ -2,8 +2,8 @@
 //!
 //! Shaders also use `Math`, `Atomic`, `Barrier`, `Fence`, `Wave` (`Ballot` aside) and `Print`, whose result they ignore.
 
-use super::{Requirements, ResourceId, VariableId};
-use crate::{Atomic, Binary, Effect, Layout};
+use super::{Note, Requirements, ResourceId, VariableId};
+use crate::{Atomic, Binary, Effect, Function, Layout, Op, Unary, Value};
 
 /// What [`Op::Shader`](crate::Op::Shader) does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +26,19 @@ pub enum ShaderOp {
     NonUniform,
     /// `(T) -> T`: forbids fusing or reordering the arithmetic that leads to the value.
     Precise,
+    /// `(T) -> T`: the same value, with a [`Mark`] for the SPIR-V back end. Passes drop the mark of a constant.
+    Mark(Mark),
+    /// `(values...)`: they were read from memory that other groups may be writing, so a loop may be waiting for them.
+    Observe,
+    /// A [`Note`] for a debugger. Only the SPIR-V back end takes it.
+    Note {
+        /// What it says.
+        kind: Note,
+        /// The scope or the variable that it is about.
+        index: u32,
+        /// Whether its operands are computed even if nothing else needs them. If not, those become undefined.
+        is_kept: bool,
+    },
 
     /// `(pointer) -> (vectors...)`, from a [`LayoutData::Matrix`](crate::LayoutData::Matrix) that is not private.
     LoadMatrix {
@@ -91,16 +104,45 @@ impl ShaderOp {
         use ShaderOp::*;
         match self {
             Resource(_) | Contents | Counter | Length | Variable(_) | Constant(_) | DeviceAddress(_) => Effect::Pure,
-            NonUniform | Precise | MatrixProduct | MatrixTimesVector | Transpose | Determinant => Effect::Pure,
+            Mark(_) | NonUniform | Precise | MatrixProduct | MatrixTimesVector | Transpose | Determinant => {
+                Effect::Pure
+            }
             Sample(inputs) if !inputs.has(Inputs::LEVEL | Inputs::GRADIENTS) => Effect::Convergent,
             // Queries count as reads so that none is hoisted past the test that guards its descriptor.
             LoadMatrix { .. } | Sample(_) | Gather(..) | Fetch(_) => Effect::Reads,
             TextureSize | TextureLevels | TextureSamples => Effect::Reads,
+            Note { .. } => Effect::Reads,
             TextureLevelOfDetail | Derivative(..) | Wave(_) => Effect::Convergent,
-            StoreMatrix { .. } | WriteTexel(_) | TexelAtomic(_) | Discard | DispatchMesh => Effect::Writes,
+            StoreMatrix { .. } | WriteTexel(_) | TexelAtomic(_) | Discard | DispatchMesh | Observe => Effect::Writes,
             Spirv(_, effect) => effect,
         }
     }
+}
+
+impl Function {
+    /// The mark on a value, or on the truth value that it negates.
+    pub fn mark_of(&self, value: Value) -> Option<Mark> {
+        match self.as_result(value)? {
+            (Op::Shader(ShaderOp::Mark(mark)), _) => Some(mark),
+            (Op::Unary(Unary::Not), &[negated]) => self.mark_of(negated),
+            _ => None,
+        }
+    }
+}
+
+/// What the source says about a value, beyond its bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mark {
+    /// The operation that gives it may work with 16 bits, if that value has no other use.
+    Relaxed,
+    /// It was converted to a `min16` type. This keeps a later `Relaxed` from reaching the operation that gives it.
+    Narrowed,
+    /// A handle that is read from a `globallycoherent` variable.
+    Coherent,
+    /// The condition of an `if` or a switch that is to stay a branch.
+    Branch,
+    /// The condition of one whose arms should all run.
+    Flatten,
 }
 
 /// The optional operands of a texture operation, which follow in the order of these flags.

@@ -1,6 +1,6 @@
 //! What a host binds to a shader: textures, samplers, buffers and constants.
 
-use super::{Decoration, ImageFormat};
+use super::{Decoration, ImageFormat, ResourceId};
 use crate::{Layout, Scalar, Span};
 
 /// The type of an opaque object.
@@ -39,6 +39,10 @@ pub struct Texture {
     pub components: u8,
     /// The format that the source states. Otherwise the back end derives it from the declared texel.
     pub format: Option<ImageFormat>,
+    /// Whether its components are declared as `half` or a `min16` type, though they have 32 bits.
+    pub narrow: bool,
+    /// Whether its type says that it is no depth image, and does not leave that open.
+    pub colour: bool,
 }
 
 /// The shape of a texture.
@@ -130,6 +134,8 @@ pub struct ResourceAttributes {
     pub ordered: bool,
     /// Whether it is a `cbuffer` or `tbuffer`, whose members are globals in the source.
     pub anonymous: bool,
+    /// If it is a member of a global struct, the first resource in that global.
+    pub part_of: Option<ResourceId>,
     /// `vk::ext_decorate`.
     pub decorations: Vec<Decoration>,
 }

@@ -7,13 +7,18 @@ use crate::{Effect, Span};
 
 enum_terms! {
     ShaderOp: Resource(id), Contents, Counter, Length, Variable(id), Constant(index), DeviceAddress(layout),
-        NonUniform, Precise, LoadMatrix { stride, transposed }, StoreMatrix { stride, transposed },
+        NonUniform, Precise, Mark(mark), Observe, Note { kind, index, is_kept },
+        LoadMatrix { stride, transposed }, StoreMatrix { stride, transposed },
         MatrixProduct, MatrixTimesVector, Transpose, Determinant,
         Sample(inputs), Gather(inputs, component), Fetch(inputs), WriteTexel(inputs), TexelAtomic(op),
         TextureSize, TextureLevels, TextureSamples, TextureLevelOfDetail,
         Derivative(axis, precision), Discard, Wave(op), DispatchMesh, Spirv(index, effect);
     WaveOp: IsFirstLane, Any, All, AllEqual, Ballot, Count, PrefixCount, Reduce(op), Prefix(op), Match,
         MaskedPrefix(op), QuadSwap(direction), QuadRead;
+    Mark: Relaxed, Narrowed, Coherent, Branch, Flatten;
+    Note: Scope, Call, Declare, Value;
+    ScopeKind: Function { name, result, parameters }, Block { parent };
+    DecorationOperands: Words(words), Constants(numbers), Strings(texts);
     Axis: X, Y;
     Precision: Default, Coarse, Fine;
     Effect: Pure, Reads, Convergent, Writes, Control;
@@ -41,14 +46,16 @@ struct_terms! {
         name, handle, count = Count::One, attributes = ResourceAttributes::default();
     ResourceAttributes: register = None, space = None, binding = None, set = None, counter = false,
         counter_binding = None, input_attachment = None, combined = false, coherent = false, ordered = false,
-        anonymous = false, decorations = Vec::new();
+        anonymous = false, part_of = None, decorations = Vec::new();
     Texture: dimension, arrayed = false, multisampled = false, writable = false, scalar, signed = false, components,
-        format = None;
+        format = None, narrow = false, colour = false;
     Buffer: kind, contents;
     SpecializationConstant: name, id, scalar, signed = false, default;
     SpirvInstruction: opcode, set = None, operands, result = None, requirements = Requirements::default();
     Requirements: capabilities = Vec::new(), extensions = Vec::new();
-    Decoration: number, words = Vec::new();
+    Decoration: number, operands;
+    SourceScope [fixed span = Span::default()]: kind;
+    SourceVariable [fixed span = Span::default()]: name, layout, scope, parameter = None;
 }
 
 number_terms!(Inputs, ResourceId, VariableId);
@@ -81,6 +88,8 @@ pub(super) fn print_tables(shaders: &Shaders) -> String {
         lines("variable", &shaders.variables.items),
         lines("specialization", &shaders.constants),
         lines("instruction", &shaders.instructions),
+        lines("scope", &shaders.scopes),
+        lines("source_variable", &shaders.source_variables),
         if demands { format!("requires {}\n", shaders.requirements.text()) } else { String::new() },
     ]
     .concat()
@@ -94,6 +103,8 @@ pub(super) fn parse_table_entry(tokens: &mut Tokens, keyword: &str, shaders: &mu
         "variable" => shaders.variables.items.push(Term::parse(tokens)?),
         "specialization" => shaders.constants.push(Term::parse(tokens)?),
         "instruction" => shaders.instructions.push(Term::parse(tokens)?),
+        "scope" => shaders.scopes.push(Term::parse(tokens)?),
+        "source_variable" => shaders.source_variables.push(Term::parse(tokens)?),
         "requires" => shaders.requirements = Term::parse(tokens)?,
         _ => return tokens.error(format!("expected a definition, found `{keyword}`")),
     }

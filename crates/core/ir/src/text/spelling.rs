@@ -58,7 +58,7 @@ struct_terms! {
     Parameter: name, type_name = String::new(), kind, qualifiers = Qualifiers::default();
     Qualifiers: constant = false, restrict = false, volatile = false;
     Member: name, ty, offset;
-    Field: name, layout, offset;
+    Field: name, layout, offset, decorations = Vec::new();
     Program [fixed module = Module::default(), entry = FunctionId(0), constants = Vec::new()]:
         bindings = Vec::new(), argument_size = 0, origin_count = Origin::FIRST_PARAMETER, private_size = 0,
         local_size = 0;

@@ -1,5 +1,6 @@
 //! Conversions and operators on values.
 
+use abreast_ir::shader::Mark;
 use abreast_ir::{self as ir, Compare, Conversion, Math, Op, Value};
 
 use super::layouts::value_scalar;
@@ -73,6 +74,11 @@ impl Lowering<'_, '_> {
 
     /// Converts each component of a scalar or vector.
     pub(super) fn convert_components(&mut self, value: Value, from: Scalar, to: Scalar) -> Value {
+        let converted = self.change_components(value, from, to);
+        if to.is_relaxed() && from != to { self.mark(Mark::Narrowed, converted) } else { converted }
+    }
+
+    fn change_components(&mut self, value: Value, from: Scalar, to: Scalar) -> Value {
         let target = value_scalar(to);
         let conversion = match (from.is_float(), to.is_float()) {
             _ if value_scalar(from) == target => return value,
@@ -143,7 +149,8 @@ impl Lowering<'_, '_> {
             Unary::Negate => ir::Unary::Negate,
             Unary::Not | Unary::Complement => ir::Unary::Not,
         };
-        rows.iter().map(|&row| self.ir.unary(op, row)).collect()
+        let rows = rows.iter().map(|&row| self.ir.unary(op, row)).collect();
+        self.relaxed_rows(scalar, rows)
     }
 
     pub(super) fn binary(&mut self, operator: Binary, scalar: Scalar, left: Rows, right: Rows) -> Rows {
@@ -163,9 +170,13 @@ impl Lowering<'_, '_> {
             Binary::Less | Binary::Greater => [FloatLess, SignedLess, UnsignedLess],
             Binary::LessEqual | Binary::GreaterEqual => [FloatLessEqual, SignedLessEqual, UnsignedLessEqual],
             Binary::Remainder if scalar.is_float() => {
-                return self.ir.value(Op::Math(Math::Fmod), &[a, b], self.ir.ty(a));
+                let remainder = self.ir.value(Op::Math(Math::Fmod), &[a, b], self.ir.ty(a));
+                return self.relaxed(scalar, remainder);
             }
-            _ => return self.ir.binary(instruction(operator, scalar), a, b),
+            _ => {
+                let result = self.ir.binary(instruction(operator, scalar), a, b);
+                return self.relaxed(scalar, result);
+            }
         };
         let (a, b) = if matches!(operator, Binary::Greater | Binary::GreaterEqual) { (b, a) } else { (a, b) };
         self.ir.compare(for_scalar(scalar, forms), a, b)

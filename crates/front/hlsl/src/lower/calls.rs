@@ -126,7 +126,7 @@ impl Lowering<'_, '_> {
         self.finish_call(function, arguments, ty, result)
     }
 
-    fn is_read_only(&self, place: &Place) -> bool {
+    pub(super) fn is_read_only(&self, place: &Place) -> bool {
         match place.location {
             Location::Memory(memory) => self.space(memory) == Space::Constant,
             Location::Split(node, _) => !self.is_output(node),
@@ -211,6 +211,7 @@ impl Lowering<'_, '_> {
         if let Some(Place { location: Location::Memory(memory), .. }) = result {
             operands.push(memory.pointer);
         }
+        operands.extend(self.frame_for(function));
         let mut results = Vec::new();
         let returned = outputs.iter().filter(|output| output.2.is_none()).map(|output| output.1);
         for ty in std::iter::once(declaration.ty).chain(returned) {
@@ -223,12 +224,15 @@ impl Lowering<'_, '_> {
             let id = self.unit.new_function(&declaration.name, &parameters, &results, declaration.span);
             if self.program[function].is_library() {
                 self.unit.module.functions[id].inlining = Inlining::Always;
+            } else if self.unit.detail.marks && declaration.attribute("noinline").is_some() && self.function.is_some() {
+                self.unit.module.functions[id].inlining = Inlining::Never;
             }
             self.unit.entry.instances.insert(instance.clone(), id);
             self.unit.entry.waiting.push_back((instance, id));
             id
         });
         let call = self.ir.instruction(Op::Call(id), &operands, &results);
+        self.note_scope();
         let mut values = self.ir.function.results(call).to_vec().into_iter();
         let mut next =
             |this: &mut Self, ty| Place::value(ty, values.by_ref().take(this.unit.row_type(ty).1).collect::<Rows>());
@@ -246,41 +250,49 @@ impl Lowering<'_, '_> {
     fn function_body(&mut self, instance: &Instance) {
         let function = &self.program[instance.function];
         self.function = Some(instance.function);
-        self.unit.require(&function.declaration);
+        self.enter_function(instance.function);
+        let declarations = function.parameters.iter().map(|&parameter| &self.program[parameter].declaration);
+        for declaration in declarations.chain([&function.declaration]) {
+            self.unit.refuse_decorations(declaration);
+        }
         let mut values = self.ir.function.parameters().to_vec().into_iter();
         let mut next = || values.next().expect("the caller has passed it");
         for (&parameter, &(ty, passing)) in function.parameters.iter().zip(&instance.arguments) {
             let declared = &self.program[parameter];
-            let (is_output, precise) =
-                (declared.declaration.is(Modifiers::OUT), declared.declaration.is(Modifiers::PRECISE));
+            let is_output = declared.declaration.is(Modifiers::OUT);
             let place = match passing {
                 Passing::Value => {
                     let rows: Rows = (0..self.unit.row_type(ty).1).map(|_| next()).collect();
                     if is_output || declared.written {
-                        let slot = Self::with_precision(self.slot(&declared.declaration.name, ty), precise);
+                        let slot = self.slot(&declared.declaration.name, ty);
                         self.store(&slot, rows);
                         self.returned.extend(is_output.then(|| slot.clone()));
                         slot
                     } else {
-                        Place::value(ty, if precise { self.precise(rows) } else { rows })
+                        Place::value(ty, rows)
                     }
                 }
-                Passing::Pointer(_, format) => Self::with_precision(Place::memory(ty, next(), format), precise),
+                Passing::Pointer(_, format) => Place::memory(ty, next(), format),
                 Passing::Split(node, indexed) => self.split(ty, node, indexed.then(&mut next)),
                 Passing::Nothing => Place { ty, location: Location::Nowhere },
             };
+            let place = self.qualified(place, &declared.declaration);
             self.locals.insert(parameter, place);
         }
+        for (&parameter, position) in function.parameters.iter().zip(1..) {
+            self.note_variable(parameter, Some(position));
+        }
         let ty = function.declaration.ty;
-        self.result = ty.is_aggregate().then(|| Place::memory(ty, next(), Format::PRIVATE));
+        self.result =
+            ty.is_aggregate().then(|| Place::memory(ty, next(), Format::PRIVATE.qualified(&function.declaration)));
         self.statements(function.body.as_deref().unwrap_or_default());
         let rows = self.undefined(ty);
         self.leave_function(rows);
     }
 
     pub(super) fn leave_function(&mut self, mut rows: Rows) {
-        if self.function.is_some_and(|function| self.program[function].declaration.is(Modifiers::PRECISE)) {
-            rows = self.precise(rows);
+        if let Some(function) = self.function {
+            rows = self.qualified_value(rows, &self.program[function].declaration);
         }
         let mut results = rows.to_vec();
         for place in self.returned.clone() {

@@ -60,6 +60,7 @@ impl Unit<'_> {
         let declaration = &self.program[function].declaration;
         self.entry = EntryState::default();
         self.entry.pipeline.stage = stage;
+        self.entry.scope = self.detail.notes.then(|| (function, self.function_scope(function)));
         self.attributed_modes(declaration);
         let (local_size, wave_size) = (self.local_size(declaration), self.wave_size(declaration));
         let mut context = Context::new(true);

@@ -1,7 +1,9 @@
 //! Inline SPIR-V: instructions, built-in variables, modes and decorations that the source names by number.
 
 use abreast_ir::Effect;
-use abreast_ir::shader::{BuiltIn, Decoration, ExecutionMode, SpirvInstruction, SpirvOperand, VariableAttributes};
+use abreast_ir::shader::{
+    BuiltIn, Decoration, DecorationOperands, ExecutionMode, SpirvInstruction, SpirvOperand, VariableAttributes,
+};
 
 use super::arithmetic::scalar_of;
 use super::copies::Stream;
@@ -37,14 +39,44 @@ impl Unit<'_> {
         }
     }
 
-    /// The decorations of a resource or an interface variable.
+    /// The decorations of a resource, an interface variable or a member.
     pub(super) fn decorations(&mut self, declaration: &Declaration) -> Vec<Decoration> {
         self.require(declaration);
-        let decorate = |attribute| {
-            let mut words = self.words(attribute);
-            Decoration { number: words.remove(0), words }
+        declaration.attributes.iter().filter_map(|attribute| self.decoration(attribute)).collect()
+    }
+
+    fn decoration(&mut self, attribute: &Attribute) -> Option<Decoration> {
+        let operands = match attribute.name {
+            "vk::ext_decorate" => DecorationOperands::Words(self.words(attribute).split_off(1)),
+            "vk::ext_decorate_id" => DecorationOperands::Constants(self.words(attribute).split_off(1)),
+            "vk::ext_decorate_string" => {
+                let texts = attribute.arguments[1..].iter().map(|&text| self.program.string(text).map(String::from));
+                let Some(texts) = texts.collect() else {
+                    self.report.error(attribute.span, "`vk::ext_decorate_string` needs strings after the number");
+                    return None;
+                };
+                DecorationOperands::Strings(texts)
+            }
+            _ => return None,
         };
-        declaration.attributes.iter().filter(|attribute| attribute.name == "vk::ext_decorate").map(decorate).collect()
+        Some(Decoration { number: self.argument(attribute, 0)?, operands })
+    }
+
+    /// Refuses the decorations of a function, a parameter or a local, of which nothing is left to decorate in SPIR-V.
+    /// Those that only allow something, or that hold anyway, can be left out.
+    pub(super) fn refuse_decorations(&mut self, declaration: &Declaration) {
+        use abreast_ir::shader::spirv::Decoration::*;
+        let is_optional = |number| {
+            [RelaxedPrecision, Restrict, Aliased, RestrictPointer, AliasedPointer].iter().any(|&it| it as u32 == number)
+        };
+        self.require(declaration);
+        // With a semantic, they are those of a stage variable.
+        for attribute in declaration.attributes.iter().filter(|_| declaration.semantic.is_none()) {
+            if let Some(Decoration { number, .. }) = self.decoration(attribute).filter(|it| !is_optional(it.number)) {
+                let place = "is supported only on resources, members of buffers and stage variables";
+                self.report.error(attribute.span, format!("`{}` with decoration {number} {place}", attribute.name));
+            }
+        }
     }
 
     /// Adds a mode from its number and its operands.

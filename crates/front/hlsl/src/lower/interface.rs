@@ -184,8 +184,9 @@ impl Unit<'_> {
         attributes.per_vertex = self.per_vertex.contains(&self.module.shaders.variables.next_id());
         let vertices = if attributes.per_vertex { Some(3) } else { context.vertices };
         attributes.flat &= !attributes.per_vertex;
+        attributes.decorations.extend(self.relaxed_precision(ty).filter(|it| !attributes.decorations.contains(it)));
         let variable = self.interface_variable(name, is_output, attributes, declaration.span);
-        self.set_type(variable, ty, INTERFACE, vertices);
+        self.set_type(variable, ty, Format { rows_apart: self.detail.packed_interface, ..INTERFACE }, vertices);
         self.nodes.push(Node::Interface(Leaf { variable, is_output, form: None, start: 0, precise }))
     }
 
@@ -255,6 +256,7 @@ impl Unit<'_> {
             builtin = BuiltIn::BaryCoordNoPerspKHR;
         }
         let known = self.entry.pipeline.builtins.iter().find(|known| (known.0, known.1) == (builtin, is_output));
+        let (is_known, by_sample) = (known.is_some(), attributes.sample);
         let variable = known.map(|known| known.2).unwrap_or_else(|| {
             attributes.patch &= matches!(form, Form::Array(..));
             let attributes = VariableAttributes { builtin: Some(builtin), location: None, ..attributes };
@@ -269,6 +271,12 @@ impl Unit<'_> {
             self.entry.pipeline.modes.extend(mode.map(|mode| (mode, Vec::new())));
             variable
         });
+        let merged = &mut self.module.shaders.variables[variable].attributes;
+        merged.sample |= by_sample;
+        // Several distances in one array go by their common name.
+        if let Some(semantic) = merged.semantic.as_mut().filter(|_| is_known && form == Form::Distances) {
+            semantic.truncate(semantics::split_index(semantic).0.len());
+        }
         Leaf { variable, is_output, form: Some(form), start: 0, precise: false }
     }
 

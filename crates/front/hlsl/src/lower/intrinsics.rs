@@ -49,7 +49,10 @@ impl Lowering<'_, '_> {
             .or_else(|| self.on_pipeline(intrinsic, &arguments, ty))
             .unwrap_or_else(|| match intrinsic.operation {
                 Operation::Print => self.print(exprs[0], &arguments[1..]),
-                operation => Place::value(ty, self.on_values(operation, &arguments, ty)),
+                operation => {
+                    let rows = self.on_values(operation, &arguments, ty);
+                    Place::value(ty, self.relaxed_rows(scalar_of(ty), rows))
+                }
             })
     }
 

@@ -8,6 +8,7 @@ use super::memory::Format;
 use crate::ast::Modifiers;
 use crate::layout::{Extent, Rule, stored_lines};
 use crate::objects::{Access, Dimension, Object, ObjectKind};
+use crate::options::Packing;
 use crate::types::{Numeric, Scalar, Type};
 
 /// The type of a component as a value.
@@ -75,6 +76,8 @@ impl Unit<'_> {
                     signed: scalar.is_signed(),
                     components: types.components(object.element) as u8,
                     format: None,
+                    narrow: scalar.is_relaxed() || scalar == Scalar::Half,
+                    colour: texture.combined || self.program.options.lenient(),
                 };
                 if texture.combined { Handle::Combined(description) } else { Handle::Texture(description) }
             }
@@ -100,7 +103,11 @@ impl Unit<'_> {
     }
 
     pub(super) fn block_format(&self, kind: BufferKind) -> Format {
-        Format::of(Rule::of_buffer(&self.program.options, kind == BufferKind::Uniform))
+        // Direct3D packs a `tbuffer` as it does a `cbuffer`.
+        let options = &self.program.options;
+        let is_constant =
+            kind == BufferKind::Uniform || (kind == BufferKind::ReadOnly && options.packing == Packing::DirectX);
+        Format::of(Rule::of_buffer(options, is_constant))
     }
 
     /// How a structured buffer lays out an element.
@@ -130,7 +137,7 @@ impl Unit<'_> {
         let data = if let Some(numeric @ Numeric { scalar, shape }) = ty.numeric() {
             let (stored, signed) = (format.scalar(scalar), scalar.is_signed());
             match stored_lines(shape, format.rule, format.row_major) {
-                Some(_) if is_true_matrix(numeric) => {
+                Some(_) if is_true_matrix(numeric) && !format.rows_apart => {
                     let (count, length) = shape.grid();
                     LayoutData::Matrix { scalar: stored, count, length, stride, transposed: format.is_transposed() }
                 }
@@ -151,7 +158,16 @@ impl Unit<'_> {
                     let declaration = &field.declaration;
                     let inner = Format { row_major: declaration.is(Modifiers::ROW_MAJOR), ..format };
                     let layout = self.layout(declaration.ty, inner);
-                    fields.push(ir::Field { name: declaration.name.clone(), layout, offset: position.offset });
+                    // What is stated for a member is meant for a buffer or a stage variable, not for a private copy.
+                    let mut decorations = self.decorations(declaration);
+                    decorations.retain(|_| format.rule != Rule::Private);
+                    decorations.extend(self.relaxed_precision(declaration.ty).filter(|it| !decorations.contains(it)));
+                    fields.push(ir::Field {
+                        name: declaration.name.clone(),
+                        layout,
+                        offset: position.offset,
+                        decorations,
+                    });
                 }
             }
             self.check_offsets(ty, format);

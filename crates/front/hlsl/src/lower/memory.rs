@@ -1,13 +1,13 @@
 //! Loads, stores and steps in memory whose layout is known.
 
-use abreast_ir::shader::ShaderOp;
+use abreast_ir::shader::{Mark, ShaderOp};
 use abreast_ir::{self as ir, Access, Binary, Compare, Conversion, Op, SlotData, Space, Value};
 
 use super::layouts::{is_true_matrix, stored_scalar};
 use super::places::{Location, Place};
 use super::{Lowering, Rows};
-use crate::ast::Modifiers;
-use crate::layout::{Rule, stored_lines};
+use crate::ast::{Declaration, Modifiers};
+use crate::layout::{Rule, stored_lines, word_of};
 use crate::types::{Numeric, Scalar, Shape, Type};
 
 /// How an object lies in memory.
@@ -25,13 +25,38 @@ pub struct Format {
     pub interface: bool,
     /// Whether the arithmetic that leads to each store must be kept as written.
     pub precise: bool,
+    /// Whether it is a `globallycoherent` buffer, or a variable that holds such resources.
+    pub coherent: bool,
+    /// Whether a matrix is declared as an array of its rows.
+    pub rows_apart: bool,
 }
 
 impl Format {
     pub const PRIVATE: Format = Format::of(Rule::Private);
 
     pub const fn of(rule: Rule) -> Format {
-        Format { rule, row_major: false, step: None, true_bool: false, raw: false, interface: false, precise: false }
+        Format {
+            rule,
+            row_major: false,
+            step: None,
+            true_bool: false,
+            raw: false,
+            interface: false,
+            precise: false,
+            coherent: false,
+            rows_apart: false,
+        }
+    }
+
+    /// That of a variable of the function.
+    pub fn of_variable(ty: Type) -> Format {
+        Format { true_bool: ty == Type::BOOL, ..Format::PRIVATE }
+    }
+
+    /// With what the declaration of a variable or a field adds.
+    pub fn qualified(self, declaration: &Declaration) -> Format {
+        let precise = self.precise || declaration.is(Modifiers::PRECISE);
+        Format { precise, coherent: self.coherent || declaration.is(Modifiers::GLOBALLYCOHERENT), ..self }
     }
 
     pub fn is_transposed(self) -> bool {
@@ -61,7 +86,7 @@ pub const SIZE_LIMIT: u32 = 1 << 31;
 impl Lowering<'_, '_> {
     /// A new variable of the function.
     pub(super) fn slot(&mut self, name: &str, ty: Type) -> Place {
-        let format = Format { true_bool: ty == Type::BOOL, ..Format::PRIVATE };
+        let format = Format::of_variable(ty);
         let (extent, layout) = (self.unit.extent(ty, format), Some(self.unit.layout(ty, format)));
         if extent.size >= SIZE_LIMIT {
             self.error("this object is 2 GiB or larger");
@@ -87,11 +112,10 @@ impl Lowering<'_, '_> {
         let Some(member) = position.member else { return Place { ty, location: Location::Nowhere } };
         let step = Op::Field { index: member, offset: position.offset };
         let pointer = self.ir.value(step, &[memory.pointer], self.ir.ty(memory.pointer));
-        let format = Format {
-            row_major: field.declaration.is(Modifiers::ROW_MAJOR) && memory.format.rule != Rule::Private,
-            precise: memory.format.precise || field.declaration.is(Modifiers::PRECISE),
-            ..memory.format
-        };
+        // In DXC's SPIR-V, all matrices in a byte-address buffer have one order, whatever they are declared with.
+        let stated = field.declaration.is(Modifiers::ROW_MAJOR) && memory.format.rule != Rule::Private;
+        let row_major = if memory.format.raw { memory.format.row_major } else { stated };
+        let format = Format { row_major, ..memory.format.qualified(&field.declaration) };
         match field.bits {
             Some(width) => Place { ty, location: Location::Bits(Memory { pointer, format }, position.shift, width) },
             None => Place::memory(ty, pointer, format),
@@ -134,12 +158,38 @@ impl Lowering<'_, '_> {
             .then(|| (self.unit.extent(ty, format).stride as u16, format.is_transposed()))
     }
 
+    /// How a number is accessed. Each access to a coherent buffer must happen, since a loop may be waiting for it.
+    fn access(&self, memory: Memory, scalar: Scalar) -> Access {
+        Access {
+            volatile: memory.format.coherent && self.space(memory) == Space::Global,
+            ..Access::aligned(scalar.bytes())
+        }
+    }
+
     pub(super) fn load_memory(&mut self, memory: Memory, ty: Type) -> Rows {
-        let Some(numeric @ Numeric { scalar, shape }) = ty.numeric() else {
-            return self.rows_of(Op::Load(Access::aligned(8)), &[memory.pointer], ty);
+        let Some(numeric) = ty.numeric() else {
+            let objects = self.rows_of(Op::Load(Access::aligned(8)), &[memory.pointer], ty);
+            return objects
+                .iter()
+                .map(|&it| if memory.format.coherent { self.mark(Mark::Coherent, it) } else { it })
+                .collect();
         };
+        let mut rows = self.load_numbers(memory, numeric);
+        if self.space(memory) != Space::Private {
+            rows = self.relaxed_rows(numeric.scalar, rows);
+        }
+        // A parameter's memory is filled by the caller, which does not know that it is precise.
+        if memory.format.precise { self.precise(rows) } else { rows }
+    }
+
+    fn load_numbers(&mut self, memory: Memory, numeric @ Numeric { scalar, shape }: Numeric) -> Rows {
+        let ty = Type::Numeric(numeric);
         if let Some((stride, transposed)) = self.whole_matrix(memory, ty) {
-            return self.rows_of(Op::Shader(ShaderOp::LoadMatrix { stride, transposed }), &[memory.pointer], ty);
+            let rows = self.rows_of(Op::Shader(ShaderOp::LoadMatrix { stride, transposed }), &[memory.pointer], ty);
+            if self.access(memory, scalar).volatile {
+                self.ir.effect(Op::Shader(ShaderOp::Observe), &rows);
+            }
+            return rows;
         }
         if let Some((piece, count)) = Self::pieces(memory, numeric) {
             let load = |index: u8| {
@@ -151,7 +201,7 @@ impl Lowering<'_, '_> {
             return if let Shape::Matrix(..) = shape { pieces } else { self.ir.construct(&pieces).into() };
         }
         let stored = ir::Type::vector(memory.format.scalar(scalar), shape.count());
-        let value = self.ir.load(memory.pointer, stored, Access::aligned(scalar.bytes()));
+        let value = self.ir.load(memory.pointer, stored, self.access(memory, scalar));
         if scalar == Scalar::Bool && !memory.format.true_bool {
             let zero = self.ir.constant(stored, 0);
             return self.ir.compare(Compare::NotEqual, value, zero).into();
@@ -184,24 +234,11 @@ impl Lowering<'_, '_> {
             return;
         }
         let value = self.ir.convert(Conversion::ZeroExtend, rows[0], memory.format.scalar(scalar));
-        self.ir.store(memory.pointer, value, Access::aligned(scalar.bytes()));
-    }
-
-    pub(super) fn precise(&mut self, rows: Rows) -> Rows {
-        let mark = |&row: &Value| match self.ir.ty(row) {
-            ty if ty.scalar().is_float() => self.shader(ShaderOp::Precise, &[row], ty),
-            _ => row,
-        };
-        rows.iter().map(mark).collect()
-    }
-
-    /// The type of the word that holds a bit-field of type `ty`.
-    fn word_of(ty: Type) -> Scalar {
-        ty.numeric().map(|numeric| numeric.scalar).filter(|scalar| scalar.is_integer()).unwrap_or(Scalar::Uint)
+        self.ir.store(memory.pointer, value, self.access(memory, scalar));
     }
 
     pub(super) fn load_bits(&mut self, word: Memory, ty: Type, shift: u32, width: u32) -> Rows {
-        let scalar = Self::word_of(ty);
+        let scalar = word_of(ty);
         let spare = scalar.bytes() * 8 - width;
         let value = self.load_memory(word, scalar.ty())[0];
         let value = if scalar.is_signed() {
@@ -215,7 +252,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn store_bits(&mut self, word: Memory, ty: Type, shift: u32, width: u32, value: Rows) {
-        let word_type = Self::word_of(ty).ty();
+        let word_type = word_of(ty).ty();
         let mask = (u64::MAX >> (64 - width) << shift) as i64;
         let (old, value) = (self.load_memory(word, word_type)[0], self.convert(value, ty, word_type)[0]);
         let kept = self.ir.binary_with(Binary::And, old, !mask);

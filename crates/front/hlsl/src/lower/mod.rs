@@ -14,9 +14,10 @@ mod intrinsics;
 mod layouts;
 mod memory;
 mod modes;
+mod notes;
 mod pipeline;
 mod places;
-
+mod qualifiers;
 mod resources;
 mod semantics;
 mod statements;
@@ -32,6 +33,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ast::{FunctionId, Program, VariableId};
 use crate::layout::Layouts;
+use crate::options::Detail;
 use crate::report::Report;
 use crate::types::{Type, Types};
 use calls::Instance;
@@ -85,6 +87,7 @@ impl std::ops::Deref for Rows {
 struct Unit<'a> {
     program: &'a Program,
     report: &'a mut Report,
+    detail: Detail,
     module: Module,
     layouts: Layouts,
     ir_layouts: FxHashMap<(Type, Format), ir::Layout>,
@@ -92,6 +95,7 @@ struct Unit<'a> {
     globals: FxHashMap<VariableId, Global>,
     /// The resource that stands for a descriptor heap seen as one type.
     heaps: FxHashMap<Type, shader::ResourceId>,
+    coherent_types: FxHashSet<Type>,
     /// The inputs, numbered in the order of their making, that a pixel shader reads at single vertices.
     per_vertex: FxHashSet<shader::VariableId>,
     entry: EntryState,
@@ -111,6 +115,9 @@ struct EntryState {
     new_statics: Vec<VariableId>,
     /// The flags that say whether a function's static has been initialised.
     guards: FxHashMap<VariableId, ir::GlobalId>,
+    /// Its function and the index of that one's scope, if there are notes; and the index of each static in them.
+    scope: Option<(FunctionId, u32)>,
+    noted_statics: FxHashMap<VariableId, u32>,
 }
 
 /// Builds one function.
@@ -126,16 +133,31 @@ struct Lowering<'a, 'u> {
     /// The `out` parameters that are returned as further results.
     returned: Vec<Place>,
     exits: Exits,
+    notes: Option<notes::Notes>,
 }
 
 /// Lowers the entry points that the program's options select.
-pub fn lower(program: &Program, report: &mut Report) -> Module {
+pub fn lower(program: &Program, detail: Detail, report: &mut Report) -> Module {
     let mut per_vertex = FxHashSet::default();
     loop {
         let known = per_vertex.len();
         let (module, layouts, ir_layouts, nodes, globals, heaps, entry, size) = Default::default();
-        let mut unit =
-            Unit { program, report, module, layouts, ir_layouts, nodes, globals, heaps, per_vertex, entry, size };
+        let coherent_types = qualifiers::coherent_types(program);
+        let mut unit = Unit {
+            program,
+            report,
+            detail,
+            coherent_types,
+            module,
+            layouts,
+            ir_layouts,
+            nodes,
+            globals,
+            heaps,
+            per_vertex,
+            entry,
+            size,
+        };
         unit.declare_resources();
         unit.entry_points();
         // `GetAttributeAtVertex` changes an input's type after the fact, so everything is made again.
@@ -155,8 +177,19 @@ impl<'u> Unit<'u> {
         ir.span = ir.function.span;
         let (locals, returned, exits) = Default::default();
         let types = &program.types;
-        let mut lowering =
-            Lowering { unit: self, program, types, ir, function: None, locals, result: None, returned, exits };
+        let mut lowering = Lowering {
+            unit: self,
+            program,
+            types,
+            ir,
+            function: None,
+            locals,
+            result: None,
+            returned,
+            exits,
+            notes: None,
+        };
+        lowering.begin_notes();
         body(&mut lowering);
         lowering.ir.return_(&[]);
         self.size += function.instructions.len();

@@ -43,6 +43,7 @@ const PIXEL_FLAGS: &[(&str, Mode)] = &[
     ("vk::stencil_ref_greater_equal_back", Mode::StencilRefGreaterBackAMD),
     ("vk::stencil_ref_less_equal_front", Mode::StencilRefLessFrontAMD),
     ("vk::stencil_ref_less_equal_back", Mode::StencilRefLessBackAMD),
+    ("waveopsincludehelperlanes", Mode::MaximallyReconvergesKHR),
     ("waveopsincludehelperlanes", Mode::RequireFullQuadsKHR),
 ];
 

@@ -1,7 +1,8 @@
 //! The resources of a module, and buffers' contents.
 
 use abreast_ir::shader::{
-    BufferKind, Count, Handle, ImageFormat, Resource, ResourceAttributes, ResourceId, ShaderOp, SpecializationConstant,
+    BufferKind, Count, Decoration, DecorationOperands, Handle, ImageFormat, Resource, ResourceAttributes, ResourceId,
+    ShaderOp, SpecializationConstant,
 };
 use abreast_ir::{self as ir, Atomic, Binary, Op, Space, Value};
 
@@ -31,6 +32,19 @@ struct Splitting<'a> {
     /// The block that holds its numbers, and the steps to the current part.
     uniform: Option<VariableId>,
     path: Vec<u32>,
+    /// Whether it is a `cbuffer` or a `tbuffer`.
+    is_block: bool,
+}
+
+/// The attributes, with those that follow from the kind of resource.
+fn with_access(kind: ObjectKind, attributes: ResourceAttributes) -> ResourceAttributes {
+    let access = match kind {
+        ObjectKind::Texture(texture) => texture.access,
+        ObjectKind::Structured(access) | ObjectKind::Bytes(access) => access,
+        _ => objects::Access::Read,
+    };
+    let counter = matches!(access, objects::Access::Append | objects::Access::Consume);
+    ResourceAttributes { counter, ordered: access == objects::Access::Ordered, ..attributes }
 }
 
 impl Unit<'_> {
@@ -71,6 +85,15 @@ impl Unit<'_> {
         for &id in &program.globals {
             let declaration = &program[id].declaration;
             let global = match program[id].storage {
+                // A `cbuffer` with nothing of its own in it takes no number.
+                Storage::Block
+                    if program
+                        .types
+                        .object(declaration.ty)
+                        .is_some_and(|it| program.types.fields(it.element).is_empty()) =>
+                {
+                    continue;
+                }
                 Storage::Resource | Storage::Block => {
                     let uniform = program.uniform_parts.iter().find(|part| part.0 == id);
                     let mut splitting = Splitting {
@@ -79,6 +102,7 @@ impl Unit<'_> {
                         format: self.image_format(declaration),
                         uniform: uniform.map(|part| part.1),
                         path: Vec::from_iter(uniform.map(|part| part.2)),
+                        is_block: program[id].storage == Storage::Block,
                     };
                     Global::Resources(self.split_resources(&mut splitting, declaration.name.clone(), declaration.ty))
                 }
@@ -143,6 +167,7 @@ impl Unit<'_> {
             self.report.fatal(span, format!("this needs more than {RESOURCE_LIMIT} bindings"));
             Node::Nothing
         } else {
+            splitting.attributes.part_of.get_or_insert(self.module.shaders.resources.next_id());
             let parts: Vec<(String, Type)> = match types.array(ty) {
                 Some(array) => (0..array.length.min(RESOURCE_LIMIT as u32 * 2))
                     .map(|at| (format!("{name}[{at}]"), array.element))
@@ -153,7 +178,12 @@ impl Unit<'_> {
                     .map(|f| (format!("{name}.{}", f.declaration.name), f.declaration.ty))
                     .collect(),
             };
-            let split = |((name, ty), index)| {
+            let is_coherent = splitting.attributes.coherent;
+            let fields = types.fields(ty);
+            let split = |((name, ty), index): (_, u32)| {
+                let field = fields.get(index as usize).map(|field| &field.declaration);
+                splitting.attributes.coherent =
+                    is_coherent || field.is_some_and(|it| it.is(Modifiers::GLOBALLYCOHERENT));
                 splitting.path.push(index);
                 let node = self.split_resources(splitting, name, ty);
                 splitting.path.pop();
@@ -181,14 +211,11 @@ impl Unit<'_> {
         if let Handle::Texture(texture) = &mut handle {
             texture.format = splitting.format;
         }
-        let access = match object.kind {
-            ObjectKind::Texture(texture) => texture.access,
-            ObjectKind::Structured(access) | ObjectKind::Bytes(access) => access,
-            _ => objects::Access::Read,
-        };
-        let mut attributes = splitting.attributes.clone();
-        attributes.counter = matches!(access, objects::Access::Append | objects::Access::Consume);
-        attributes.ordered = access == objects::Access::Ordered;
+        let mut attributes = with_access(object.kind, splitting.attributes.clone());
+        attributes.decorations.extend(self.relaxed_precision(ty));
+        if self.detail.resource_types && !name.starts_with('$') {
+            attributes.decorations.extend(self.user_type(object, splitting.is_block));
+        }
         if matches!(object.kind, ObjectKind::Texture(texture) if texture.dimension == Dimension::Subpass) {
             attributes.input_attachment.get_or_insert(0);
         }
@@ -207,6 +234,20 @@ impl Unit<'_> {
             .chain(binding)
             .for_each(|next| *next = next.saturating_add(taken));
         Some(self.module.shaders.resources.push(Resource { name, handle, count, attributes, span }))
+    }
+
+    /// The decoration that tells tools a resource's type, as DXC spells it.
+    fn user_type(&self, object: Object, is_block: bool) -> Option<Decoration> {
+        let kind = object.kind.name().to_ascii_lowercase();
+        let text = match object.kind {
+            ObjectKind::Sampler { .. } => return None,
+            ObjectKind::ConstantBuffer if is_block => "cbuffer".into(),
+            ObjectKind::TextureBuffer if is_block => "tbuffer".into(),
+            _ if object.element == Type::Void => kind,
+            _ => format!("{kind}:<{}>", self.program.types.name(object.element)),
+        };
+        let number = abreast_ir::shader::spirv::Decoration::UserTypeGOOGLE as u32;
+        Some(Decoration { number, operands: DecorationOperands::Strings(vec![text]) })
     }
 
     fn unbound_block(&mut self, id: VariableId, kind: BufferKind) -> Global {
@@ -258,10 +299,13 @@ impl Lowering<'_, '_> {
             let handle = self.unit.handle(object).expect("a resource has a handle");
             let name =
                 if let Handle::Sampler { .. } = handle { "SamplerDescriptorHeap" } else { "ResourceDescriptorHeap" };
-            let counter =
-                matches!(object.kind, ObjectKind::Structured(objects::Access::Append | objects::Access::Consume));
-            let attributes = ResourceAttributes { counter, ..ResourceAttributes::default() };
+            let attributes = with_access(object.kind, ResourceAttributes::default());
             let resource = Resource { name: name.into(), handle, count: Count::Heap, attributes, span: self.ir.span };
+            // The back end turns to this view where an entry has passed through a `globallycoherent` variable.
+            if self.unit.coherent_types.contains(&ty) {
+                let attributes = ResourceAttributes { coherent: true, ..resource.attributes.clone() };
+                self.unit.module.shaders.resources.push(Resource { attributes, ..resource.clone() });
+            }
             self.unit.module.shaders.resources.push(resource)
         });
         self.unit.heaps.insert(ty, resource);
@@ -284,10 +328,14 @@ impl Lowering<'_, '_> {
 
     /// What a constant buffer holds, or a pointer points to. A push constant is already its contents.
     pub(super) fn contents(&mut self, object: &Place) -> Place {
-        let Some(Object { kind, element, .. }) = self.types.object(object.ty) else { return object.clone() };
+        let Some(Object { kind, element, row_major, .. }) = self.types.object(object.ty) else { return object.clone() };
         if kind == ObjectKind::Pointer {
             let address = self.load(object)[0];
-            return self.at_address(address, element, self.unit.block_format(BufferKind::ReadWrite));
+            return self.at_address(
+                address,
+                element,
+                Format { row_major, ..self.unit.block_format(BufferKind::ReadWrite) },
+            );
         }
         let kind = if kind == ObjectKind::ConstantBuffer { BufferKind::Uniform } else { BufferKind::ReadOnly };
         Place::memory(element, self.buffer_pointer(object), self.unit.block_format(kind))
@@ -309,14 +357,17 @@ impl Lowering<'_, '_> {
             ObjectKind::Texture(_) if ty.is_aggregate() => return self.read_texel(&object, index),
             ObjectKind::Texture(_) => return Place { ty, location: Location::Texel(object.into(), index) },
             ObjectKind::Heap { .. } => return Place::value(ty, index),
-            ObjectKind::Bytes(_) => (Format { raw: true, ..Format::of(Rule::Scalar) }, 1),
+            ObjectKind::Bytes(_) => {
+                (Format { raw: true, row_major: self.program.options.raw_row_major, ..Format::of(Rule::Scalar) }, 1)
+            }
             _ => {
                 let format = self.unit.element_format(description);
                 (format, self.unit.element_stride(ty, format))
             }
         };
         let first = self.buffer_pointer(&object);
-        Place::memory(ty, self.step(first, index, stride), format)
+        let coherent = self.unit.coherent_types.contains(&object.ty);
+        Place::memory(ty, self.step(first, index, stride), Format { coherent, ..format })
     }
 
     /// Adds to a buffer's counter, and gives the lesser of its old and new values.

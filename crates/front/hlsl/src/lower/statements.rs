@@ -49,9 +49,12 @@ impl Lowering<'_, '_> {
 
     fn statement(&mut self, statement: &Stmt) {
         match *statement {
-            Stmt::Expr(expr) => self.discard(expr),
-            Stmt::Declare(variable) => self.declare(variable),
-            Stmt::Block(ref inner) => self.statements(inner),
+            Stmt::Expr(expr) => self.noted(expr, Self::discard),
+            Stmt::Declare(variable) => {
+                self.noting_writes(self.program[variable].declaration.span, |this| this.declare(variable));
+                self.note_variable(variable, None);
+            }
+            Stmt::Block(ref inner) => self.block_of(inner),
             Stmt::If { ref arms, ref otherwise, .. } => self.chain_of_ifs(arms, otherwise),
             Stmt::Loop { condition, tests_first, step, ref body, hint } => {
                 let unroll = match hint {
@@ -63,12 +66,12 @@ impl Lowering<'_, '_> {
                 self.leave_unless(condition.filter(|_| tests_first), label);
                 let turn = ((step.is_some() || !tests_first) && continues(body)).then(|| self.ir.begin_block(&[]));
                 self.exits = Exits { leave: Some(label), next_turn: Some(turn.map_or(Op::Continue(label), Op::Break)) };
-                self.statements(body);
+                self.block_of(body);
                 self.exits = outer;
                 if turn.is_some() {
                     self.ir.end();
                 }
-                step.into_iter().for_each(|step| self.discard(step));
+                step.into_iter().for_each(|step| self.noted(step, Self::discard));
                 self.leave_unless(condition.filter(|_| !tests_first), label);
                 self.ir.end();
             }
@@ -76,11 +79,13 @@ impl Lowering<'_, '_> {
             Stmt::Break => self.ir.break_(self.exits.leave.expect("the parser has checked it"), &[]),
             Stmt::Continue => self.ir.effect(self.exits.next_turn.expect("the parser has checked it"), &[]),
             Stmt::Discard(span) => {
+                self.note_scope();
                 self.ir.span = span;
                 self.require_stage("discarding", &[Stage::Pixel]);
                 self.ir.effect(Op::Shader(ShaderOp::Discard), &[]);
             }
             Stmt::Return(value) => {
+                self.note_scope();
                 let rows = match (value, self.result.clone()) {
                     (Some(value), None) => self.value(value),
                     (Some(value), Some(result)) => {
@@ -96,7 +101,7 @@ impl Lowering<'_, '_> {
 
     fn leave_unless(&mut self, condition: Option<ExprId>, label: Instruction) {
         if let Some(condition) = condition {
-            let holds = self.single(condition);
+            let holds = self.tested(condition);
             let fails = self.ir.unary(Unary::Not, holds);
             self.ir.break_if(fails, label, &[]);
         }
@@ -105,9 +110,9 @@ impl Lowering<'_, '_> {
     fn chain_of_ifs(&mut self, arms: &[(ExprId, Vec<Stmt>)], otherwise: &[Stmt]) {
         let flat = (arms.len() > LONGEST_NESTED_CHAIN).then(|| self.ir.begin_block(&[]));
         for (condition, body) in arms {
-            let condition = self.single(*condition);
+            let condition = self.tested(*condition);
             self.ir.begin_if(condition, &[]);
-            self.statements(body);
+            self.block_of(body);
             match flat {
                 Some(label) => {
                     self.ir.break_(label, &[]);
@@ -116,7 +121,7 @@ impl Lowering<'_, '_> {
                 None => self.ir.begin_else(),
             }
         }
-        self.statements(otherwise);
+        self.block_of(otherwise);
         for _ in 0..if flat.is_some() { 1 } else { arms.len() } {
             self.ir.end();
         }
@@ -134,7 +139,7 @@ impl Lowering<'_, '_> {
     }
 
     fn switch(&mut self, selector: ExprId, cases: &[Case]) {
-        let selector = self.single(selector);
+        let selector = self.tested(selector);
         // One case may use a variable that another declares.
         for statement in cases.iter().flat_map(|case| &case.body) {
             if let &Stmt::Declare(variable) = statement {

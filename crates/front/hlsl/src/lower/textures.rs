@@ -59,6 +59,7 @@ impl Lowering<'_, '_> {
 
     /// The first components of what a texture operation gave, as a `ty`.
     fn texel(&mut self, value: Value, scalar: Scalar, ty: Type) -> Place {
+        let value = self.relaxed(scalar, value);
         let texel = Place::value(scalar.times(self.ir.ty(value).count()), value);
         if !ty.is_aggregate() {
             let whole = scalar.times(self.types.components(ty) as u8);
@@ -80,6 +81,7 @@ impl Lowering<'_, '_> {
         };
         operands.extend((inputs != Inputs::NONE).then(|| self.number(0)));
         let value = self.shader(ShaderOp::Fetch(inputs), &operands, ir::Type::Vector(value_scalar(scalar), 4));
+        self.observe(texture.ty, &[value]);
         self.texel(value, scalar, element)
     }
 
@@ -154,6 +156,7 @@ impl Lowering<'_, '_> {
         let results = [ir::Type::vector(value_scalar(scalar), count), ir::Type::I32];
         let instruction = self.ir.instruction(Op::Shader(op), &operands, &results[..1 + outputs.len()]);
         let results = self.ir.function.results(instruction).to_vec();
+        self.observe(arguments[0].ty, &results);
         self.give(&outputs, &results[1..]);
         self.texel(results[0], scalar, ty)
     }

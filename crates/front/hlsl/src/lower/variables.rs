@@ -95,17 +95,20 @@ impl Unit<'_> {
         );
         self.build(function, |this| {
             let place = this.variable(id);
-            match (this.unit.entry.guards.get(&id), variable.initializer) {
-                (Some(&guard), _) => {
-                    let (guard, zero) = (this.ir.global(guard, Space::Private), this.number(0));
-                    this.ir.store(guard, zero, Access::aligned(4));
+            this.note_static(id);
+            this.noting_writes(variable.declaration.span, |this| {
+                match (this.unit.entry.guards.get(&id), variable.initializer) {
+                    (Some(&guard), _) => {
+                        let (guard, zero) = (this.ir.global(guard, Space::Private), this.number(0));
+                        this.ir.store(guard, zero, Access::aligned(4));
+                    }
+                    (None, Some(value)) => this.initialize(&place, value),
+                    (None, None) => {
+                        let zero = Place::value(Type::UINT, this.number(0));
+                        this.fill(&place, &zero);
+                    }
                 }
-                (None, Some(value)) => this.initialize(&place, value),
-                (None, None) => {
-                    let zero = Place::value(Type::UINT, this.number(0));
-                    this.fill(&place, &zero);
-                }
-            }
+            });
         });
         function
     }
@@ -157,9 +160,10 @@ impl Lowering<'_, '_> {
             Global::Memory(global) => {
                 if self.unit.module.globals[global].space == Space::Private {
                     self.unit.use_static(id);
+                    self.follow_static(id, global);
                 }
                 let place = self.global_place(ty, global);
-                Self::with_precision(place, declaration.is(Modifiers::PRECISE))
+                self.qualified(place, declaration)
             }
             Global::Resources(node) => self.split(ty, node, None),
             Global::Block(resource, kind, contents) => self.block(resource, kind, contents),
@@ -174,19 +178,13 @@ impl Lowering<'_, '_> {
         self.program.evaluate(self.program[id].initializer.filter(|_| !self.program[id].written)?)
     }
 
-    pub(super) fn with_precision(mut place: Place, precise: bool) -> Place {
-        if let Location::Memory(memory) = &mut place.location {
-            memory.format.precise |= precise;
-        }
-        place
-    }
-
     /// Gives a local its memory before its declaration is reached.
     pub(super) fn declare_early(&mut self, id: VariableId) {
         let Variable { declaration, storage, constant, .. } = &self.program[id];
         if *storage == Storage::Local && constant.is_none() {
             let slot = self.slot(&declaration.name, declaration.ty);
-            self.locals.insert(id, Self::with_precision(slot, declaration.is(Modifiers::PRECISE)));
+            let slot = self.qualified(slot, declaration);
+            self.locals.insert(id, slot);
         }
     }
 
@@ -194,6 +192,7 @@ impl Lowering<'_, '_> {
         let Variable { declaration, storage, constant, initializer, written, .. } = &self.program[id];
         let ty = declaration.ty;
         self.ir.span = declaration.span;
+        self.unit.refuse_decorations(declaration);
         if constant.is_some() {
             let is_computed = self.program.options.keeps_exceptions && *storage == Storage::Local && !ty.is_aggregate();
             return initializer.iter().filter(|_| is_computed).for_each(|&value| self.discard(value));
@@ -204,6 +203,7 @@ impl Lowering<'_, '_> {
             let stays = !written && !declaration.is(Modifiers::PRECISE);
             if let Some(value) = initializer.filter(|_| stays && !ty.is_aggregate() || self.is_ray_query(ty)) {
                 let place = self.operand(value);
+                let place = self.qualified(place, declaration);
                 self.locals.insert(id, place);
                 return;
             } else if let Some(numbers) = self.unchanging(id).filter(|_| stays) {

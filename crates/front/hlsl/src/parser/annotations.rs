@@ -1,5 +1,7 @@
 //! Attributes, semantics, `register` and `packoffset`.
 
+use abreast_ir::shader::spirv::Decoration;
+
 use super::Parser;
 use crate::ast::{Attribute, Declaration, Register};
 use crate::report::Result;
@@ -9,6 +11,10 @@ use crate::tokens::Kind;
 const KNOWN: &[(&str, usize, usize)] = &[
     ("unroll", 0, 1),
     ("loop", 0, 0),
+    ("fastopt", 0, 0),
+    ("branch", 0, 0),
+    ("flatten", 0, 0),
+    ("noinline", 0, 0),
     ("numthreads", 1, 3),
     ("shader", 1, 1),
     ("wavesize", 1, 3),
@@ -41,6 +47,8 @@ const KNOWN: &[(&str, usize, usize)] = &[
     ("vk::ext_capability", 1, 1),
     ("vk::ext_extension", 1, 1),
     ("vk::ext_decorate", 1, 8),
+    ("vk::ext_decorate_id", 2, 8),
+    ("vk::ext_decorate_string", 2, 8),
     ("vk::ext_builtin_input", 1, 1),
     ("vk::ext_builtin_output", 1, 1),
     ("vk::spvexecutionmode", 1, 8),
@@ -55,19 +63,18 @@ const KNOWN: &[(&str, usize, usize)] = &[
     ("vk::stencil_ref_less_equal_back", 0, 0),
 ];
 
-/// The attributes that change nothing in Vulkan or on a CPU.
+/// The attributes that DXC also leaves out of SPIR-V; and `vk::aliased_pointer`, which every pointer is taken to be.
 const IGNORED: &[&str] = &[
     "rootsignature",
-    "branch",
-    "flatten",
-    "noinline",
-    "fastopt",
     "allow_uav_condition",
     "forcecase",
     "call",
     "maxtessfactor",
     "raypayload",
     "clipplanes",
+    "groupsharedlimit",
+    "maybe_unused",
+    "wavesensitive",
     "vk::aliased_pointer",
 ];
 
@@ -192,6 +199,13 @@ impl<'a> Parser<'a> {
         }
         if let Some(attribute) = declaration.attribute("vk::offset") {
             declaration.offset = Some(self.require_constant(attribute.arguments[0])? as u32);
+        }
+        for attribute in declaration.attributes.iter().filter(|attribute| attribute.name == "vk::ext_decorate") {
+            if let [decoration, offset] = attribute.arguments[..]
+                && self.program.integer(decoration) == Some(Decoration::Offset as i64)
+            {
+                declaration.offset = Some(self.require_constant(offset)? as u32);
+            }
         }
         Ok(())
     }

@@ -211,7 +211,11 @@ impl<'a> Parser<'a> {
             self.matrix_orders.sort_by_key(|&(at, _)| at);
             self.at = start;
         }
-        self.nested(|parser| parser.declarations_in_braces(Owner::Buffer(buffer)))
+        let position = self.program.globals.len() - 1;
+        self.nested(|parser| parser.declarations_in_braces(Owner::Buffer(buffer)))?;
+        // DXC numbers the resources in a buffer before the buffer.
+        self.program.globals[position..].rotate_left(1);
+        Ok(())
     }
 
     fn new_block(&mut self, mut declaration: Declaration, kind: ObjectKind) -> VariableId {
@@ -299,7 +303,6 @@ impl<'a> Parser<'a> {
 
     fn add_uniform(&mut self, owner: Owner, declaration: Declaration) -> Result<(VariableId, u32)> {
         let span = declaration.span;
-        self.ignore_decoration(&declaration);
         self.require_complete(declaration.ty, span)?;
         let buffer = match (owner, self.loose_globals) {
             (Owner::Buffer(buffer), _) | (_, Some(buffer)) => buffer,
@@ -411,16 +414,8 @@ impl<'a> Parser<'a> {
         if declaration.is(Modifiers::GROUPSHARED | Modifiers::OUT) {
             return Err(self.error(name.span, "a local variable cannot be `groupshared` or `out`"));
         }
-        self.ignore_decoration(&declaration);
         let storage = if declaration.is(Modifiers::STATIC) { Storage::Static } else { Storage::Local };
         self.variable(declaration, storage, name)
-    }
-
-    fn ignore_decoration(&mut self, declaration: &Declaration) {
-        if let Some(attribute) = declaration.attribute("vk::ext_decorate") {
-            self.report
-                .warning(attribute.span, "only resources and stage variables take decorations; this one is ignored");
-        }
     }
 }
 

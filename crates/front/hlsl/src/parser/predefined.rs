@@ -142,11 +142,12 @@ impl<'a> Parser<'a> {
         if kind.is_none() && patch.is_none() && name != "vector" && name != "matrix" {
             return Ok(None);
         }
-        let mut row_major = self.default_row_major();
-        if self.is("<") {
-            row_major = find(&[("row_major", true), ("column_major", false)], self.ahead(1).text).unwrap_or(row_major);
-        }
+        let first_argument = self.at + 1;
         let arguments = if self.is("<") { self.template_arguments()? } else { Vec::new() };
+        let row_major = match arguments.first() {
+            Some(&Of(element)) if self.program.types.holds_matrices(element) => self.is_row_major_at(first_argument)?,
+            _ => false,
+        };
         let scalar = |ty: Type| ty.numeric().filter(|numeric| numeric.shape == Shape::Scalar).map(|n| n.scalar);
         let sides = |count: usize| {
             let mut sides = [4; 2];
@@ -197,13 +198,32 @@ impl<'a> Parser<'a> {
             (RayQuery, &[Value(flags)] | &[Value(flags), Value(_)]) => (Type::Void, flags as u32),
             _ => return None,
         };
-        let is_matrix = matches!(types.innermost(element), Type::Numeric(Numeric { shape: Shape::Matrix(..), .. }));
-        Some(types.intern_object(Object { kind, element, number, row_major: row_major && is_matrix }))
+
+        Some(types.intern_object(Object { kind, element, number, row_major }))
+    }
+
+    /// The order of the matrix type that starts at a token, which a typedef may have stated.
+    fn is_row_major_at(&mut self, token: usize) -> Result<bool> {
+        let end = std::mem::replace(&mut self.at, token);
+        let specifiers = self.try_specifiers(Vec::new());
+        self.at = end;
+        let modifiers = specifiers?.map(|specifiers| specifiers.modifiers).unwrap_or_default();
+        Ok(!modifiers.contains(Modifiers::COLUMN_MAJOR)
+            && (modifiers.contains(Modifiers::ROW_MAJOR) || self.default_row_major()))
+    }
+
+    /// The order that a `#pragma pack_matrix` gives here, if one does.
+    pub(super) fn pragma_order(&self) -> Modifiers {
+        match self.matrix_orders[..self.matrix_orders.partition_point(|&(at, _)| at < self.at)].last() {
+            Some((_, true)) => Modifiers::ROW_MAJOR,
+            Some((_, false)) => Modifiers::COLUMN_MAJOR,
+            None => Modifiers::empty(),
+        }
     }
 
     /// The order of a matrix that is declared here without one.
     pub(super) fn default_row_major(&self) -> bool {
-        let before = self.matrix_orders.partition_point(|&(at, _)| at < self.at);
-        before.checked_sub(1).map_or(self.options.row_major, |last| self.matrix_orders[last].1)
+        let stated = self.pragma_order();
+        if stated.is_empty() { self.options.row_major } else { stated == Modifiers::ROW_MAJOR }
     }
 }

@@ -94,6 +94,10 @@ impl<'a> Parser<'a> {
         };
         let orders = Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR;
         modifiers |= if modifiers.intersects(orders) { carried - orders } else { carried };
+        // A pragma's order becomes part of the type, so that a typedef keeps it.
+        if !modifiers.intersects(orders) && self.program.types.holds_matrices(ty) {
+            modifiers |= self.pragma_order();
+        }
         while self.token().kind == Kind::Keyword
             && let Some(modifier) = self.modifier()
         {

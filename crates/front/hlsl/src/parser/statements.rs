@@ -12,7 +12,7 @@ use crate::types::{Scalar, Type};
 fn hint(attributes: &[Attribute]) -> Hint {
     let named = attributes.iter().find_map(|attribute| match attribute.name {
         "unroll" => Some(Hint::Expand),
-        "loop" => Some(Hint::Keep),
+        "loop" | "fastopt" => Some(Hint::Keep),
         _ => None,
     });
     named.unwrap_or_default()
@@ -47,7 +47,9 @@ impl<'a> Parser<'a> {
         let (token, hint) = (self.token(), hint(&attributes));
         let statement = match token.text {
             "{" => Stmt::Block(self.substatement()?),
-            "if" => return self.in_head(|parser| parser.if_statement(out)),
+            "if" => {
+                return self.in_head(|parser| parser.if_statement(out)).map(|()| self.hint_branch(&attributes, out));
+            }
             // Before HLSL 2021 a loop's variables outlive it.
             "for" if self.options.version < 2021 && !self.options.lenient() => return self.for_statement(hint, out),
             "for" => return self.in_head(|parser| parser.for_statement(hint, out)),
@@ -61,7 +63,11 @@ impl<'a> Parser<'a> {
                 self.expect(";")?;
                 Stmt::Loop { condition, tests_first: false, step: None, body, hint }
             }
-            "switch" => return self.in_block(|parser| parser.switch_statement(out)),
+            "switch" => {
+                return self
+                    .in_block(|parser| parser.switch_statement(out))
+                    .map(|()| self.hint_branch(&attributes, out));
+            }
             "break" | "continue" | "discard" => {
                 self.advance();
                 self.expect(";")?;
@@ -78,6 +84,21 @@ impl<'a> Parser<'a> {
         };
         out.push(statement);
         Ok(())
+    }
+
+    /// Notes what the attributes ask of the `if` or the `switch` that was just read.
+    fn hint_branch(&mut self, attributes: &[Attribute], statements: &[Stmt]) {
+        let tested = match statements.last() {
+            Some(Stmt::If { arms, .. }) => arms[0].0,
+            Some(&Stmt::Switch(selector, ..)) => selector,
+            _ => return,
+        };
+        let hint = attributes.iter().find_map(|attribute| match attribute.name {
+            "flatten" => Some(Hint::Expand),
+            "branch" => Some(Hint::Keep),
+            _ => None,
+        });
+        self.program.branch_hints.extend(hint.map(|hint| (tested, hint)));
     }
 
     /// Reads the specifiers of a declaration, or nothing if an expression starts here.

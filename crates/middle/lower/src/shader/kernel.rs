@@ -222,7 +222,11 @@ impl Lowering<'_> {
             }
             Variable(variable) => self.input(b, variable)?,
             Constant(index) => b.constant(types[0], self.shaders.constants[index as usize].default),
-            NonUniform | Precise => operands[0],
+            NonUniform | Precise | Mark(_) => operands[0],
+            Observe => {
+                b.effect(Op::Fence(abreast_ir::Fence { local: false, global: true }), &[]);
+                return Some(Vec::new());
+            }
             LoadMatrix { .. } | StoreMatrix { .. } | MatrixProduct | MatrixTimesVector | Transpose | Determinant => {
                 return Some(matrix::lower(b, op, &operands, &types));
             }
@@ -237,7 +241,7 @@ impl Lowering<'_> {
                 spirv::Op::IsHelperInvocationEXT => b.boolean(false),
                 _ => return None,
             },
-            DeviceAddress(_) | Discard | DispatchMesh => return None,
+            DeviceAddress(_) | Discard | DispatchMesh | Note { .. } => return None,
             Sample(_) | Gather(..) | Fetch(_) | WriteTexel(_) | TexelAtomic(_) | TextureSize | TextureLevels
             | TextureSamples | TextureLevelOfDetail => {
                 let (Handle::Texture(declared) | Handle::Combined(declared)) = handle(0)? else { return None };

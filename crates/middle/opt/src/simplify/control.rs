@@ -3,6 +3,7 @@
 //! Each function that copies a construct gives its results, or `None` if control never gets past it. In that case the
 //! stack ends with a terminator.
 
+use abreast_ir::shader::{Mark as ValueMark, ShaderOp};
 use abreast_ir::{
     Binary, Compare, Definition, Effect, Id, Instruction, Op, Region, Switch, SwitchData, Type, Unary, Value,
 };
@@ -20,6 +21,7 @@ pub(crate) fn speculation_cost(op: Op) -> Option<u32> {
     use Binary::*;
     match op {
         Op::Binary(SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder) => None,
+        Op::Shader(ShaderOp::Mark(_)) => Some(0),
         Op::Math(_) | Op::ConvertRounded(..) | Op::Shader(_) => None,
         Op::Binary(FloatDivide) | Op::Unary(Unary::FloatSqrt) => Some(8),
         Op::Construct | Op::Extract(_) | Op::Bitcast | Op::Argument(_) | Op::WorkItem(..) => Some(0),
@@ -311,7 +313,7 @@ impl Simplifier<'_> {
             self.finish_store(store, &mut results);
             return Some(results);
         }
-        if self.is_worth_selecting(label, &arms, 1) {
+        if self.is_worth_selecting(label, &arms, 1) && !self.must_branch(condition) {
             let [then, otherwise] = arms.map(|arm| self.speculate(&arm));
             return Some(then.into_iter().zip(otherwise).map(|(a, b)| self.select(condition, a, b)).collect());
         }
@@ -321,6 +323,11 @@ impl Simplifier<'_> {
         }
         let [then, otherwise] = arms.map(|arm| self.new_region(arm));
         self.finish(label, Op::If(then, otherwise), &[condition], mark)
+    }
+
+    /// Whether the source asks for a branch on this condition, and not for selects.
+    fn must_branch(&self, condition: Value) -> bool {
+        self.context.form == Form::Shader && self.out.mark_of(condition) == Some(ValueMark::Branch)
     }
 
     /// Whether all arms are pure, end by leaving the construct, and are cheap together with `selects` for each result.
@@ -391,7 +398,10 @@ impl Simplifier<'_> {
         let label = self.pop_label();
         self.span = source.instructions[construct].span;
 
-        if cases.len() <= NESTING_LIMIT && self.is_worth_selecting(&label, &arms, cases.len() as u32) {
+        if cases.len() <= NESTING_LIMIT
+            && self.is_worth_selecting(&label, &arms, cases.len() as u32)
+            && !self.must_branch(selector)
+        {
             let values: Vec<_> = arms.iter().map(|arm| self.speculate(arm)).collect();
             let mut results = values[default as usize].clone();
             for &(value, arm) in cases.iter().rev() {

@@ -1,5 +1,6 @@
 //! Folds operations on constants, and hands all others to their rules. The rules for vectors and pointers are here.
 
+use abreast_ir::shader::ShaderOp;
 use abreast_ir::{Binary, Compare, Conversion, Definition, Op, Scalar, Type, Unary, Value, evaluate};
 
 use super::known::Node;
@@ -90,6 +91,10 @@ impl Simplifier<'_> {
             (Op::Construct, _) => self.rewrite_construct(operands, ty),
             (Op::Extract(index), &[vector]) => self.rewrite_extract(vector, index, ty),
             (Op::Offset, &[pointer, bytes]) => self.rewrite_offset(pointer, bytes),
+            (Op::Shader(ShaderOp::Mark(_)), &[a]) => {
+                let is_constant = (0..ty.count()).all(|index| self.component_bits(a, index).is_some());
+                (is_constant || self.is_undefined(a)).then_some(a)
+            }
             (Op::IntegerToPointer, &[a]) => match self.out.as_result(a) {
                 Some((Op::PointerToInteger, &[pointer])) if self.out.ty(pointer) == ty => Some(pointer),
                 _ => (self.bits(a) == Some(0)).then(|| self.out.constant(ty, 0)),

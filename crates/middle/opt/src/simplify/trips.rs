@@ -276,6 +276,7 @@ impl<'a> Run<'a> {
             _ => return self.copied(value),
         };
         match (op, operands) {
+            (Op::Shader(abreast_ir::shader::ShaderOp::Mark(_)), &[marked]) => self.value(marked),
             (Op::Offset, &[pointer, bytes]) => Some(self.value(pointer)?.wrapping_add(self.value(bytes)?)),
             (Op::Binary(op @ (Binary::And | Binary::Or)), &[a, b]) if source.ty(value) == Type::BOOL => {
                 let (decisive, a, b) = (Some(u64::from(op == Binary::Or)), self.value(a), self.value(b));

@@ -18,8 +18,14 @@ pub struct ComputeShader {
 
 pub(crate) fn build(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<Executable, Error> {
     let shader_options = shader_options(input, options)?;
+    if shader_options.spirv.denormals == Some(abreast_spirv::Denormals::Flushed) {
+        return Err(Error::new(
+            ErrorKind::Options,
+            "a shader that is run keeps denormals; `-denorm ftz` is for SPIR-V only",
+        ));
+    }
     Unit::run(input, &shader_options, includes, |unit| {
-        let mut module = unit.module()?;
+        let mut module = unit.module(Default::default())?;
         let resources = referenced_resources(&module);
         if options.check_float {
             abreast_sanitize::Exceptions::mark(&mut module, true);
@@ -83,7 +89,8 @@ impl ComputeShader {
             diagnostics.error(error.span, error.to_string());
             return Err(Error::all(ErrorKind::Source, &diagnostics, sources));
         }
-        let options = abreast_spirv::Options { version: Some(Version::V1_5), ..Default::default() };
+        let options =
+            abreast_spirv::Options { version: Some(Version::V1_5), renumbers_quads: true, ..Default::default() };
         let output = abreast_spirv::compile(&module, &options, sources, &mut diagnostics);
         let output = output.ok_or_else(|| Error::all(ErrorKind::Source, &diagnostics, sources))?;
         Ok(Shader {

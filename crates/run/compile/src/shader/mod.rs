@@ -8,6 +8,7 @@ mod products;
 
 use abreast_ir::Module;
 use abreast_source::{Config, Diagnostics, Dialect, Includes, Sources, Token};
+use abreast_spirv::DebugOptions;
 pub use abreast_spirv::{Slot, Version, reflect};
 
 #[cfg(feature = "jit")]
@@ -49,7 +50,7 @@ pub fn spirv(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -
 /// The optimised IR that SPIR-V is written from, for people to read.
 pub fn ir_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<String, Error> {
     Unit::run(input, &shader_options(input, options)?, includes, |unit| {
-        let mut module = unit.module()?;
+        let mut module = unit.module(Default::default())?;
         if !unit.options.unoptimized {
             unit.optimize(&mut module)?;
         }
@@ -126,9 +127,9 @@ impl<'a> Unit<'a> {
         self.check().and(program)
     }
 
-    fn module(&mut self) -> Option<Module> {
+    fn module(&mut self, detail: abreast_hlsl::Detail) -> Option<Module> {
         let program = self.program()?;
-        let mut module = abreast_hlsl::lower(&program, &mut self.diagnostics);
+        let mut module = abreast_hlsl::lower(&program, detail, &mut self.diagnostics);
         if let Some(Err(message)) = module.as_mut().map(|module| self.options.specialize(&mut module.shaders.constants))
         {
             self.diagnostics.error(Default::default(), message);
@@ -149,11 +150,32 @@ impl<'a> Unit<'a> {
         self.passes(module, abreast_opt::optimize)
     }
 
-    /// SPIR-V is always optimised: a resource that passes through variables and branches has no other way into it.
     fn spirv(&mut self) -> Option<Shader> {
-        let mut module = self.module()?;
+        let mut options = self.options.spirv.clone();
+        if self.options.strips_debug {
+            (options.debug, options.strip_names) = (Default::default(), true);
+        }
+        self.spirv_with(options)
+    }
+
+    /// The shader with its debug information, which is that of `-Zi` if the flags ask for none.
+    fn debug_spirv(&mut self) -> Option<Shader> {
+        let mut options = self.options.spirv.clone();
+        if !options.debug.files {
+            options.debug = DebugOptions::lines();
+        }
+        // The shader itself has given the same warnings.
+        let given = self.diagnostics.clone();
+        self.spirv_with(options).inspect(|_| self.diagnostics = given)
+    }
+
+    /// SPIR-V is always optimised: a resource that passes through variables and branches has no other way into it.
+    /// What a debugger needs is kept by notes instead.
+    fn spirv_with(&mut self, mut options: abreast_spirv::Options) -> Option<Shader> {
+        options.shader_model = Some(self.options.language.shader_model);
+        let mut module = self.module(self.options.detail(&options))?;
         self.optimize(&mut module)?;
-        let output = abreast_spirv::compile(&module, &self.options.spirv, &self.sources, &mut self.diagnostics)?;
+        let output = abreast_spirv::compile(&module, &options, &self.sources, &mut self.diagnostics)?;
         let (warnings, included_files) =
             (self.diagnostics.render(&self.sources), self.sources.included_files().to_vec());
         Some(Shader { words: output.words, reflection: output.reflection, warnings, included_files })

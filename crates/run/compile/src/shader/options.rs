@@ -59,7 +59,10 @@ pub struct ShaderOptions {
     pub(super) preamble: Vec<String>,
     /// New defaults for specialisation constants, each named by its name or its id.
     pub(super) constants: Vec<(String, String)>,
+    /// Whether a kernel is left unoptimised, and SPIR-V keeps the value of every variable.
     pub(super) unoptimized: bool,
+    /// Whether names and debug information are left out of all but a file of their own.
+    pub(super) strips_debug: bool,
     pub(super) warnings: Warnings,
     /// What there is to say about the flags themselves.
     pub(super) remarks: Vec<String>,
@@ -122,12 +125,24 @@ impl ShaderOptions {
         Ok(())
     }
 
+    /// What the front end must add to the IR for SPIR-V with these options.
+    pub(super) fn detail(&self, spirv: &abreast_spirv::Options) -> abreast_hlsl::Detail {
+        abreast_hlsl::Detail {
+            marks: true,
+            resource_types: spirv.semantics && spirv.convention == abreast_spirv::Convention::Dxc,
+            packed_interface: spirv.packed_locations,
+            notes: self.unoptimized || spirv.debug.scopes,
+            keeps_values: self.unoptimized,
+        }
+    }
+
     /// The defaults of glslang and glslc.
     pub(super) fn glslang() -> Self {
         let mut options = Self::default();
         options.language.dialect = abreast_hlsl::Dialect::Glslang;
         options.language.stage = None;
         options.spirv.convention = abreast_spirv::Convention::Glslang;
+        options.spirv.renumbers_quads = true;
         options
     }
 }

@@ -25,11 +25,14 @@ impl Job {
         let compiles = self.outputs.is_empty() || !self.outputs.iter().all(only_text);
         Unit::run(input, &self.options, includes, |unit| {
             let shader = if compiles { Some(unit.spirv()?) } else { None };
+            let wants_debug = self.outputs.iter().any(|output| output.1 == Product::DebugBinary);
+            let debug_shader = if wants_debug { Some(unit.debug_spirv()?) } else { None };
             let source = (self.input != "-").then_some(&self.input);
             let prerequisites = || source.into_iter().chain(unit.sources.included_files());
             let make = |(_, product): &(String, Product)| {
                 let text = match product {
                     Product::Binary => return Some(shader.as_ref()?.to_bytes()),
+                    Product::DebugBinary => return Some(debug_shader.as_ref()?.to_bytes()),
                     Product::Numbers => words(&shader.as_ref()?.words, "\t") + "\n",
                     Product::Initializer => format!("{{{}}}\n", words(&shader.as_ref()?.words, "")),
                     Product::WordArray(name) => {

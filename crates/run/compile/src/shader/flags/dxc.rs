@@ -1,10 +1,14 @@
 //! The command line of dxc.
 
 use abreast_hlsl::Packing;
-use abreast_spirv::{Heap, ResourceClass, Shift};
+use abreast_ir::shader::Stage;
+use abreast_spirv::{DebugOptions, Denormals, Heap, ResourceClass, Shift, Version};
 
 use super::Takes::{Joined, Nothing, Value};
-use super::{Arguments, Flag, FlagError, Job, Outcome, Product, Request, add, help, no_effect, register, set, unknown};
+use super::{
+    Arguments, Flag, FlagError, Job, Outcome, Product, Request, add, help, no_effect, register, set, unknown,
+    unsupported,
+};
 use crate::shader::ShaderOptions;
 use crate::shader::options::Warnings;
 
@@ -18,6 +22,11 @@ struct Dxc {
     header: Option<String>,
     variable: Option<String>,
     reflection: Option<String>,
+    debug_file: Option<String>,
+    /// Whether `-Zi` is given, and whether the flags are to be recorded, which are those that name no output.
+    debugs: bool,
+    records_flags: bool,
+    flags: Vec<String>,
     preprocess: bool,
     preprocessed: Option<String>,
     only_dependencies: bool,
@@ -40,6 +49,7 @@ const FLAGS: &[Flag<Dxc>] = &[
     ("-Fh", Joined, |it, path, _| set(&mut it.header, Some(path.into()))),
     ("-Vn", Joined, |it, name, _| set(&mut it.variable, Some(name.into()))),
     ("-Fre", Joined, |it, path, _| set(&mut it.reflection, Some(path.into()))),
+    ("-Fd", Joined, |it, path, _| set(&mut it.debug_file, Some(path.into()))),
     ("-Fi", Joined, |it, path, _| set(&mut it.preprocessed, Some(path.into()))),
     ("-Fc", Joined, |_, _, _| Err("`-Fc` asks for a listing; write the binary with `-Fo`, and give it to `spirv-dis`".into())),
     ("-P", Nothing, |it, _, _| set(&mut it.preprocess, true)),
@@ -52,13 +62,34 @@ const FLAGS: &[Flag<Dxc>] = &[
     ("-Zpr", Nothing, |it, _, _| set(&mut it.options.language.row_major, true)),
     ("-Zpc", Nothing, |it, _, _| set(&mut it.options.language.row_major, false)),
     ("-Gec", Nothing, |it, _, _| set(&mut it.options.language.dx9_compatible, true)),
-    ("-Gis", Nothing, |it, _, _| set(&mut it.options.spirv.all_precise, true)),
+    ("-Gis", Nothing, |it, _, _| set(&mut it.options.spirv.strict_floats, true)),
+    ("-denorm", Joined, |it, mode, _| match mode.to_ascii_lowercase().as_str() {
+        "any" => set(&mut it.options.spirv.denormals, None),
+        "preserve" => set(&mut it.options.spirv.denormals, Some(Denormals::Preserved)),
+        "ftz" => set(&mut it.options.spirv.denormals, Some(Denormals::Flushed)),
+        _ => Err(format!("`-denorm` takes `any`, `preserve` or `ftz`, not `{mode}`")),
+    }),
+    ("-ffinite-math-only", Nothing, |it, _, _| set(&mut it.options.spirv.finite_floats, true)),
+    ("-fno-finite-math-only", Nothing, |it, _, _| set(&mut it.options.spirv.finite_floats, false)),
+    ("-pack-optimized -pack_optimized", Nothing, |it, _, _| set(&mut it.options.spirv.packed_locations, true)),
+    ("-Oconfig", Value, |_, passes, _| passes.split(',').try_for_each(optimizer_pass)),
     ("-enable-16bit-types", Nothing, |it, _, _| set(&mut it.options.language.native_16bit, true)),
     ("-WX -Werror", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Fatal)),
     ("-no-warnings -w", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Dropped)),
-    ("-Zi -Zs", Nothing, |it, _, _| set(&mut it.options.spirv.debug_lines, true)),
-    ("-fspv-debug", Value, |it, _, _| set(&mut it.options.spirv.debug_lines, true)),
-    ("-Qstrip_debug", Nothing, |it, _, _| set(&mut it.options.spirv.strip_names, true)),
+    ("-Zi", Nothing, |it, _, _| set(&mut it.debugs, true)),
+    ("-fspv-debug", Value, debug_category),
+    ("-Qstrip_debug", Nothing, |it, _, _| set(&mut it.options.strips_debug, true)),
+    ("-fspv-max-id", Value, |it, limit, _| match u32::from_str_radix(limit.trim_start_matches("0x"), 16) {
+        Ok(limit) => set(&mut it.options.spirv.id_limit, Some(limit)),
+        Err(_) => Err(format!("`-fspv-max-id` takes a hexadecimal number, not `{limit}`")),
+    }),
+    ("-fspv-use-vulkan-memory-model", Nothing, |it, _, _| set(&mut it.options.spirv.vulkan_memory_model, true)),
+    ("-fspv-use-legacy-buffer-matrix-order", Nothing, |it, _, _| set(&mut it.options.language.raw_row_major, true)),
+    ("-include", Joined, |it, path, _| add(&mut it.options.preamble, format!("#include \"{path}\"\n"))),
+    ("-encoding", Value, |_, name, _| match name {
+        "utf8" => Ok(()),
+        _ => Err(format!("`-encoding {name}` is not supported; outputs are UTF-8, as are sources without a byte order mark")),
+    }),
     ("-fspv-target-env", Value, |it, name, rest| set(&mut it.options.spirv.version, rest.version(name)?)),
     ("-fspv-extension", Value, extension),
     ("-fspv-entrypoint-name", Value, |it, name, _| set(&mut it.options.spirv.entry_name, Some(name.into()))),
@@ -98,13 +129,18 @@ const FLAGS: &[Flag<Dxc>] = &[
         let (name, value) = assignment.split_once('=').ok_or("`-specialize` takes a constant's name or id, `=` and a value")?;
         add(&mut it.options.constants, (name.into(), value.into()))
     }),
-    ("-nologo -Vd -Ges -Gfa -Gfp -Ni -No -Cc -Lx -Zss -Zsb -pack-optimized -pack-prefix-stable", Nothing, no_effect),
+    ("-nologo -Vd -Ges -Gfa -Gfp -Ni -No -Cc -Lx -Zs -Zss -Zsb -pack-prefix-stable -pack_prefix_stable", Nothing, no_effect),
     ("-Qembed_debug -Qstrip_reflect -Qstrip_priv -Qstrip_rootsignature -Qsource_in_debug_module", Nothing, no_effect),
     ("-all-resources-bound -all_resources_bound -res-may-alias -res_may_alias -flegacy-macro-expansion", Nothing, no_effect),
-    ("-ffinite-math-only -fno-finite-math-only -fspv-reduce-load-size -fspv-fix-func-call-arguments", Nothing, no_effect),
+    ("-fspv-use-emulated-heap -export-shaders-only -fspv-reduce-load-size -fspv-fix-func-call-arguments", Nothing, no_effect),
     ("-disable-payload-qualifiers -enable-payload-qualifiers -fdiagnostics-show-option -fspv-print-all", Nothing, no_effect),
     ("-W", Joined, no_effect),
-    ("-Oconfig -denorm -fspv-max-id -encoding -validator-version -fdiagnostics-format", Value, no_effect),
+    ("-Qunused-arguments -Qpdb_in_private -Qkeep_reflect_in_dxil -Qstrip_reflect_from_dxil -fno-diagnostics-show-option", Nothing, no_effect),
+    ("-enable_unbounded_descriptor_tables -flegacy-resource-reservation -no-legacy-cbuf-layout -not_use_legacy_cbuf_load", Nothing, no_effect),
+    ("-enable-lifetime-markers -disable-lifetime-markers -force-zero-store-lifetimes -fdisable-loc-tracking", Nothing, no_effect),
+    ("-validator-version -fdiagnostics-format -rootsig-define -force-rootsig-ver -force_rootsig_ver -opt-enable -opt-disable", Value, no_effect),
+    ("-fspv-use-descriptor-heap -ignore-line-directives -link -recompile -dumpbin -metal -ast-dump -H -Vi", Nothing, unsupported),
+    ("-Fe -Frs -Fsh -exports -default-linkage -import-binding-table -binding-table-define -precise-output", Joined, unsupported),
 ];
 
 fn language_version(dxc: &mut Dxc, year: &str, _: &mut Arguments) -> Outcome {
@@ -119,6 +155,45 @@ fn language_version(dxc: &mut Dxc, year: &str, _: &mut Arguments) -> Outcome {
     )
 }
 
+/// The passes of `spirv-opt` that only make code faster or smaller, as abreast's own passes do.
+const OPTIMIZER_PASSES: &str = "-O -Os --legalize-hlsl --ccp --cfg-cleanup --combine-access-chains --compact-ids \
+    --convert-local-access-chains --copy-propagate-arrays --eliminate-dead-branches --eliminate-dead-code-aggressive \
+    --eliminate-dead-const --eliminate-dead-functions --eliminate-dead-inserts --eliminate-dead-variables \
+    --eliminate-local-multi-store --eliminate-local-single-block --eliminate-local-single-store --if-conversion \
+    --inline-entry-points-exhaustive --inline-entry-points-opaque --local-redundancy-elimination --loop-unroll \
+    --merge-blocks --merge-return --private-to-local --reduce-load-size --redundancy-elimination --remove-duplicates \
+    --scalar-replacement --simplify-instructions --ssa-rewrite --strength-reduction --unify-const --vector-dce --wrap-opkill";
+
+fn optimizer_pass(pass: &str) -> Outcome {
+    let name = pass.split_once('=').map_or(pass, |(name, _)| name);
+    match OPTIMIZER_PASSES.split(' ').any(|known| known == name) {
+        true => Ok(()),
+        false => Err(format!("`-Oconfig` does not support `{pass}`; give the output to `spirv-opt` for that")),
+    }
+}
+
+fn debug_category(dxc: &mut Dxc, category: &str, _: &mut Arguments) -> Outcome {
+    let debug = &mut dxc.options.spirv.debug;
+    match category {
+        "file" => debug.files = true,
+        "source" => (debug.files, debug.source) = (true, true),
+        "line" => (debug.files, debug.source, debug.lines) = (true, true, true),
+        "tool" => dxc.records_flags = true,
+        "vulkan" | "rich" => *debug = DebugOptions::scopes(false),
+        "vulkan-with-source" | "vulkan-with-source-test" | "rich-with-source" => *debug = DebugOptions::scopes(true),
+        _ => {
+            let known = "`file`, `source`, `line`, `tool`, `vulkan` or `vulkan-with-source`";
+            return Err(format!("`-fspv-debug` takes {known}, not `{category}`"));
+        }
+    }
+    if category.starts_with("rich") {
+        let remark =
+            "NonSemantic.Shader.DebugInfo.100 is used in the place of OpenCL.DebugInfo.100, which Vulkan lacks";
+        dxc.options.remarks.push(remark.into());
+    }
+    Ok(())
+}
+
 fn extension(dxc: &mut Dxc, name: &str, _: &mut Arguments) -> Outcome {
     let options = &mut dxc.options;
     options.spirv.demote |= name == "SPV_EXT_demote_to_helper_invocation";
@@ -127,6 +202,8 @@ fn extension(dxc: &mut Dxc, name: &str, _: &mut Arguments) -> Outcome {
         if name == old {
             options.remarks.push(format!("{new} is used in the place of {old}"));
             allowed.push(new.into());
+            // The newer extensions need SPIR-V 1.4.
+            options.spirv.may_raise_version = true;
         }
     }
     add(allowed, name)
@@ -146,6 +223,7 @@ impl Dxc {
     fn read(&mut self, arguments: &[String]) -> Outcome {
         let mut arguments = Arguments { rest: arguments, flag: "" };
         while let Some(argument) = arguments.next().map(str::trim) {
+            let following = arguments.rest;
             // `/T` is a flag and `/Temp/sky.hlsl` a path.
             let slashed = argument.strip_prefix('/').filter(|rest| {
                 !rest.contains('/') && (!rest.contains('.') || rest.starts_with('F') || rest.contains('='))
@@ -153,11 +231,29 @@ impl Dxc {
             let flag = slashed.map_or(argument.to_owned(), |rest| format!("-{rest}"));
             match argument {
                 "" => {}
-                _ if arguments.apply(FLAGS, self, &flag)? => {}
+                _ if arguments.apply(FLAGS, self, &flag)? => {
+                    let values = &following[..following.len() - arguments.rest.len()];
+                    if !flag.starts_with("-F") && !flag.starts_with("-M") {
+                        self.flags.extend([flag].into_iter().chain(values.iter().cloned()));
+                    }
+                }
                 _ if argument.starts_with('-') && argument != "-" => return Err(unknown(argument, "dxc")),
                 _ => self.inputs.push(argument.into()),
             }
         }
+        // Below SPIR-V 1.4, DXC turns to NVIDIA's mesh shaders unasked.
+        let is_mesh = matches!(self.options.language.stage, Some(Stage::Mesh | Stage::Amplification));
+        let spirv = &mut self.options.spirv;
+        if is_mesh && spirv.version.is_some_and(|version| version < Version::V1_4) {
+            spirv.version = Some(Version::V1_4);
+            self.options.remarks.push("SPIR-V 1.4 is written, which SPV_EXT_mesh_shader needs".into());
+        }
+        // `-fspv-debug` chooses among the kinds of information, of which `-Zi` alone means all but scopes.
+        let debug = &mut self.options.spirv.debug;
+        if self.debugs && !debug.files && !self.records_flags {
+            (*debug, self.records_flags) = (DebugOptions::lines(), true);
+        }
+        debug.flags = (self.records_flags || debug.scopes).then(|| self.flags.join(" "));
         Ok(())
     }
 }
@@ -166,11 +262,26 @@ impl Dxc {
 pub fn apply_dxc_flags(flags: &str, options: ShaderOptions) -> Result<ShaderOptions, String> {
     let mut dxc = Dxc { options, ..Dxc::default() };
     dxc.read(&flags.split_whitespace().map(str::to_owned).collect::<Vec<_>>())?;
-    let files = [dxc.inputs.pop(), dxc.object, dxc.header, dxc.reflection, dxc.preprocessed, dxc.dependency_file];
+    let files = [
+        dxc.inputs.pop(),
+        dxc.object,
+        dxc.header,
+        dxc.reflection,
+        dxc.debug_file,
+        dxc.preprocessed,
+        dxc.dependency_file,
+    ];
     match files.into_iter().flatten().next() {
         Some(file) => Err(format!("options cannot name a file to read or write, as they do with `{file}`")),
         None => Ok(dxc.options),
     }
+}
+
+/// The file that `-Fd` names. In a folder, it is named after the output.
+fn debug_path(path: String, output: &str) -> String {
+    let Some(folder) = path.strip_suffix(['/', '\\']) else { return path };
+    let file = output.rsplit(['/', '\\']).next().unwrap_or(output);
+    format!("{folder}/{}.debug.spv", file.strip_suffix(".spv").unwrap_or(file))
 }
 
 pub fn parse(arguments: &[String]) -> Result<Request, FlagError> {
@@ -201,10 +312,12 @@ pub fn parse(arguments: &[String]) -> Result<Request, FlagError> {
         return Err("the profile is missing; add one such as `-T ps_6_0`".to_owned().into());
     } else {
         let variable = dxc.variable.unwrap_or(format!("g_{}", dxc.options.language.entry));
+        let debug_file = dxc.debug_file.map(|path| debug_path(path, &target));
         let wanted = [
             (dxc.object, Product::Binary),
             (dxc.header, Product::ByteArray(variable)),
             (dxc.reflection, Product::Reflection),
+            (debug_file, Product::DebugBinary),
         ];
         outputs.extend(wanted.into_iter().filter_map(|(path, product)| Some((path?, product))));
         let dependency_file = dxc.dependency_file.or(dxc.dependencies.then(|| format!("{stem}.d")));

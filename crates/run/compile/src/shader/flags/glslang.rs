@@ -1,6 +1,6 @@
 //! The command line of glslang, which is also called glslangValidator.
 
-use abreast_spirv::ResourceClass as Class;
+use abreast_spirv::{DebugOptions, ResourceClass as Class};
 
 use super::Takes::{Joined, Nothing, Value};
 use super::{
@@ -59,8 +59,13 @@ const FLAGS: &[Flag<Glslang>] = &[
     ("-P --P --preamble-text", Joined, |it, text, _| add(&mut it.options.preamble, format!("{text}\n"))),
     ("-Od", Nothing, |it, _, _| set(&mut it.options.unoptimized, true)),
     ("-O -Os", Nothing, |it, _, _| set(&mut it.options.unoptimized, false)),
-    ("-g -gV -gVS", Nothing, |it, _, _| set(&mut it.options.spirv.debug_lines, true)),
-    ("-g0", Nothing, |it, _, _| set(&mut it.options.spirv.strip_names, true)),
+    ("-g", Nothing, |it, _, _| {
+        let debug = &mut it.options.spirv.debug;
+        set(debug, DebugOptions { scopes: debug.scopes, ..DebugOptions::lines() })
+    }),
+    ("-gV", Nothing, |it, _, _| set(&mut it.options.spirv.debug, DebugOptions::scopes(false))),
+    ("-gVS", Nothing, |it, _, _| set(&mut it.options.spirv.debug, DebugOptions::scopes(true))),
+    ("-g0", Nothing, |it, _, _| set(&mut it.options.strips_debug, true)),
     ("-w --suppress-warnings", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Dropped)),
     ("-s --quiet", Nothing, |it, _, _| set(&mut it.quiet, true)),
     ("--amb --auto-map-binding --auto-map-bindings", Nothing, |it, _, _| set(&mut it.options.spirv.bindings.automatic, true)),

@@ -1,6 +1,6 @@
 //! The command line of glslc.
 
-use abreast_spirv::{ResourceClass as Class, Version};
+use abreast_spirv::{DebugOptions, ResourceClass as Class, Version};
 
 use super::Takes::{Joined, Nothing, Value};
 use super::{
@@ -16,6 +16,7 @@ struct Glslc {
     per_stage: PerStage,
     hlsl: Option<bool>,
     separately: bool,
+    optimizes: bool,
     output: Option<String>,
     product: Option<Product>,
     spirv: Option<Version>,
@@ -54,9 +55,9 @@ const FLAGS: &[Flag<Glslc>] = &[
     ("-MF", Value, |it, path, _| set(&mut it.dependency_file, Some(path.into()))),
     ("-MT", Value, |it, target, _| add(&mut it.dependency_targets, target)),
     ("-MQ", Value, |it, target, _| add(&mut it.dependency_targets, escaped(target))),
-    ("-O -Os", Nothing, |it, _, _| set(&mut it.options.spirv.strip_names, true).and(set(&mut it.options.unoptimized, false))),
-    ("-O0", Nothing, |it, _, _| set(&mut it.options.spirv.strip_names, false).and(set(&mut it.options.unoptimized, true))),
-    ("-g", Nothing, |it, _, _| set(&mut it.options.spirv.debug_lines, true)),
+    ("-O -Os", Nothing, |it, _, _| set(&mut it.optimizes, true)),
+    ("-O0", Nothing, |it, _, _| set(&mut it.optimizes, false)),
+    ("-g", Nothing, |it, _, _| set(&mut it.options.spirv.debug, DebugOptions::lines())),
     ("-w", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Dropped)),
     ("-Werror", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Fatal)),
     ("--target-env", Value, |it, name, rest| set(&mut it.options.spirv.version, rest.version(name)?)),
@@ -115,7 +116,9 @@ pub fn parse(arguments: &[String]) -> Result<Request, FlagError> {
         }
         options.language.stage = options.language.stage.or(stage_of_file(input));
         options.spirv.version = glslc.spirv.or(options.spirv.version);
-        options.spirv.strip_names &= !options.spirv.debug_lines;
+        // glslc optimises HLSL at every level, so variables are kept only where they can be looked at.
+        options.strips_debug = glslc.optimizes && !options.spirv.debug.lines;
+        options.unoptimized = !glslc.optimizes && options.spirv.debug.lines;
         glslc.per_stage.apply(&mut options);
         let outputs = glslc.outputs(input);
         if options.language.stage.is_none() && !glslc.only_dependencies && outputs[0].1 != Product::Preprocessed {

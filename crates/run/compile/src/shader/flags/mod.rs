@@ -65,6 +65,8 @@ pub struct Job {
 pub enum Product {
     /// The SPIR-V.
     Binary,
+    /// The SPIR-V with debug information, even if that is stripped from the other outputs.
+    DebugBinary,
     /// Its words as text, between commas.
     Numbers,
     /// Its words as a C initializer, in braces.
@@ -138,9 +140,14 @@ fn add<T>(list: &mut Vec<T>, item: impl Into<T>) -> Outcome {
     Ok(())
 }
 
-/// The action of a flag that changes nothing here: it is about another output format, or about the tool's own workings.
+/// The action of a flag that does not change the tool's SPIR-V, or asks for what always holds here.
 fn no_effect<State>(_: &mut State, _: &str, _: &mut Arguments) -> Outcome {
     Ok(())
+}
+
+/// The action of a flag that would change what the tool does, in a way that abreast does not have.
+fn unsupported<State>(_: &mut State, _: &str, arguments: &mut Arguments) -> Outcome {
+    Err(format!("`{}` is not supported", arguments.flag))
 }
 
 impl<'a> Arguments<'a> {
