@@ -6,6 +6,16 @@ import pyopencl as cl
 from pyopencl import algorithm, array, clmath, clrandom, scan
 
 
+def check_failures_are_raised(queue: cl.CommandQueue) -> None:
+    """PyOpenCL repeats a read that fails for want of resources, which would hide an error that comes only once."""
+    stray = cl.Program(queue.context, "kernel void stray(global int *out) { out[4] = 1; }").build().stray
+    target = array.zeros(queue, 4, np.int32)
+    for blocking_call in (queue.finish, target.get):
+        stray(queue, (1,), None, target.data)
+        np.testing.assert_raises(cl.Error, blocking_call)
+        blocking_call()
+
+
 def main() -> None:
     (platform,) = (platform for platform in cl.get_platforms() if platform.name == "abreast")
     context = cl.Context(platform.get_devices()[:1])
@@ -28,6 +38,7 @@ def main() -> None:
 
     uniform = clrandom.PhiloxGenerator(context, seed=1).uniform(queue, 100_000, np.float32).get()
     np.testing.assert_allclose([uniform.mean(), uniform.var()], [1 / 2, 1 / 12], rtol=0.02)
+    check_failures_are_raised(queue)
     print(f"PyOpenCL agrees with NumPy on {queue.device.name}")
 
 

@@ -4,13 +4,11 @@ use std::ffi::{CString, c_char, c_void};
 use std::ptr;
 use std::sync::Mutex;
 
-use abreast_runtime::ContextId;
-use abreast_runtime::ErrorKind;
+use abreast_runtime::{ContextId, ErrorKind, os};
 use opencl_sys::*;
 
 use crate::device::Device;
 use crate::ffi::{Class, Handle, In, Info, Object, Result, Shared, UserData, lock, require};
-use crate::host;
 use crate::platform::{self, PLATFORM};
 
 type Notify = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void)>;
@@ -18,8 +16,8 @@ type Notify = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *
 pub type Callback = Option<unsafe extern "C" fn(*mut c_void, *mut c_void)>;
 
 pub struct Context {
-    pub devices: Vec<Shared<Device>>,
     pub id: ContextId,
+    pub devices: Vec<Shared<Device>>,
     properties: Vec<cl_context_properties>,
     notify: (Notify, UserData),
     destructors: Destructors,
@@ -53,32 +51,47 @@ impl Context {
         self.devices.iter().any(|own| **own == *device)
     }
 
-    /// Tells the program's callback what went wrong, and gives the code for it.
+    /// Tells the program's callback what went wrong in a call, and gives the code for it.
     ///
     /// With no callback, what the code alone would not explain goes to standard error.
     #[cold]
     pub fn report(&self, error: abreast_runtime::Error) -> cl_int {
-        let code = match error.kind {
-            ErrorKind::OutOfMemory => CL_MEM_OBJECT_ALLOCATION_FAILURE,
-            ErrorKind::OutOfRange => CL_INVALID_VALUE,
-            ErrorKind::ArgumentCount | ErrorKind::ArgumentKind | ErrorKind::ArgumentSize => CL_INVALID_KERNEL_ARGS,
-            ErrorKind::Dimensions => CL_INVALID_WORK_DIMENSION,
-            ErrorKind::GlobalSize => CL_INVALID_GLOBAL_WORK_SIZE,
-            ErrorKind::GlobalOffset => CL_INVALID_GLOBAL_OFFSET,
-            ErrorKind::LocalSize => CL_INVALID_WORK_GROUP_SIZE,
-            ErrorKind::LocalExtent => CL_INVALID_WORK_ITEM_SIZE,
-            _ => CL_OUT_OF_RESOURCES,
-        };
+        let code = code_of(error.kind);
+        if code == CL_OUT_OF_RESOURCES || self.notify.0.is_some() { self.report_aloud(error) } else { code }
+    }
+
+    /// As [`Self::report`], where no code will explain it: the call that hears of a failed command is a later one.
+    #[cold]
+    pub fn report_aloud(&self, error: abreast_runtime::Error) -> cl_int {
         match self.notify {
             (Some(notify), data) => {
                 let message = CString::new(error.message.replace('\0', " ")).unwrap_or_default();
                 // SAFETY: the program gave this callback for such messages.
                 unsafe { notify(message.as_ptr(), ptr::null(), 0, data.raw()) };
             }
-            (None, _) if code == CL_OUT_OF_RESOURCES => host::complain(&error.message),
-            (None, _) => {}
+            (None, _) => os::console::complain(&error.message),
         }
-        code
+        code_of(error.kind)
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.devices.iter().for_each(|device| device.runtime.rest());
+    }
+}
+
+fn code_of(kind: ErrorKind) -> cl_int {
+    match kind {
+        ErrorKind::OutOfMemory => CL_MEM_OBJECT_ALLOCATION_FAILURE,
+        ErrorKind::OutOfRange => CL_INVALID_VALUE,
+        ErrorKind::ArgumentCount | ErrorKind::ArgumentKind | ErrorKind::ArgumentSize => CL_INVALID_KERNEL_ARGS,
+        ErrorKind::Dimensions => CL_INVALID_WORK_DIMENSION,
+        ErrorKind::GlobalSize => CL_INVALID_GLOBAL_WORK_SIZE,
+        ErrorKind::GlobalOffset => CL_INVALID_GLOBAL_OFFSET,
+        ErrorKind::LocalSize => CL_INVALID_WORK_GROUP_SIZE,
+        ErrorKind::LocalExtent => CL_INVALID_WORK_ITEM_SIZE,
+        _ => CL_OUT_OF_RESOURCES,
     }
 }
 
@@ -98,14 +111,8 @@ fn new(
         }
     }
     require(notify.is_some() || data.is_null(), CL_INVALID_VALUE)?;
-    let devices = devices()?;
-    Ok(Object::new(Context {
-        devices,
-        id: ContextId::unique(),
-        properties,
-        notify: (notify, data),
-        destructors: Destructors::default(),
-    }))
+    let (id, devices) = (ContextId::unique(), devices()?);
+    Ok(Object::new(Context { id, devices, properties, notify: (notify, data), destructors: Destructors::default() }))
 }
 
 /// The keys and values of a list of properties, in which no key may come twice.

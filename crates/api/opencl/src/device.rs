@@ -1,11 +1,12 @@
 //! Devices, and what they say about themselves.
 
+use std::time::Duration;
+
 use abreast_compile::{EXTENSIONS, FEATURES};
-use abreast_runtime::DeviceKind;
+use abreast_runtime::{DeviceKind, Settings, os, parse_time_limit};
 use opencl_sys::*;
 
-use crate::ffi::{Class, Handle, Info, Out, Result, require};
-use crate::host;
+use crate::ffi::{Class, Handle, Info, Object, Out, Result, Shared, require};
 use crate::memory::image;
 use crate::platform::{self, EXTENSION_VERSION, NUMERIC_VERSION, PLATFORM};
 
@@ -114,7 +115,20 @@ const FIXED: &[(Fixed, &[cl_device_info])] = &[
     (EmptyList, &[CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, CL_DEVICE_ILS_WITH_VERSION, CL_DEVICE_PARTITION_TYPE]),
 ];
 
+/// How long a launch may run, by `ABREAST_TIMEOUT`.
+fn time_limit() -> Option<Duration> {
+    let text = std::env::var_os("ABREAST_TIMEOUT").filter(|text| !text.is_empty())?;
+    let complain = |why: &&str| os::console::complain(&format!("`ABREAST_TIMEOUT` is ignored: {why}"));
+    parse_time_limit(&text.to_string_lossy()).inspect_err(complain).ok()
+}
+
 impl Device {
+    pub fn new(runtime: abreast_runtime::Device) -> Shared<Self> {
+        Object::new(Self {
+            runtime: runtime.with_settings(Settings { time_limit: time_limit(), ..runtime.settings() }),
+        })
+    }
+
     fn is_host(&self) -> bool {
         matches!(self.runtime.info().kind, DeviceKind::Cpu | DeviceKind::Interpreter)
     }
@@ -133,16 +147,18 @@ pub fn info(device: Handle<Device>, name: cl_device_info) -> Result<Info> {
     Ok(match name {
         CL_DEVICE_TYPE => device.device_type().into(),
         CL_DEVICE_NAME => format!("{} ({})", info.name, info.id).into(),
-        CL_DRIVER_VERSION => format!("{}+{:08x}", env!("CARGO_PKG_VERSION"), host::build_hash()).into(),
+        CL_DRIVER_VERSION => format!("{}+{:08x}", env!("CARGO_PKG_VERSION"), platform::build_hash()).into(),
         CL_DEVICE_PLATFORM => PLATFORM.raw().into(),
         CL_DEVICE_PARENT_DEVICE => Info::null(),
         CL_DEVICE_MAX_COMPUTE_UNITS => info.compute_units.into(),
-        CL_DEVICE_MAX_CLOCK_FREQUENCY => device.is_host().then(host::clock_frequency).flatten().unwrap_or(0).into(),
+        CL_DEVICE_MAX_CLOCK_FREQUENCY => device.is_host().then(os::processor::frequency).flatten().unwrap_or(0).into(),
         CL_DEVICE_MAX_WORK_GROUP_SIZE => (info.group_limit as usize).into(),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => Info::list(&info.extent_limit.map(|size| size as usize)),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => (info.lanes as usize).into(),
         CL_DEVICE_GLOBAL_MEM_SIZE => info.global_memory.into(),
-        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => if device.is_host() { host::cache_size() } else { 1 << 20 }.into(),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => {
+            device.is_host().then(os::processor::cache_size).flatten().unwrap_or(1 << 20).into()
+        }
         CL_DEVICE_MAX_MEM_ALLOC_SIZE => device.largest_allocation().into(),
         // Constant memory is global memory. Programs keep this figure in an `int`.
         CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => device.largest_allocation().min(1 << 27).into(),
@@ -172,14 +188,14 @@ pub fn keep(_: Handle<Device>) -> Result {
 
 pub fn host_timer(_: Handle<Device>, host: Out<cl_ulong>) -> Result {
     require(!host.is_null(), CL_INVALID_VALUE)?;
-    host.set(host::now());
+    host.set(os::clock::now());
     Ok(())
 }
 
 /// Events are timed on the host's clock, so the two are the same.
 pub fn both_timers(_: Handle<Device>, device: Out<cl_ulong>, host: Out<cl_ulong>) -> Result {
     require(!device.is_null() && !host.is_null(), CL_INVALID_VALUE)?;
-    let now = host::now();
+    let now = os::clock::now();
     device.set(now);
     host.set(now);
     Ok(())

@@ -136,7 +136,7 @@ fn fill_table() -> cl_icd_dispatch {
         clSetCommandQueueProperty: absent::<Queue, _>(),
         clSetDefaultDeviceCommandQueue: absent::<Context, _>(),
         clCreatePipe: absent::<Context, _>(),
-        clGetPipeInfo: absent::<Memory, _>(),
+        clGetPipeInfo: refuse::<Memory, CL_INVALID_MEM_OBJECT, _>(),
         clCreateProgramWithIL: absent::<Context, _>(),
         clSetProgramSpecializationConstant: absent::<Program, _>(),
         clSetProgramReleaseCallback: absent::<Program, _>(),
@@ -206,6 +206,20 @@ unsafe extern "C" fn platform_extension_function(platform: cl_platform_id, name:
 unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *mut c_void {
     // SAFETY: the caller's promise is the same.
     unsafe { extension_function(name) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clGetPlatformInfo(
+    platform: cl_platform_id,
+    name: cl_platform_info,
+    room: usize,
+    value: *mut c_void,
+    size: *mut usize,
+) -> cl_int {
+    // SAFETY: the caller's promise is the same.
+    table()
+        .clGetPlatformInfo
+        .map_or(CL_INVALID_PLATFORM, |function| unsafe { function(platform, name, room, value, size) })
 }
 
 #[unsafe(no_mangle)]

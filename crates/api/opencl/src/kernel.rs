@@ -128,22 +128,24 @@ pub fn set_argument(kernel: Handle<Kernel>, index: cl_uint, size: usize, value: 
             Value::Null
         }
         ParameterKind::Local(_) => return Err(CL_INVALID_ARG_VALUE),
-        _ if value.is_null() => return Err(CL_INVALID_ARG_VALUE),
+        ParameterKind::Value(_) if value.is_null() => return Err(CL_INVALID_ARG_VALUE),
         ParameterKind::Value(_) => Value::Bytes(SmallVec::from_slice(value.bytes(0, size))),
         ParameterKind::Sampler => {
             let sampler = handle.object::<Sampler>()?;
-            require(sampler.context == *context, CL_INVALID_SAMPLER)?;
+            require(sampler.context == *context, CL_INVALID_CONTEXT)?;
             Value::Bytes(SmallVec::from_slice(&sampler.bits().to_le_bytes()))
         }
         ParameterKind::Global(_) | ParameterKind::Constant(_) => {
             let buffer = handle.object::<Memory>()?;
-            require(buffer.image.is_none() && buffer.context == *context, CL_INVALID_MEM_OBJECT)?;
+            require(buffer.context == *context, CL_INVALID_CONTEXT)?;
+            require(buffer.image.is_none(), CL_INVALID_MEM_OBJECT)?;
             Value::Memory(Arc::downgrade(&buffer.keep()))
         }
         ParameterKind::Image(shape, access) => {
             let memory = handle.object::<Memory>()?;
             let has_shape = memory.image.is_some_and(|image| image.description.shape == shape);
-            require(has_shape && memory.context == *context, CL_INVALID_MEM_OBJECT)?;
+            require(memory.context == *context, CL_INVALID_CONTEXT)?;
+            require(has_shape, CL_INVALID_MEM_OBJECT)?;
             let forbidding = match access {
                 ImageAccess::Read => CL_MEM_WRITE_ONLY,
                 ImageAccess::Write => CL_MEM_READ_ONLY,
@@ -215,13 +217,13 @@ pub fn group_info(kernel: Handle<Kernel>, device: Maybe<Device>, name: cl_kernel
         }
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Info::list(&required.unwrap_or_default().map(|size| size as usize)),
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => (runner.kernel.device().info().lanes as usize).into(),
-        CL_KERNEL_PRIVATE_MEM_SIZE => u64::from(runner.kernel.local_and_private_bytes().map_err(report)?.1).into(),
+        CL_KERNEL_PRIVATE_MEM_SIZE => u64::from(runner.kernel.private_bytes().map_err(report)?).into(),
         CL_KERNEL_LOCAL_MEM_SIZE => {
-            let own = u64::from(runner.kernel.local_and_private_bytes().map_err(report)?.0);
-            let add = |sum: u64, value: &_| {
-                if let Value::Local(size) = value { sum.saturating_add(*size as u64) } else { sum }
-            };
-            lock(&kernel.arguments).iter().flatten().fold(own, add).into()
+            let arguments = lock(&kernel.arguments).clone();
+            let parameters = kernel.signature().parameters.iter().zip(&arguments);
+            let locals = parameters.filter(|(parameter, _)| matches!(parameter.kind, ParameterKind::Local(_)));
+            let sizes = locals.map(|(_, value)| if let Some(Value::Local(size)) = value { *size as u64 } else { 0 });
+            runner.kernel.local_bytes(sizes).map_err(report)?.into()
         }
         _ => return Err(CL_INVALID_VALUE),
     })

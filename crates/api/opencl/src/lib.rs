@@ -11,7 +11,6 @@ mod device;
 mod dispatch;
 mod event;
 mod ffi;
-mod host;
 mod kernel;
 mod memory;
 mod platform;

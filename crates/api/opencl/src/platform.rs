@@ -1,12 +1,15 @@
 //! The one platform, and its list of devices.
 
-use std::sync::{LazyLock, OnceLock};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
+use abreast_runtime::os;
+use abreast_runtime::sync::Once;
 use opencl_sys::*;
 
 use crate::device::Device;
 use crate::ffi::{Class, Info, Maybe, Object, Out, Result, Shared, require};
-use crate::{host, scheduler};
+use crate::scheduler;
 
 pub const NAME: &str = "abreast";
 pub const VERSION: &str = concat!("OpenCL 3.0 abreast ", env!("CARGO_PKG_VERSION"));
@@ -15,7 +18,10 @@ pub const EXTENSION: &str = "cl_khr_icd";
 pub const EXTENSION_VERSION: cl_version = make_version(1, 0, 0);
 
 pub struct Platform {
-    devices: OnceLock<Vec<Shared<Device>>>,
+    /// The CPU, or the one device that the environment names.
+    first: Once<Option<Shared<Device>>>,
+    /// They are looked for only when they are asked for, since starting CUDA takes time and forbids it after a `fork`.
+    cards: Once<Vec<Shared<Device>>>,
 }
 
 impl Class for Platform {
@@ -23,19 +29,34 @@ impl Class for Platform {
 }
 
 pub static PLATFORM: LazyLock<Shared<Platform>> = LazyLock::new(|| {
-    host::stay_loaded();
+    os::library::stay_loaded();
     scheduler::survive_forks();
-    Object::new(Platform { devices: OnceLock::new() })
+    Object::new(Platform { first: Once::new(), cards: Once::new() })
 });
 
-/// The CPU and each NVIDIA card, or the one device that the environment names. Vulkan cannot run OpenCL C.
-fn find_devices() -> Vec<abreast_runtime::Device> {
-    use abreast_runtime::Device;
-    let cards = (0..).map_while(|number| Device::named(&format!("cuda:{number}")).ok());
-    match Device::from_environment() {
-        None => Device::named("cpu").into_iter().chain(cards).collect(),
-        Some(named) => named.inspect_err(|error| host::complain(&error.message)).into_iter().collect(),
+/// A number that changes when the driver is built again. Programs key their caches on it.
+pub fn build_hash() -> u32 {
+    let file = os::library::own_path().and_then(|path| path.metadata().ok());
+    let mut hasher = DefaultHasher::new();
+    file.map(|file| (file.len(), file.modified().ok())).hash(&mut hasher);
+    hasher.finish() as u32
+}
+
+fn find_first() -> Option<Shared<Device>> {
+    let runtime =
+        abreast_runtime::Device::preferred().inspect_err(|error| os::console::complain(&error.message)).ok()?;
+    runtime.warning().inspect(|warning| os::console::complain(warning));
+    Some(Device::new(runtime))
+}
+
+/// Each NVIDIA card, unless the environment names one device. Vulkan cannot run OpenCL C.
+fn find_cards() -> Vec<Shared<Device>> {
+    if abreast_runtime::Device::from_environment().is_some() {
+        return Vec::new();
     }
+    let (cards, obstacles) = abreast_runtime::Device::cards();
+    obstacles.iter().for_each(|obstacle| os::console::complain(&obstacle.message));
+    cards.into_iter().map(Device::new).collect()
 }
 
 /// The devices of some types. The first device is the default one.
@@ -44,15 +65,12 @@ pub fn devices(types: cl_device_type) -> Result<Vec<Shared<Device>>> {
     // C programs that pass `-1` for all types set the high bits too.
     let is_all = types & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL;
     require(is_all || (types != 0 && types & !(known | CL_DEVICE_TYPE_CUSTOM) == 0), CL_INVALID_DEVICE_TYPE)?;
-    let all = PLATFORM.devices.get_or_init(|| {
-        let found = find_devices();
-        found.iter().filter_map(abreast_runtime::Device::warning).for_each(host::complain);
-        found.into_iter().map(|runtime| Object::new(Device { runtime })).collect()
-    });
-    let matching = all.iter().enumerate().filter(|&(index, device)| {
-        types & device.device_type() != 0 || (index == 0 && types & CL_DEVICE_TYPE_DEFAULT != 0)
-    });
-    let matching: Vec<_> = matching.map(|(_, device)| device.clone()).collect();
+    let first = PLATFORM.first.get_or_init(find_first).iter();
+    let mut matching: Vec<_> =
+        first.filter(|first| types & (first.device_type() | CL_DEVICE_TYPE_DEFAULT) != 0).cloned().collect();
+    if types & CL_DEVICE_TYPE_GPU != 0 {
+        matching.extend_from_slice(PLATFORM.cards.get_or_init(find_cards));
+    }
     require(!matching.is_empty(), CL_DEVICE_NOT_FOUND)?;
     Ok(matching)
 }

@@ -1,5 +1,10 @@
 //! Command queues. The commands that wait in one are in the scheduler.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use abreast_runtime::Stream;
+use abreast_runtime::sync::Lock;
 use opencl_sys::*;
 
 use crate::context::{Context, pairs};
@@ -8,10 +13,15 @@ use crate::ffi::{Class, Handle, In, Info, Object, Result, Shared, require};
 use crate::scheduler;
 
 pub struct Queue {
+    /// On a card.
+    pub stream: Option<Stream>,
+    pub anchor: Mutex<scheduler::Anchor>,
     pub context: Shared<Context>,
     pub device: Shared<Device>,
     flags: cl_command_queue_properties,
     properties: Vec<cl_queue_properties>,
+    /// The numbers of the commands that have failed, and that no call has told the program of.
+    unheard: Lock<BTreeSet<u64>>,
 }
 
 impl Class for Queue {
@@ -25,6 +35,25 @@ impl Queue {
 
     pub fn is_in_order(&self) -> bool {
         self.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0
+    }
+
+    /// The stream of a queue that has had a command in flight.
+    pub fn stream(&self) -> &Stream {
+        self.stream.as_ref().expect("only a stream has commands in flight")
+    }
+
+    pub fn note_failure(&self, number: u64) {
+        self.unheard.lock().insert(number);
+    }
+
+    /// Whether a command up to this number has failed unheard. The caller tells the program, and no later one will.
+    pub fn hear_failures(&self, number: u64) -> bool {
+        let mut unheard = self.unheard.lock();
+        let has_any = unheard.first().is_some_and(|&first| first <= number);
+        if has_any {
+            *unheard = unheard.split_off(&(number + 1));
+        }
+        has_any
     }
 
     /// Checks that an object of this context may be used on it.
@@ -41,7 +70,15 @@ fn new(
 ) -> Result<Shared<Queue>> {
     require(context.has(&device), CL_INVALID_DEVICE)?;
     require(flags & !QUEUE_PROPERTIES == 0, CL_INVALID_VALUE)?;
-    Ok(Object::new(Queue { context: context.keep(), device: device.keep(), flags, properties }))
+    let stream = device.runtime.stream().map_err(|error| {
+        context.report_aloud(error);
+        CL_OUT_OF_RESOURCES
+    })?;
+    if stream.is_some() {
+        scheduler::start_watcher()?;
+    }
+    let (context, device, (anchor, unheard)) = (context.keep(), device.keep(), Default::default());
+    Ok(Object::new(Queue { stream, anchor, context, device, flags, properties, unheard }))
 }
 
 pub fn create(context: Handle<Context>, device: Handle<Device>, flags: cl_bitfield) -> Result<Shared<Queue>> {
@@ -81,6 +118,5 @@ pub fn flush(_: Handle<Queue>) -> Result {
 }
 
 pub fn finish(queue: Handle<Queue>) -> Result {
-    scheduler::finish(&queue.keep());
-    Ok(())
+    scheduler::finish(&queue.keep())
 }

@@ -3,7 +3,7 @@
 //! A launch fixes `order` and `type`, so the tests on them cost nothing in the generated code.
 
 // OpenCL C 1.2 has no name for this order.
-#define ORDER_ABGR 0x10C2
+#define ORDER_ABGR 0x10C3
 
 // How many channels a texel stores.
 int channel_count(int order) {

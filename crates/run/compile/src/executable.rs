@@ -51,10 +51,22 @@ pub fn syntax_tree_text(input: Input<'_>, options: &Options, includes: &mut dyn 
 
 /// Links objects. Of `options`, only `check`, `check_float`, `unoptimized` and `relaxed_math` still matter.
 pub fn link(objects: &[&Object], options: &Options) -> Result<Executable, Error> {
-    on_large_stack(|| Object::library(objects).link(options)).map(Executable::of)
+    let executable = on_large_stack(|| Object::library(objects).link(options)).map(Executable::of)?;
+    // Only lowering can tell whether a kernel is past the limit, and the build must not succeed if one is.
+    if executable.declared_bytes() > abreast_lower::MEMORY_LIMIT.into() {
+        executable.kernels().try_for_each(|kernel| kernel.flat().map(drop))?;
+    }
+    Ok(executable)
 }
 
 impl Executable {
+    /// The size of all its variables together.
+    fn declared_bytes(&self) -> u64 {
+        let module = self.module();
+        let slots = module.functions.items.iter().flat_map(|function| &function.slots.items);
+        slots.map(|slot| slot.size).chain(module.globals.items.iter().map(|global| global.size)).map(u64::from).sum()
+    }
+
     /// Wraps the kernel that a compute shader has become.
     pub(crate) fn of_shader(
         module: Module,

@@ -7,7 +7,7 @@ use abreast_compile::{CompiledKernel, Flat};
 use abreast_ir::{Origin, Property, Space, Span, Specialization};
 
 use crate::account::Account;
-use crate::{Buffer, Clock, ContextId, Grid, Result, largest_local_size};
+use crate::{Buffer, Clock, ContextId, Error, ErrorKind, Grid, Result, Running, Stream, largest_local_size};
 
 /// A device. Each is made once, by its family's line in `device.rs`, and lives as long as the process.
 pub trait Backend: Send + Sync {
@@ -17,10 +17,18 @@ pub trait Backend: Send + Sync {
     /// Takes on a kernel, at its first launch. Code may be left until a launch shows which variant is needed.
     fn prepare(&'static self, kernel: &CompiledKernel, settings: &Settings) -> Result<Box<dyn Prepared>>;
 
-    /// Zeroed memory on the device: `size` bytes and at least four more. `None` if it works in the host's memory.
+    /// Memory on the device: `size` bytes and at least four more. `None` if it works in the host's memory.
     fn allocate(&'static self, _size: usize) -> Result<Option<Box<dyn DeviceMemory>>> {
         Ok(None)
     }
+
+    /// A new stream. `None` if the device does one thing at a time, while the host waits.
+    fn stream(&'static self) -> Result<Option<Stream>> {
+        Ok(None)
+    }
+
+    /// Lets go of what it keeps for later kernels, as soon as nothing uses that.
+    fn rest(&self) {}
 }
 
 /// A kernel on one device. Many threads may launch it at once. Its methods are called on the host's stack, which
@@ -33,6 +41,11 @@ pub trait Prepared: Send + Sync {
     ///
     /// It reports a write that was dropped, and under [`Flat::check`] a read out of range too.
     fn launch(&self, launch: &Launch<'_>) -> Result<Option<Fault>>;
+
+    /// As [`Self::launch`], but only gives the launch to one of the device's streams.
+    fn start(&self, _launch: &Launch<'_>, _stream: &Stream) -> Result<Running> {
+        Err(Error::new(ErrorKind::Device, "the stream is another device's"))
+    }
 
     /// The code for this launch as text. The launch's origins have no bytes.
     fn listing(&self, launch: &Launch<'_>) -> Result<String>;
@@ -48,7 +61,7 @@ pub trait Prepared: Send + Sync {
     }
 }
 
-/// Bytes in a device's own memory. Ranges are checked by the caller.
+/// Bytes in a device's own memory. Ranges are checked by the caller, and each operation has ended when it returns.
 pub trait DeviceMemory: Any + Send + Sync {
     /// The address of its first byte, as kernels see it.
     fn address(&self) -> u64;
@@ -58,6 +71,11 @@ pub trait DeviceMemory: Any + Send + Sync {
 
     /// Copies to the device.
     fn write(&self, offset: usize, from: &[u8]) -> Result<()>;
+
+    /// Makes zeros of bytes that have never been written. Memory that is allocated as zeros has nothing to do.
+    fn clear(&self, _offset: usize, _length: usize) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// The family of a device.

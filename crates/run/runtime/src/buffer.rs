@@ -1,10 +1,17 @@
-//! Bytes that kernels read and write, on whichever device last used them.
+//! Bytes that kernels read and write, on whichever devices use them.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+mod area;
+mod layout;
+mod residence;
+
+use std::sync::Arc;
+
+pub use area::Area;
+pub use layout::{Extent, Layout};
+use residence::Storage;
 
 use crate::memory::HostMemory;
-use crate::{Backend, DeviceKind, DeviceMemory, Error, ErrorKind, Result};
+use crate::{Backend, DeviceKind, DeviceMemory, Error, ErrorKind, Result, Stream};
 
 /// A buffer, or part of one. Clones share the bytes.
 ///
@@ -17,25 +24,10 @@ pub struct Buffer {
     size: usize,
 }
 
-struct Storage {
-    host: HostMemory,
-    size: usize,
-    /// Whether the mirror has the current bytes, and the host stale ones. It changes only under the mirror's lock.
-    away: AtomicBool,
-    /// Whether the host's bytes may be other than zeros.
-    touched: AtomicBool,
-    mirror: Mutex<Option<Mirror>>,
-}
-
-struct Mirror {
-    device: &'static dyn Backend,
-    memory: Arc<dyn DeviceMemory>,
-}
-
 impl Buffer {
     /// `size` zero bytes, aligned to 128.
     pub fn zeroed(size: usize) -> Result<Self> {
-        Ok(Self::whole(HostMemory::zeroed(size)?, size))
+        Ok(Self::whole(Storage::new(HostMemory::zeroed(size)?, size, false)))
     }
 
     /// A copy of `bytes`.
@@ -50,13 +42,20 @@ impl Buffer {
     /// # Safety
     /// `size` bytes at `start` stay valid, for reading and for whatever kernels write, while any clone or part is used.
     pub unsafe fn borrowed(start: *mut u8, size: usize) -> Self {
-        Self::whole(HostMemory::borrowed(start), size)
+        Self::whole(Storage::new(HostMemory::borrowed(start), size, false))
     }
 
-    fn whole(host: HostMemory, size: usize) -> Self {
-        let touched = host.is_borrowed().into();
-        let storage = Storage { host, size, away: false.into(), touched, mirror: Mutex::new(None) };
-        Self { storage: Arc::new(storage), offset: 0, size }
+    /// As [`Self::borrowed`], for memory that may be read-only. Bytes that come back from a device are stored only if
+    /// they have changed.
+    ///
+    /// # Safety
+    /// As for [`Self::borrowed`].
+    pub unsafe fn borrowed_for_reading(start: *mut u8, size: usize) -> Self {
+        Self::whole(Storage::new(HostMemory::borrowed(start), size, true))
+    }
+
+    fn whole(storage: Storage) -> Self {
+        Self { size: storage.size, offset: 0, storage: Arc::new(storage) }
     }
 
     /// Its length in bytes.
@@ -78,15 +77,21 @@ impl Buffer {
         Ok(self.offset + offset)
     }
 
+    /// A box of its bytes.
+    pub fn area(&self, layout: Layout, extent: Extent) -> Result<Area<'_>> {
+        let offset = self.locate(layout.offset, layout.end(extent) - layout.offset)?;
+        Ok(Area::new(&self.storage, Layout { offset, ..layout }, extent))
+    }
+
+    /// A range of its bytes.
+    pub fn range(&self, offset: usize, size: usize) -> Result<Area<'_>> {
+        let extent = [size, 1, 1];
+        Ok(Area::new(&self.storage, Layout::packed(self.locate(offset, size)?, extent), extent))
+    }
+
     /// Brings the bytes to the host, to be read or written there until the next launch on a device with its own memory.
     pub fn host_pointer(&self) -> Result<*mut u8> {
-        let storage = &*self.storage;
-        if storage.away.load(Ordering::Acquire) {
-            storage.fetch(&storage.lock())?;
-        }
-        if !storage.touched.load(Ordering::Relaxed) {
-            storage.touched.store(true, Ordering::Relaxed);
-        }
+        self.storage.use_on_host(self.offset..self.offset + self.size, true)?;
         Ok(self.host_address())
     }
 
@@ -103,104 +108,42 @@ impl Buffer {
 
     /// Copies bytes out, from wherever they are.
     pub fn read(&self, offset: usize, into: &mut [u8]) -> Result<()> {
-        self.locate(offset, into.len())?;
-        if let Some((memory, start)) = self.device_memory() {
-            return memory.read(start + offset, into);
-        }
-        // SAFETY: the range is within the buffer. `into` may overlap a borrowed one, which `copy` allows.
-        unsafe { std::ptr::copy(self.host_pointer()?.add(offset), into.as_mut_ptr(), into.len()) };
-        Ok(())
+        let layout = Layout::packed(0, [into.len(), 1, 1]);
+        // SAFETY: the slice is a box of this layout.
+        unsafe { self.range(offset, into.len())?.read(into.as_mut_ptr(), layout, None) }
     }
 
-    /// Copies bytes in, to wherever the buffer is.
+    /// Copies bytes in, to the device that last used the buffer.
     pub fn write(&self, offset: usize, from: &[u8]) -> Result<()> {
-        self.locate(offset, from.len())?;
-        if let Some((memory, start)) = self.device_memory() {
-            return memory.write(start + offset, from);
-        }
-        // SAFETY: the range is within the buffer. `from` may overlap a borrowed one, which `copy` allows.
-        unsafe { std::ptr::copy(from.as_ptr(), self.host_pointer()?.add(offset), from.len()) };
-        Ok(())
+        let layout = Layout::packed(0, [from.len(), 1, 1]);
+        // SAFETY: the slice is a box of this layout.
+        unsafe { self.range(offset, from.len())?.write(from.as_ptr(), layout, None) }
     }
 
-    /// Copies `size` bytes from `source`. The ranges may overlap.
-    pub fn copy_from(&self, offset: usize, source: &Buffer, source_offset: usize, size: usize) -> Result<()> {
-        self.locate(offset, size)?;
-        source.locate(source_offset, size)?;
-        if self.device_memory().is_some() || source.device_memory().is_some() {
-            let mut bytes = vec![0; size];
-            source.read(source_offset, &mut bytes)?;
-            return self.write(offset, &bytes);
-        }
-        // SAFETY: each range is within its buffer.
-        unsafe { std::ptr::copy(source.host_pointer()?.add(source_offset), self.host_pointer()?.add(offset), size) };
-        Ok(())
+    /// Locks its pages on the host, so that a card copies to and from them by itself. It is only advice.
+    pub fn pin(&self, stream: &Stream) {
+        self.storage.pin(stream);
     }
 
-    /// Repeats `pattern` over `size` bytes.
-    pub fn fill(&self, offset: usize, size: usize, pattern: &[u8]) -> Result<()> {
-        self.locate(offset, size)?;
-        let step = if self.device_memory().is_some() { 4 << 20 } else { 16 << 10 };
-        let block = pattern.repeat(size.min(step).div_ceil(pattern.len().max(1)));
-        (0..size)
-            .step_by(block.len().max(1))
-            .try_for_each(|done| self.write(offset + done, &block[..block.len().min(size - done)]))
+    /// The memory that it has on a device, and its offset there.
+    pub(crate) fn memory_on(&self, device: &dyn Backend) -> Option<(Arc<dyn DeviceMemory>, usize)> {
+        Some((self.storage.residence()?.memory_on(device)?, self.offset))
     }
 
-    /// The device memory that holds it now, and its offset there; `None` while it is on the host.
-    pub fn device_memory(&self) -> Option<(Arc<dyn DeviceMemory>, usize)> {
-        if !self.storage.away.load(Ordering::Acquire) {
-            return None;
-        }
-        Some((self.storage.lock().as_ref()?.memory.clone(), self.offset))
-    }
-
-    /// Moves it to a device, and gives its address there.
-    pub(crate) fn address_on(&self, device: &'static dyn Backend) -> Result<u64> {
+    /// Makes its bytes current on a device, and gives their address there. If they are to be written, every other
+    /// copy of them becomes stale.
+    pub(crate) fn address_on(&self, device: &'static dyn Backend, is_written: bool) -> Result<u64> {
+        let range = self.offset..self.offset + self.size;
         if matches!(device.info().kind, DeviceKind::Cpu | DeviceKind::Interpreter) {
-            return Ok(self.host_pointer()?.expose_provenance() as u64);
+            self.storage.use_on_host(range, is_written)?;
+            return Ok(self.host_address().expose_provenance() as u64);
         }
-        let storage = &*self.storage;
-        let mut mirror = storage.lock();
-        if mirror.as_ref().is_some_and(|mirror| mirror.device.info().id != device.info().id) {
-            storage.fetch(&mirror)?;
-            *mirror = None;
-        }
-        let mirror = match &mut *mirror {
-            Some(mirror) => mirror,
-            empty => {
-                let missing = || Error::new(ErrorKind::Device, "the device has no memory of its own");
-                empty.insert(Mirror { device, memory: device.allocate(storage.size)?.ok_or_else(missing)?.into() })
-            }
-        };
-        if !storage.away.load(Ordering::Relaxed) && storage.touched.load(Ordering::Relaxed) && storage.size > 0 {
-            // SAFETY: the host's memory has this size, and the caller keeps other accesses away during a launch.
-            mirror.memory.write(0, unsafe { std::slice::from_raw_parts(storage.host.start(), storage.size) })?;
-        }
-        storage.away.store(true, Ordering::Release);
-        Ok(mirror.memory.address() + self.offset as u64)
+        Ok(self.storage.use_on(device, range, is_written)? + self.offset as u64)
     }
 
     /// Whether reading four bytes at its start, as generated code may, could touch a page that is not the caller's.
     pub(crate) fn needs_padding(&self) -> bool {
         let start = self.host_address().addr();
         self.size < 4 && self.storage.host.is_borrowed() && (self.size == 0 || start % 4096 > 4092)
-    }
-}
-
-impl Storage {
-    fn lock(&self) -> MutexGuard<'_, Option<Mirror>> {
-        self.mirror.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Makes the host's bytes current.
-    fn fetch(&self, mirror: &Option<Mirror>) -> Result<()> {
-        if let Some(mirror) = mirror.as_ref().filter(|_| self.away.load(Ordering::Relaxed) && self.size > 0) {
-            // SAFETY: the host's memory has this size, and nobody uses it while the bytes are away.
-            mirror.memory.read(0, unsafe { std::slice::from_raw_parts_mut(self.host.start(), self.size) })?;
-            self.touched.store(true, Ordering::Relaxed);
-        }
-        self.away.store(false, Ordering::Release);
-        Ok(())
     }
 }

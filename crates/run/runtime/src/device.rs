@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use abreast_compile::CompiledKernel;
 
 use crate::sync::Once;
-use crate::{Backend, DeviceInfo, Error, ErrorKind, Kernel, Result, Settings};
+use crate::{Backend, DeviceInfo, Error, ErrorKind, Kernel, Result, Settings, Stream};
 
 /// Lists a family's devices, best first; none if its driver is missing.
 type Probe = fn() -> Vec<Box<dyn Backend>>;
@@ -68,7 +68,11 @@ impl Device {
         match members.find(|device| member.map_or(device.info().present, |id| device.info().id == id)) {
             Some(device) => Ok(device),
             None if name == "cpu" => Self::target("interp"),
-            None => Err(Error::new(ErrorKind::NoDevice, format!("there is no device `{name}` on this machine"))),
+            None => {
+                let obstacles = if family_name == "cuda" { crate::cuda::obstacles() } else { Vec::new() };
+                let reasons: String = obstacles.iter().map(|obstacle| format!("; {obstacle}")).collect();
+                Err(Error::new(ErrorKind::NoDevice, format!("there is no device `{name}` on this machine{reasons}")))
+            }
         }
     }
 
@@ -102,6 +106,22 @@ impl Device {
     /// Every device that is present: each of the CPU's instruction sets, each GPU, and the interpreter.
     pub fn all() -> Vec<Self> {
         FAMILIES.iter().filter_map(|(name, _)| family(name)).flatten().filter(|device| device.info().present).collect()
+    }
+
+    /// Each NVIDIA card that can be used, and why the others cannot.
+    pub fn cards() -> (Vec<Self>, Vec<Error>) {
+        let cards = family("cuda").into_iter().flatten().filter(|device| device.info().present);
+        (cards.collect(), crate::cuda::obstacles())
+    }
+
+    /// A new stream. `None` if the device does one thing at a time, while the host waits.
+    pub fn stream(&self) -> Result<Option<Stream>> {
+        self.backend.stream()
+    }
+
+    /// Lets go of what it keeps for later kernels, such as a card's context, as soon as nothing uses that.
+    pub fn rest(&self) {
+        self.backend.rest();
     }
 
     /// What it is, and its limits.

@@ -1,6 +1,6 @@
 //! The shape of a launch: as it is asked for, and as it is run.
 
-use crate::{DeviceInfo, Error, ErrorKind, Result};
+use crate::{DeviceInfo, DeviceKind, Error, ErrorKind, Result};
 
 /// The work-items that a caller asks for. Dimensions past `dimensions` are ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,8 @@ pub struct Grid {
     pub offset: [u64; 3],
     /// The size of a group.
     pub local_size: [u32; 3],
-    /// The number of groups: none is above `i32::MAX`, and all work-items together number less than 2^63.
+    /// The number of groups: none is above `i32::MAX` if the kernel can tell, and all work-items together number less
+    /// than 2^63.
     pub group_count: [u32; 3],
 }
 
@@ -53,13 +54,17 @@ impl Grid {
 /// The largest local size that divides `global` and has at most `limit` work-items, filling x first.
 pub fn largest_local_size(global: [u64; 3], mut limit: u32) -> [u32; 3] {
     global.map(|size| {
-        let most = size.clamp(1, limit.into()) as u32;
-        // A multiple of 32 keeps lanes full, and is worth a smaller group.
-        let mut candidates = (1..=most / 32).rev().map(|units| units * 32).chain((1..=most).rev());
-        let local = candidates.find(|&local| size.is_multiple_of(local.into())).unwrap_or(1);
+        let local = largest_divisor(size, limit);
         limit /= local;
         local
     })
+}
+
+/// The largest divisor of `size` up to `limit`. A multiple of 32 keeps lanes full, and is worth a smaller group.
+fn largest_divisor(size: u64, limit: u32) -> u32 {
+    let most = size.clamp(1, limit.into()) as u32;
+    let mut candidates = (1..=most / 32).rev().map(|units| units * 32).chain((1..=most).rev());
+    candidates.find(|&local| size.is_multiple_of(local.into())).unwrap_or(1)
 }
 
 impl Range {
@@ -78,6 +83,7 @@ impl Range {
         device: &DeviceInfo,
         required: Option<[u32; 3]>,
         limit: u32,
+        observes_groups: bool,
         choose: impl FnOnce([u64; 3]) -> [u32; 3],
     ) -> Result<Grid> {
         let refuse = |kind, message: String| Err(Error::new(kind, message));
@@ -95,7 +101,13 @@ impl Range {
 
         let required = required.map(|size| size.map(u64::from));
         let local = self.local.map(|local| self.padded(local, 1)).or(required);
-        let local = local.unwrap_or_else(|| choose(global).map(u64::from));
+        let local = local.unwrap_or_else(|| {
+            let chosen = choose(global);
+            [0, 1, 2].map(|axis| match device.extent_limit[axis] {
+                most if chosen[axis] > most => largest_divisor(global[axis], most).into(),
+                _ => chosen[axis].into(),
+            })
+        });
         let bad_local = |kind, why: String| refuse(kind, format!("the local size {} {why}", self.show(local)));
         if let Some(required) = required.filter(|&required| required != local) {
             return bad_local(
@@ -120,7 +132,9 @@ impl Range {
             return bad_local(ErrorKind::LocalSize, format!("does not divide the global size {}", self.show(global)));
         }
         let groups = [0, 1, 2].map(|axis| global[axis] / local[axis]);
-        if groups.iter().any(|&count| count > i32::MAX as u64) {
+        // A large prime has only groups of one. A card's grid has no more than `i32::MAX` of them.
+        let most_groups = if observes_groups || device.kind == DeviceKind::Cuda { i32::MAX as u32 } else { u32::MAX };
+        if groups.iter().any(|&count| count > most_groups.into()) {
             return too_large();
         }
         let (local_size, group_count) = (local.map(|size| size as u32), groups.map(|count| count as u32));

@@ -8,11 +8,16 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::account::Account;
 use crate::sync::Once;
-use crate::{Buffer, Device, Error, ErrorKind, Grid, ImageDescription, Launch, Prepared, Profile, Range, Result};
+use crate::{
+    Buffer, Device, Error, ErrorKind, Fault, Grid, ImageDescription, Launch, Prepared, Profile, Range, Result,
+};
 
 mod findings;
 mod objects;
 mod report;
+mod started;
+
+pub use started::Started;
 
 /// The alignment of each local argument, which is that of `long16`.
 const LOCAL_ALIGNMENT: u64 = 128;
@@ -99,10 +104,15 @@ impl Kernel {
         Ok(self.ready()?.group_limit)
     }
 
-    /// The bytes of local memory that its own variables take, and those of a work-item's frame.
-    pub fn local_and_private_bytes(&self) -> Result<(u32, u32)> {
-        let program = &self.ready()?.flat.program;
-        Ok((program.local_size, program.private_size))
+    /// The bytes of a work-item's frame.
+    pub fn private_bytes(&self) -> Result<u32> {
+        Ok(self.ready()?.flat.program.private_size)
+    }
+
+    /// The bytes of local memory that a group needs, with local arguments of these sizes and the gaps between them.
+    pub fn local_bytes(&self, arguments: impl Iterator<Item = u64>) -> Result<u64> {
+        let own = u64::from(self.ready()?.flat.program.local_size);
+        Ok(arguments.fold(own, |end, size| end.min(1 << 62).next_multiple_of(LOCAL_ALIGNMENT).saturating_add(size)))
     }
 
     /// Checks that `argument` suits the parameter at `index`.
@@ -125,20 +135,19 @@ impl Kernel {
         if arguments.len() != signature.parameters.len() {
             return Err(self.wrong_count(arguments.len()));
         }
-        let mut local_bytes = u64::from(ready.flat.program.local_size);
         for (index, &argument) in arguments.iter().enumerate() {
             self.check_argument(index, argument)?;
-            if let Argument::Local(size) = argument {
-                local_bytes = local_bytes.min(1 << 62).next_multiple_of(LOCAL_ALIGNMENT).saturating_add(size);
-            }
         }
+        let local_size =
+            |argument: &Argument<'_>| if let Argument::Local(size) = argument { Some(*size) } else { None };
+        let local_bytes = self.local_bytes(arguments.iter().filter_map(local_size))?;
         if local_bytes > info.local_memory.into() {
             let (name, most) = (&signature.name, info.local_memory);
             let message = format!("`{name}` needs {local_bytes} bytes of local memory, and the device has {most}");
             return Err(Error::new(ErrorKind::Resources, message));
         }
         let choose = |global| ready.prepared.choose_local_size(global, ready.group_limit);
-        range.resolve(info, signature.required_local_size, ready.group_limit, choose)
+        range.resolve(info, signature.required_local_size, ready.group_limit, ready.flat.observes_groups, choose)
     }
 
     /// Makes the code that this launch needs, so that the launch itself only runs it.
@@ -164,7 +173,12 @@ impl Kernel {
         if let Some(print) = &print {
             in_default_float_mode(|| report::format_printed(flat, print, printed))?;
         }
-        match fault.map_err(|error| self.reword_timeout(error))?.flatten() {
+        self.judge_fault(flat, arguments, fault.map_err(|error| self.reword_timeout(error))?.flatten())
+    }
+
+    /// An error for an access out of range, if this kernel's are errors.
+    fn judge_fault(&self, flat: &Flat, arguments: &[Argument<'_>], fault: Option<Fault>) -> Result<()> {
+        match fault {
             Some(fault) if flat.check || self.signature().faults_on_dropped_write => {
                 Err(self.describe_fault(flat, arguments, &fault, 0))
             }
@@ -199,7 +213,7 @@ impl Kernel {
                     if runs && buffer.needs_padding() =>
                 {
                     let copy = Buffer::zeroed(buffer.size())?;
-                    copy.copy_from(0, buffer, 0, buffer.size())?;
+                    copy.range(0, copy.size())?.copy_from(&buffer.range(0, buffer.size())?, None)?;
                     copies.push((*origin as usize, copy, Some(buffer)));
                 }
                 _ => {}
@@ -257,7 +271,8 @@ impl Kernel {
         let mut wide = (0..3).any(|axis| grid.offset[axis] + global[axis] > Specialization::NARROW_LIMIT);
         for (index, buffer) in buffers.iter().enumerate() {
             let stand_in = buffer.unwrap_or(&ready.nothing);
-            let base = if runs { stand_in.address_on(self.0.device.backend)? } else { 0 };
+            let is_written = ready.flat.summary.written[index];
+            let base = if runs { stand_in.address_on(self.0.device.backend, is_written)? } else { 0 };
             let size = stand_in.size() as u64;
             let same = origins[..index].iter().find(|other| other.base == base && other.size == size);
             let address = same.map_or((index as u64) << ORIGIN_SHIFT, |first| first.address);

@@ -31,7 +31,8 @@ fn buffers_are_aligned_and_zero_at_every_size() {
         let buffer = Buffer::zeroed(size).unwrap();
         assert_eq!(buffer.host_pointer().unwrap().addr() % 128, 0);
         assert_eq!(contents(&buffer), vec![0; size]);
-        buffer.fill(0, size, &[1, 2, 3]).unwrap();
+        // SAFETY: with no stream, the fill ends before the call returns.
+        unsafe { buffer.range(0, size).unwrap().fill(&[1, 2, 3], None) }.unwrap();
         assert!(contents(&buffer).iter().enumerate().all(|(index, &byte)| usize::from(byte) == index % 3 + 1));
     }
 }
@@ -41,7 +42,7 @@ fn a_kernel_cannot_leave_a_part() {
     let whole = Buffer::from_bytes(&[0; 6]).unwrap();
     let part = whole.part(1, 4).unwrap().part(1, 2).unwrap();
     assert_eq!(launch(&increment(), 4, &part).unwrap_err().kind, abreast_runtime::ErrorKind::Fault);
-    whole.copy_from(3, &whole, 2, 3).unwrap();
+    whole.range(4, 1).unwrap().copy_from(&part.range(1, 1).unwrap(), None).unwrap();
     assert_eq!(contents(&whole), [0, 0, 1, 1, 1, 0]);
     assert!(part.part(1, 2).is_err() && part.overlaps(&whole) && !part.overlaps(&whole.part(4, 2).unwrap()));
 }

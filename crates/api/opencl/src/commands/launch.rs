@@ -1,20 +1,20 @@
 //! Commands that run code: kernels, and the host's own functions.
 
 use std::ffi::c_void;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use abreast_runtime::{Argument, Range};
+use abreast_runtime::{Argument, Range, Started, Stream, os};
 use opencl_sys::*;
 use smallvec::SmallVec;
 
-use super::{Order, Pace};
-use crate::event::Event;
+use super::{ON_HOST, Order};
 use crate::ffi::{Handle, In, Out, Result, Shared, require};
-use crate::host;
 use crate::kernel::{Kernel, Value};
 use crate::memory::Memory;
 use crate::queue::Queue;
+use crate::scheduler::{Gate, Manner, Pace, Work};
 
 /// The nanoseconds from which a launch goes to a worker. Handing it over then costs a few percent at most.
 const LONG: u64 = 1_000_000;
@@ -22,7 +22,7 @@ const LONG: u64 = 1_000_000;
 /// A kernel on one device, shared by all the kernel objects of its name.
 pub struct Runner {
     pub kernel: abreast_runtime::Kernel,
-    /// The work-items and the nanoseconds of its latest launch.
+    /// The work-items and the nanoseconds of its latest launch. On a card, that is the time to start it.
     latest: [AtomicU64; 2],
 }
 
@@ -42,37 +42,57 @@ fn borrow(values: &[Value<Shared<Memory>>]) -> SmallVec<[Argument<'_>; 32]> {
     values.iter().map(Value::argument).collect()
 }
 
-fn launch(
-    queue: Handle<Queue>,
-    kernel: Handle<Kernel>,
+/// A valid launch.
+struct Launch {
+    runner: Arc<Runner>,
+    values: Vec<Value<Shared<Memory>>>,
     range: Range,
-    command: cl_command_type,
-    order: Order,
-) -> Result {
+    items: u64,
+    manner: Manner,
+    started: Option<Started>,
+}
+
+impl Work for Launch {
+    fn prepare(&mut self) -> abreast_runtime::Result<()> {
+        self.runner.kernel.generate(&borrow(&self.values), &self.range)
+    }
+
+    fn run(&mut self, stream: Option<&Stream>) -> abreast_runtime::Result<()> {
+        // Generating code does not count toward the next estimate.
+        if self.manner.pace == Pace::Long {
+            self.prepare()?;
+        }
+        let (kernel, arguments, mut printed) = (&self.runner.kernel, borrow(&self.values), Vec::new());
+        let start = os::clock::now();
+        let result = match stream.filter(|_| self.manner.gate == Gate::Started) {
+            Some(stream) => kernel.start(&arguments, &self.range, stream).map(|started| self.started = started),
+            None => kernel.launch(&arguments, &self.range, &mut printed),
+        };
+        if self.items > 0 {
+            self.runner.latest[0].store(self.items, Relaxed);
+            self.runner.latest[1].store(os::clock::now() - start, Relaxed);
+        }
+        if !printed.is_empty() {
+            os::console::print(&printed);
+        }
+        result
+    }
+
+    fn conclude(&mut self) -> abreast_runtime::Result<()> {
+        self.started.as_ref().map_or(Ok(()), |started| self.runner.kernel.conclude(started, &borrow(&self.values)))
+    }
+}
+
+fn launch(queue: Handle<Queue>, kernel: Handle<Kernel>, range: Range, kind: cl_command_type, order: Order) -> Result {
     queue.accepts(&kernel.program.context)?;
     let runner = kernel.runner(&queue.device).ok_or(CL_INVALID_PROGRAM_EXECUTABLE)?.clone();
     let values = kernel.values()?;
-    let grid = runner.kernel.validate(&borrow(&values), &range).map_err(|error| queue.context.report(error))?;
-    let items = grid.groups() * u64::from(grid.group_items());
-    let (pace, context, is_profiled) = (runner.pace(items), queue.context.clone(), queue.is_profiled());
-    order.submit(&queue, command, pace, move |event: Option<&Event>| {
-        let (arguments, mut printed) = (borrow(&values), Vec::new());
-        // Generating code counts toward neither the event's time nor the next estimate.
-        if pace == Pace::Long || is_profiled {
-            runner.kernel.generate(&arguments, &range).map_err(|error| context.report(error))?;
-            event.inspect(|event| event.start_clock());
-        }
-        let start = host::now();
-        let result = runner.kernel.launch(&arguments, &range, &mut printed);
-        if items > 0 {
-            runner.latest[0].store(items, Relaxed);
-            runner.latest[1].store(host::now() - start, Relaxed);
-        }
-        if !printed.is_empty() {
-            host::print(&printed);
-        }
-        result.map_err(|error| context.report(error))
-    })
+    let (arguments, report) = (borrow(&values), |error| queue.context.report(error));
+    let items = runner.kernel.validate(&arguments, &range).map_err(report)?.items();
+    let can_start = queue.stream.is_some() && runner.kernel.can_start(&arguments).map_err(report)?;
+    drop(arguments);
+    let manner = Manner { gate: if can_start { Gate::Started } else { Gate::Ended }, ..runner.pace(items).into() };
+    order.submit(&queue, kind, manner, Launch { runner, values, range, items, manner, started: None })
 }
 
 pub fn range(
@@ -123,8 +143,8 @@ pub fn native(
         let field = rest.and_then(|rest| rest.first_chunk_mut()).ok_or(CL_INVALID_VALUE)?;
         *field = memory.buffer.host_address().expose_provenance().to_ne_bytes();
     }
-    order.submit(&queue, CL_COMMAND_NATIVE_KERNEL, Pace::Long, move |_: Option<&Event>| {
-        buffers.iter().try_for_each(|memory| memory.bring_to_host())?;
+    order.submit(&queue, CL_COMMAND_NATIVE_KERNEL, ON_HOST, move |_: Option<&Stream>| {
+        buffers.iter().try_for_each(|memory| memory.buffer.host_pointer().map(drop))?;
         // SAFETY: the program gave this function for a copy of this block.
         unsafe { function(if size == 0 { std::ptr::null_mut() } else { copy.as_mut_ptr().cast() }) };
         Ok(())

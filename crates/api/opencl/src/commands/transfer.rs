@@ -2,18 +2,19 @@
 
 use std::ffi::c_void;
 
+use abreast_runtime::{Area, Extent, Layout, Stream};
 use opencl_sys::*;
 
-use super::{Order, Pace};
-use crate::event::Event;
+use super::{Order, transfer_manner};
 use crate::ffi::{Handle, In, Out, Result, Shared, require};
 use crate::memory::Memory;
 use crate::memory::image::Image;
-use crate::memory::layout::{Extent, Layout};
 use crate::queue::Queue;
+use crate::scheduler::Pace;
 
 /// A box of bytes that lies within a memory object of the queue's context.
-pub(super) struct Area {
+#[derive(Clone)]
+pub(super) struct Part {
     pub memory: Shared<Memory>,
     pub layout: Layout,
     pub extent: Extent,
@@ -25,7 +26,7 @@ fn triple(pointer: &In<usize>) -> Result<[usize; 3]> {
 
 /// Checks the caller's description of a rectangle.
 fn rectangle(origin: &In<usize>, extent: Extent, row_pitch: usize, slice_pitch: usize) -> Result<Layout> {
-    let layout = Layout::new(triple(origin)?, extent, row_pitch, slice_pitch)?;
+    let layout = Layout::new(triple(origin)?, extent, row_pitch, slice_pitch).ok_or(CL_INVALID_VALUE)?;
     require(layout.slice_pitch.is_multiple_of(layout.row_pitch), CL_INVALID_VALUE)?;
     Ok(layout)
 }
@@ -34,7 +35,7 @@ fn image_of(memory: &Memory) -> Result<&Image> {
     memory.image.as_ref().ok_or(CL_INVALID_MEM_OBJECT)
 }
 
-impl Area {
+impl Part {
     fn of_buffer(queue: &Queue, buffer: &Handle<Memory>, layout: Layout, extent: Extent) -> Result<Self> {
         require(buffer.image.is_none(), CL_INVALID_MEM_OBJECT)?;
         queue.accepts(&buffer.context)?;
@@ -58,50 +59,59 @@ impl Area {
         Ok(Self { memory: image.keep(), layout, extent })
     }
 
-    /// Applies `step` to each unbroken run that it shares with a box elsewhere.
-    fn each_run(
-        &self,
-        other: Layout,
-        mut step: impl FnMut(usize, usize, usize) -> abreast_runtime::Result<()>,
-    ) -> Result {
-        let result = self.layout.runs(other, self.extent).try_for_each(|(own, other, length)| step(own, other, length));
-        result.map_err(|error| self.memory.context.report(error))
+    pub fn area(&self) -> abreast_runtime::Result<Area<'_>> {
+        self.memory.buffer.area(self.layout, self.extent)
     }
 
-    fn read(self, host: Layout, mut to: Out<c_void>) -> Result<impl FnOnce(Option<&Event>) -> Result + Send> {
+    pub fn size(&self) -> usize {
+        self.extent.iter().product()
+    }
+
+    /// Whether a card copies it from the host's memory with no help from the host.
+    pub fn is_written_directly(&self, stream: &Stream, from: *const u8, layout: Layout) -> bool {
+        self.size() <= Stream::IMMEDIATE_WRITE || stream.is_pinned(from, layout, self.extent)
+    }
+
+    fn read(self, host: Layout, to: Out<c_void>, call: Call<'_>) -> Result {
         require(!to.is_null(), CL_INVALID_VALUE)?;
         self.memory.allows_host(true, false)?;
-        Ok(move |_: Option<&Event>| {
-            self.each_run(host, |from, at, length| self.memory.buffer.read(from, to.bytes(at, length)))
-        })
+        let is_direct = |stream: &Stream| stream.is_pinned(to.raw().cast(), host, self.extent);
+        let manner = transfer_manner(call.queue, call.blocking, self.size(), is_direct);
+        // SAFETY: the call's arguments describe the box, which the program leaves alone until the command has ended.
+        let work = move |stream: Option<&Stream>| unsafe { self.area()?.read(to.raw().cast(), host, stream) };
+        call.order.submit(call.queue, call.kind, manner, work)
     }
 
-    fn write(self, host: Layout, from: In<c_void>) -> Result<impl FnOnce(Option<&Event>) -> Result + Send> {
+    fn write(self, host: Layout, from: In<c_void>, call: Call<'_>) -> Result {
         require(!from.is_null(), CL_INVALID_VALUE)?;
         self.memory.allows_host(false, true)?;
-        Ok(move |_: Option<&Event>| {
-            self.each_run(host, |to, at, length| self.memory.buffer.write(to, from.bytes(at, length)))
-        })
+        let is_direct = |stream: &Stream| self.is_written_directly(stream, from.raw().cast(), host);
+        let manner = transfer_manner(call.queue, call.blocking, self.size(), is_direct);
+        // SAFETY: the call's arguments describe the box, which the program leaves alone until the command has ended.
+        let work = move |stream: Option<&Stream>| unsafe { self.area()?.write(from.raw().cast(), host, stream) };
+        call.order.submit(call.queue, call.kind, manner, work)
     }
 
     fn copy_to(self, target: Self, queue: &Handle<Queue>, command: cl_command_type, order: Order) -> Result {
-        let [(source_root, source), (target_root, destination)] = [&self, &target].map(|area| {
-            let (root, offset) = area.memory.root();
-            (root, Layout { offset: area.layout.offset + offset, ..area.layout })
-        });
-        let overlaps = std::ptr::eq(source_root, target_root) && source.overlaps(destination, self.extent);
-        require(!overlaps, CL_MEM_COPY_OVERLAP)?;
-        order.submit(queue, command, Pace::Short, move |_: Option<&Event>| {
-            let (source, destination) = (&self.memory.buffer, &target.memory.buffer);
-            self.each_run(target.layout, |from, to, length| destination.copy_from(to, source, from, length))
-        })
+        let overlaps = self.area().and_then(|source| Ok(source.overlaps(&target.area()?)));
+        require(overlaps == Ok(false), CL_MEM_COPY_OVERLAP)?;
+        let work = move |stream: Option<&Stream>| target.area()?.copy_from(&self.area()?, stream);
+        order.submit(queue, command, Pace::Short, work)
     }
 
     fn fill(self, pattern: Vec<u8>, queue: &Handle<Queue>, command: cl_command_type, order: Order) -> Result {
-        order.submit(queue, command, Pace::Short, move |_: Option<&Event>| {
-            self.each_run(self.layout, |offset, _, length| self.memory.buffer.fill(offset, length, &pattern))
-        })
+        // SAFETY: the work owns the pattern, and is kept until the command has ended.
+        let work = move |stream: Option<&Stream>| unsafe { self.area()?.fill(&pattern, stream) };
+        order.submit(queue, command, Pace::Short, work)
     }
+}
+
+/// What every call that reads or writes is given.
+struct Call<'a> {
+    queue: &'a Handle<Queue>,
+    kind: cl_command_type,
+    blocking: cl_bool,
+    order: Order,
 }
 
 /// Defines the three commands that move bytes one way between the host and a memory object.
@@ -119,9 +129,9 @@ macro_rules! host_transfers {
             host: $Pointer,
             order: Order,
         ) -> Result {
-            let area = Area::of_range(&queue, &buffer, offset, size)?;
-            let layout = Layout::packed(0, area.extent);
-            order.submit(&queue, $RANGE, Pace::of(blocking), area.$direction(layout, host)?)
+            let part = Part::of_range(&queue, &buffer, offset, size)?;
+            let layout = Layout::packed(0, part.extent);
+            part.$direction(layout, host, Call { queue: &queue, kind: $RANGE, blocking, order })
         }
 
         pub fn $rectangle(
@@ -139,9 +149,9 @@ macro_rules! host_transfers {
             order: Order,
         ) -> Result {
             let extent = triple(&region)?;
-            let area = Area::of_buffer(&queue, &buffer, rectangle(&origin, extent, row_pitch, slice_pitch)?, extent)?;
+            let part = Part::of_buffer(&queue, &buffer, rectangle(&origin, extent, row_pitch, slice_pitch)?, extent)?;
             let layout = rectangle(&host_origin, extent, host_row_pitch, host_slice_pitch)?;
-            order.submit(&queue, $RECTANGLE, Pace::of(blocking), area.$direction(layout, host)?)
+            part.$direction(layout, host, Call { queue: &queue, kind: $RECTANGLE, blocking, order })
         }
 
         pub fn $image(
@@ -155,10 +165,10 @@ macro_rules! host_transfers {
             host: $Pointer,
             order: Order,
         ) -> Result {
-            let area = Area::of_image(&queue, &image, &origin, &region)?;
-            let slice_pitch = if area.extent[2] == 1 { 0 } else { slice_pitch };
-            let layout = Layout::new([0; 3], area.extent, row_pitch, slice_pitch)?;
-            order.submit(&queue, $IMAGE, Pace::of(blocking), area.$direction(layout, host)?)
+            let part = Part::of_image(&queue, &image, &origin, &region)?;
+            let slice_pitch = if part.extent[2] == 1 { 0 } else { slice_pitch };
+            let layout = Layout::new([0; 3], part.extent, row_pitch, slice_pitch).ok_or(CL_INVALID_VALUE)?;
+            part.$direction(layout, host, Call { queue: &queue, kind: $IMAGE, blocking, order })
         }
     };
 }
@@ -179,8 +189,8 @@ pub fn copy_buffer(
     size: usize,
     order: Order,
 ) -> Result {
-    let source = Area::of_range(&queue, &source, source_offset, size)?;
-    source.copy_to(Area::of_range(&queue, &target, target_offset, size)?, &queue, CL_COMMAND_COPY_BUFFER, order)
+    let source = Part::of_range(&queue, &source, source_offset, size)?;
+    source.copy_to(Part::of_range(&queue, &target, target_offset, size)?, &queue, CL_COMMAND_COPY_BUFFER, order)
 }
 
 pub fn copy_rectangle(
@@ -204,7 +214,7 @@ pub fn copy_rectangle(
         CL_INVALID_VALUE,
     )?;
     let (source, target) =
-        (Area::of_buffer(&queue, &source, from, extent)?, Area::of_buffer(&queue, &target, to, extent)?);
+        (Part::of_buffer(&queue, &source, from, extent)?, Part::of_buffer(&queue, &target, to, extent)?);
     source.copy_to(target, &queue, CL_COMMAND_COPY_BUFFER_RECT, order)
 }
 
@@ -218,8 +228,8 @@ pub fn copy_image(
     order: Order,
 ) -> Result {
     require(image_of(&source)?.format.names == image_of(&target)?.format.names, CL_IMAGE_FORMAT_MISMATCH)?;
-    let mut source = Area::of_image(&queue, &source, &source_origin, &region)?;
-    let mut target = Area::of_image(&queue, &target, &target_origin, &region)?;
+    let mut source = Part::of_image(&queue, &source, &source_origin, &region)?;
+    let mut target = Part::of_image(&queue, &target, &target_origin, &region)?;
     if source.extent != target.extent {
         // The layers of a 1D array meet the rows of another image.
         let array = if source.extent[2] > 1 { &mut source } else { &mut target };
@@ -238,8 +248,8 @@ pub fn copy_image_to_buffer(
     offset: usize,
     order: Order,
 ) -> Result {
-    let source = Area::of_image(&queue, &image, &origin, &region)?;
-    let target = Area::packed(&queue, &buffer, offset, source.extent)?;
+    let source = Part::of_image(&queue, &image, &origin, &region)?;
+    let target = Part::packed(&queue, &buffer, offset, source.extent)?;
     source.copy_to(target, &queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, order)
 }
 
@@ -252,8 +262,8 @@ pub fn copy_buffer_to_image(
     region: In<usize>,
     order: Order,
 ) -> Result {
-    let target = Area::of_image(&queue, &image, &origin, &region)?;
-    Area::packed(&queue, &buffer, offset, target.extent)?.copy_to(
+    let target = Part::of_image(&queue, &image, &origin, &region)?;
+    Part::packed(&queue, &buffer, offset, target.extent)?.copy_to(
         target,
         &queue,
         CL_COMMAND_COPY_BUFFER_TO_IMAGE,
@@ -270,10 +280,10 @@ pub fn fill_buffer(
     size: usize,
     order: Order,
 ) -> Result {
-    let area = Area::of_range(&queue, &buffer, offset, size)?;
+    let part = Part::of_range(&queue, &buffer, offset, size)?;
     require(!pattern.is_null() && pattern_size.is_power_of_two() && pattern_size <= 128, CL_INVALID_VALUE)?;
     require((offset | size).is_multiple_of(pattern_size), CL_INVALID_VALUE)?;
-    area.fill(pattern.bytes(0, pattern_size).to_vec(), &queue, CL_COMMAND_FILL_BUFFER, order)
+    part.fill(pattern.bytes(0, pattern_size).to_vec(), &queue, CL_COMMAND_FILL_BUFFER, order)
 }
 
 pub fn fill_image(
@@ -284,7 +294,8 @@ pub fn fill_image(
     region: In<usize>,
     order: Order,
 ) -> Result {
-    let area = Area::of_image(&queue, &image, &origin, &region)?;
-    let texel = image_of(&image)?.format.texel(colour.cast().get().ok_or(CL_INVALID_VALUE)?);
-    area.fill(texel, &queue, CL_COMMAND_FILL_IMAGE, order)
+    let part = Part::of_image(&queue, &image, &origin, &region)?;
+    let (format, colour) = (image_of(&image)?.format, colour.cast().get().ok_or(CL_INVALID_VALUE)?);
+    let texel = abreast_compile::in_default_float_mode(|| format.texel(colour));
+    part.fill(texel, &queue, CL_COMMAND_FILL_IMAGE, order)
 }

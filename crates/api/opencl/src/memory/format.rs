@@ -6,7 +6,7 @@ use opencl_sys::*;
 use crate::ffi::Result;
 
 /// Each supported order, with the components of RGBA that its channels hold.
-const ORDERS: [(cl_channel_order, &[usize]); 10] = [
+const ORDERS: [(cl_channel_order, &[usize]); 11] = [
     (CL_RGBA, &[0, 1, 2, 3]),
     (CL_R, &[0]),
     (CL_A, &[3]),
@@ -15,6 +15,7 @@ const ORDERS: [(cl_channel_order, &[usize]); 10] = [
     (CL_RGB, &[0, 1, 2]),
     (CL_BGRA, &[2, 1, 0, 3]),
     (CL_ARGB, &[3, 0, 1, 2]),
+    (CL_ABGR, &[3, 2, 1, 0]),
     (CL_INTENSITY, &[0]),
     (CL_LUMINANCE, &[0]),
 ];
@@ -70,7 +71,7 @@ impl Format {
         let go_together = match (order, encoding) {
             (_, Packed(_)) => order == CL_RGB,
             (CL_RGB, _) | (CL_INTENSITY | CL_LUMINANCE, Signed | Unsigned) => false,
-            (CL_BGRA | CL_ARGB, _) => word_size == 1,
+            (CL_BGRA | CL_ARGB | CL_ABGR, _) => word_size == 1,
             _ => true,
         };
         let format = Self { names: [order, ty], components, encoding, word_size };

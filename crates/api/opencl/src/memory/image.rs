@@ -4,12 +4,11 @@ use std::ffi::c_void;
 use std::ptr;
 
 use abreast_ir::ImageShape;
-use abreast_runtime::ImageDescription;
+use abreast_runtime::{Extent, ImageDescription, Layout};
 use opencl_sys::*;
 
 use super::format::Format;
-use super::layout::{Extent, Layout};
-use super::{Memory, check_flags, check_host_pointer, check_properties, fits};
+use super::{Memory, check_flags, check_host_pointer, fits, with_properties};
 use crate::context::Context;
 use crate::ffi::{Argument, Handle, In, Info, Object, Out, Result, Shared, require};
 
@@ -61,7 +60,7 @@ impl Image {
         }
         origin[0] *= self.format.size();
         extent[0] *= self.format.size();
-        Ok((Layout::new(origin, extent, row_pitch as usize, slice_pitch as usize)?, extent))
+        Ok((Layout::new(origin, extent, row_pitch as usize, slice_pitch as usize).ok_or(CL_INVALID_VALUE)?, extent))
     }
 }
 
@@ -77,6 +76,8 @@ fn new(
     let format = Format::new(format.image_channel_order, format.image_channel_data_type)?;
     let wanted = wanted.ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
     let shape = shape(wanted.image_type).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
+    // Making a 2D image from a buffer is a feature that is absent.
+    require(shape != ImageShape::D2 || wanted.buffer.is_null(), CL_INVALID_OPERATION)?;
     let is_plain = wanted.num_mip_levels == 0 && wanted.num_samples == 0;
     require(is_plain && wanted.buffer.is_null() != (shape == ImageShape::Buffer), CL_INVALID_IMAGE_DESCRIPTOR)?;
     check_host_pointer(flags, &host)?;
@@ -94,17 +95,22 @@ fn new(
     let extent = [wanted.image_width * format.size(), height, depth * layers];
 
     let slice_pitch = if has_slices(shape) { wanted.image_slice_pitch } else { 0 };
-    let given = Layout::new([0; 3], extent, wanted.image_row_pitch, slice_pitch).ok().filter(|given| {
-        let is_allowed = !host.is_null() || (wanted.image_row_pitch == 0 && slice_pitch == 0);
-        is_allowed && given.row_pitch.is_multiple_of(format.size()) && given.slice_pitch.is_multiple_of(given.row_pitch)
+    let layout = Layout::new([0; 3], extent, wanted.image_row_pitch, slice_pitch).filter(|layout| {
+        let has_bytes = !host.is_null() || shape == ImageShape::Buffer;
+        let is_whole =
+            layout.row_pitch.is_multiple_of(format.size()) && layout.slice_pitch.is_multiple_of(layout.row_pitch);
+        is_whole && (has_bytes || (wanted.image_row_pitch == 0 && slice_pitch == 0))
     });
-    let given = given.ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
-    let layout = if flags & CL_MEM_USE_HOST_PTR != 0 { given } else { Layout::packed(0, extent) };
-    let size = layout.slice_pitch * extent[2];
+    let layout = layout.ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
+    // A buffer need not hold the padding of its one row.
+    let size = if shape == ImageShape::Buffer { extent[0] } else { layout.slice_pitch * extent[2] };
     // Kernels address texels with 32 bits.
-    require(u32::try_from(size).is_ok() && fits(&context, size), CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
+    require(
+        u32::try_from(size.max(layout.slice_pitch)).is_ok() && fits(&context, size),
+        CL_MEM_OBJECT_ALLOCATION_FAILURE,
+    )?;
 
-    let memory = if shape == ImageShape::Buffer {
+    let mut memory = if shape == ImageShape::Buffer {
         // SAFETY: the caller passes this as a handle.
         let parent = unsafe { Handle::<Memory>::receive(wanted.buffer) }.ok();
         let parent = parent.filter(|parent| parent.image.is_none() && *parent.context == *context);
@@ -115,7 +121,7 @@ fn new(
         Memory::allocate(&context, flags, size, &host)?
     };
     if flags & CL_MEM_COPY_HOST_PTR != 0 {
-        for (to, from, length) in layout.runs(given, extent) {
+        for (to, from, length) in layout.runs(layout, extent) {
             memory.buffer.write(to, host.input().bytes(from, length)).map_err(|error| context.report(error))?;
         }
     }
@@ -124,7 +130,8 @@ fn new(
     let [channel_order, channel_type] = format.names;
     let description =
         ImageDescription { shape, width, height, depth, layers, row_pitch, slice_pitch, channel_order, channel_type };
-    Ok(Memory { image: Some(Image { kind: wanted.image_type, format, description }), ..memory })
+    memory.image = Some(Image { kind: wanted.image_type, format, description });
+    Ok(memory)
 }
 
 pub fn create(
@@ -145,8 +152,7 @@ pub fn create_with_properties(
     wanted: In<cl_image_desc>,
     host: Out<c_void>,
 ) -> Result<Shared<Memory>> {
-    let has_properties = check_properties(&properties)?;
-    Ok(Object::new(Memory { has_properties, ..new(context, flags, format, wanted.get(), host)? }))
+    with_properties(&properties, || new(context, flags, format, wanted.get(), host))
 }
 
 /// Creates an image for OpenCL 1.1, which has no descriptors and so no error for one.

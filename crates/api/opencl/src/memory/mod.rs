@@ -2,7 +2,7 @@
 
 pub mod format;
 pub mod image;
-pub mod layout;
+pub mod mapping;
 
 use std::ffi::c_void;
 use std::ptr;
@@ -13,7 +13,7 @@ use opencl_sys::*;
 
 use crate::context::{Callback, Context, Destructors};
 use crate::device::ALIGNMENT;
-use crate::ffi::{Class, Handle, In, Info, Object, Out, Result, Shared, UserData, lock, require};
+use crate::ffi::{Class, Handle, In, Info, Object, Out, Result, Shared, UserData, require};
 use image::Image;
 
 const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
@@ -29,17 +29,9 @@ pub struct Memory {
     pub context: Shared<Context>,
     pub flags: cl_mem_flags,
     pub image: Option<Image>,
-    pub mappings: Mutex<Vec<Mapping>>,
+    mappings: Mutex<Vec<mapping::Entry>>,
     /// Whether it was made with a list of properties, which can only be an empty one.
     has_properties: bool,
-}
-
-/// A range that the host has mapped.
-#[derive(Clone, Copy)]
-pub struct Mapping {
-    pub offset: usize,
-    pub size: usize,
-    pub writable: bool,
 }
 
 impl Class for Memory {
@@ -56,6 +48,9 @@ impl Memory {
     fn allocate(context: &Handle<Context>, flags: cl_mem_flags, size: usize, host: &Out<c_void>) -> Result<Self> {
         let buffer = if flags & CL_MEM_USE_HOST_PTR == 0 {
             Buffer::zeroed(size).map_err(|error| context.report(error))?
+        } else if flags & CL_MEM_READ_ONLY != 0 {
+            // SAFETY: the program keeps this memory until the object's destructor callbacks have run.
+            unsafe { Buffer::borrowed_for_reading(host.raw().cast(), size) }
         } else {
             // SAFETY: the program keeps this memory until the object's destructor callbacks have run.
             unsafe { Buffer::borrowed(host.raw().cast(), size) }
@@ -75,8 +70,9 @@ impl Memory {
             flags |= if own == 0 { inherited } else { 0 };
         }
         let buffer = parent.buffer.part(offset, size).map_err(|_| CL_INVALID_VALUE)?;
-        let view = Self::new(parent.context.clone(), flags | parent.flags & HOST_POINTER, buffer);
-        Ok(Self { parent: Some((parent.keep(), offset)), ..view })
+        let mut view = Self::new(parent.context.clone(), flags | parent.flags & HOST_POINTER, buffer);
+        view.parent = Some((parent.keep(), offset));
+        Ok(view)
     }
 
     /// Checks that the host may read it, or write it.
@@ -86,13 +82,8 @@ impl Memory {
         require(self.flags & forbidding == 0, CL_INVALID_OPERATION)
     }
 
-    /// Makes the bytes at its host address current.
-    pub fn bring_to_host(&self) -> Result {
-        self.buffer.host_pointer().map(drop).map_err(|error| self.context.report(error))
-    }
-
     /// The object that owns its bytes, and its offset there.
-    pub fn root(&self) -> (&Self, usize) {
+    fn root(&self) -> (&Self, usize) {
         let Some((parent, offset)) = &self.parent else { return (self, 0) };
         let (root, outer) = parent.root();
         (root, outer + offset)
@@ -110,10 +101,12 @@ fn check_host_pointer(flags: cl_mem_flags, host: &Out<c_void>) -> Result {
     require(host.is_null() == (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) == 0), CL_INVALID_HOST_PTR)
 }
 
-/// Whether there is a list of properties. OpenCL 3.0 defines none to put in it.
-fn check_properties(properties: &In<cl_mem_properties>) -> Result<bool> {
+/// Makes an object with a list of properties. OpenCL 3.0 defines none to put in it.
+fn with_properties(properties: &In<cl_mem_properties>, new: impl FnOnce() -> Result<Memory>) -> Result<Shared<Memory>> {
     require(properties.get().unwrap_or(0) == 0, CL_INVALID_PROPERTY)?;
-    Ok(!properties.is_null())
+    let mut memory = new()?;
+    memory.has_properties = !properties.is_null();
+    Ok(Object::new(memory))
 }
 
 fn fits(context: &Context, size: usize) -> bool {
@@ -147,10 +140,7 @@ pub fn create_buffer_with_properties(
     size: usize,
     host: Out<c_void>,
 ) -> Result<Shared<Memory>> {
-    Ok(Object::new(Memory {
-        has_properties: check_properties(&properties)?,
-        ..new_buffer(context, flags, size, host)?
-    }))
+    with_properties(&properties, || new_buffer(context, flags, size, host))
 }
 
 pub fn create_sub_buffer(
@@ -179,7 +169,7 @@ pub fn info(memory: Handle<Memory>, name: cl_mem_info) -> Result<Info> {
             memory.buffer.host_address().cast::<c_void>().into()
         }
         CL_MEM_HOST_PTR => Info::null(),
-        CL_MEM_MAP_COUNT => (lock(&memory.mappings).len() as cl_uint).into(),
+        CL_MEM_MAP_COUNT => (memory.mapping_count() as cl_uint).into(),
         CL_MEM_REFERENCE_COUNT => memory.references().into(),
         CL_MEM_CONTEXT => memory.context.raw().into(),
         CL_MEM_ASSOCIATED_MEMOBJECT => parent.map_or(ptr::null_mut(), |(parent, _)| parent.raw()).into(),

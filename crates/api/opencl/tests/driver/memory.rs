@@ -184,3 +184,32 @@ fn objects_go_after_those_that_use_them() {
     check!(clReleaseMemObject(part));
     assert_eq!(*GONE.lock().unwrap(), [1, 2, 3, 4]);
 }
+
+#[test]
+fn an_image_keeps_the_row_pitch_that_it_was_given() {
+    let session = Session::new();
+    let (bytes, format) =
+        ([7u8; 64], cl_image_format { image_channel_order: CL_R, image_channel_data_type: CL_UNORM_INT8 });
+    for (kind, flags, buffer, host, code) in [
+        (CL_MEM_OBJECT_IMAGE1D_BUFFER, 0, session.buffer(&bytes[..4]), null_mut(), CL_SUCCESS),
+        (CL_MEM_OBJECT_IMAGE2D, CL_MEM_COPY_HOST_PTR, null_mut(), address(&bytes), CL_SUCCESS),
+        (CL_MEM_OBJECT_IMAGE2D, 0, null_mut(), null_mut(), CL_INVALID_IMAGE_DESCRIPTOR),
+        (CL_MEM_OBJECT_IMAGE2D, 0, session.buffer(&bytes), null_mut(), CL_INVALID_OPERATION),
+    ] {
+        let wanted = cl_image_desc {
+            image_type: kind,
+            image_width: 4,
+            image_height: 2,
+            image_row_pitch: 16,
+            buffer,
+            ..unsafe { std::mem::zeroed() }
+        };
+        let image = create!(clCreateImage(session.context, flags, &format, &wanted, host), code);
+        if code == CL_SUCCESS {
+            assert_eq!(query!(clGetImageInfo(image, CL_IMAGE_ROW_PITCH) as usize), [16]);
+            check!(clGetPipeInfo(image, CL_PIPE_PACKET_SIZE, 0, null_mut(), null_mut()), CL_INVALID_MEM_OBJECT);
+        }
+    }
+    let kernel = session.kernel("kernel void test(sampler_t sampler) {}", &[]);
+    check!(clSetKernelArg(kernel, 0, size_of::<cl_sampler>(), null()), CL_INVALID_SAMPLER);
+}

@@ -15,12 +15,13 @@ int main(void) {
 
     MUST(launch(queue, kernel, 64, NULL, NULL));
     MUST(launch(queue, kernel, 4, NULL, NULL));
-    EXPECT(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, &word, 0, NULL, NULL), CL_OUT_OF_RESOURCES);
+    EXPECT(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, &word, 0, NULL, NULL),
+           CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     EXPECT(read_word(queue, buffer, 0), 21);
 
     MUST(launch(queue, kernel, 64, NULL, NULL));
     EXPECT(clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 4, 0, NULL, NULL, &err), NULL);
-    EXPECT(err, CL_OUT_OF_RESOURCES);
+    EXPECT(err, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     void *mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 4, 0, NULL, NULL, &err);
     MUST(clEnqueueUnmapMemObject(queue, buffer, mapped, 0, NULL, NULL));
 
@@ -28,7 +29,7 @@ int main(void) {
     cl_event event;
     MUST(launch(queue, kernel, 64, NULL, NULL));
     MUST(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, 4, &word, 0, NULL, &event));
-    EXPECT(clWaitForEvents(1, &event), CL_OUT_OF_RESOURCES);
+    EXPECT(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     MUST(clWaitForEvents(1, &event));
 
     // A program that waits for the launch's own event has heard.

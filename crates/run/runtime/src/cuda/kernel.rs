@@ -12,9 +12,10 @@ use abreast_ir::{Op, Origin, Program, Specialization};
 use abreast_ptx::{ALWAYS_FITS, Bounds, Options, Plan, Ptx};
 
 use super::Cuda;
-use super::card::Module;
+use super::module::Module;
+use super::sampler::Sampler;
 use crate::policy::{Numbers, SpecializedValues, ValuePolicy};
-use crate::{Error, ErrorKind, Fault, Grid, Launch, Prepared, Result, Variants, largest_local_size};
+use crate::{Error, ErrorKind, Fault, Grid, Launch, Prepared, Result, Running, Stream, Variants, largest_local_size};
 
 /// A kernel with more instructions takes the driver seconds, so its code depends on its launches as little as it can.
 const LARGE: usize = 10_000;
@@ -28,6 +29,7 @@ pub struct Kernel {
     flat: Arc<Flat>,
     is_large: bool,
     policy: ValuePolicy,
+    sampler: Sampler,
     specializations: Variants<(Specialization, bool), Specialized>,
     /// Spares a launch that repeats an earlier one the analysis.
     launches: Variants<Shape, Arc<Module>>,
@@ -77,7 +79,8 @@ impl Kernel {
         let is_worthwhile = !is_large && !flat.unoptimized && has_loop(&flat.program);
         let policy =
             ValuePolicy::new(if is_worthwhile { Numbers::words_within(&flat, SMALL) } else { Numbers::default() });
-        Self { device, flat, is_large, policy, specializations: Variants::default(), launches: Variants::default() }
+        let (sampler, specializations, launches) = Default::default();
+        Self { device, flat, is_large, policy, sampler, specializations, launches }
     }
 
     fn specialized(
@@ -135,7 +138,7 @@ impl Kernel {
                     return Ok(current.module.clone());
                 }
             }
-            let module = Arc::new(account.compile(|| self.device.card()?.load(specialized.compile(&plan)?))?.0);
+            let module = Arc::new(account.compile(|| self.device.load(specialized.compile(&plan)?))?.0);
             Ok(current.insert(Compiled { plan, module, count: count + 1 }).module.clone())
         };
         let module = self.launches.get(&shape, || on_large_stack(choose))?;
@@ -159,15 +162,19 @@ impl Prepared for Kernel {
     fn launch(&self, launch: &Launch<'_>) -> Result<Option<Fault>> {
         let choice = self.policy.choose(launch, true);
         let module = self.module(launch, choice.specialized.clone())?;
-        let (site, time) = launch.account.run(launch.grid.items(), || module.run(&launch.described()))?;
+        let run = || module.run(&launch.described(), launch.time_limit);
+        let (fault, time) = launch.account.run(launch.grid.items(), run)?;
         self.policy.record(launch, &choice, time);
-        Ok(site.map(|site| Fault {
-            span: site.span,
-            is_read: site.is_read,
-            space: Some(site.space),
-            origin: site.origin,
-            ..Fault::default()
-        }))
+        Ok(fault)
+    }
+
+    fn start(&self, launch: &Launch<'_>, stream: &Stream) -> Result<Running> {
+        let choice = self.policy.choose(launch, true);
+        let module = self.module(launch, choice.specialized.clone())?;
+        let (running, time) = self.sampler.time(stream, || module.start(&launch.described(), &stream.raw))?;
+        launch.account.record_run(launch.grid.items(), time);
+        self.policy.record(launch, &choice, time);
+        Ok(running)
     }
 
     /// With the checks that only a launch's own numbers could settle.

@@ -2,22 +2,70 @@
 
 mod card;
 mod driver;
+mod event;
 mod kernel;
+mod memory;
+mod module;
+mod pinned;
+mod sampler;
+mod staging;
+mod stream;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
 use abreast_compile::CompiledKernel;
-use abreast_ptx::{Capacity, GROUP_LIMIT, OLDEST_ARCHITECTURE, WARP_SIZE};
+use abreast_ptx::{Capacity, GROUP_LIMIT, OLDEST_ARCHITECTURE, Ptx, WARP_SIZE};
 
 use crate::{Backend, DeviceInfo, DeviceKind, DeviceMemory, Error, ErrorKind, Prepared, Result, Settings};
 use card::Card;
+use driver::Driver;
+pub use event::Event as Timestamp;
+use memory::Memory;
+use module::Module;
+pub use module::Running;
+pub use pinned::Pinned;
+pub use stream::Stream;
+pub use transfer::Side;
 
 struct Cuda {
     info: DeviceInfo,
     card: Option<Card>,
 }
 
-/// Each card that is new enough, by CUDA's numbers; and `cuda:ptx`, which only generates code.
+/// Each card in CUDA's order, or why it cannot be used. A driver that cannot be used gives one error.
+fn cards() -> Vec<Result<Card>> {
+    let driver = match Driver::get() {
+        Ok(Some(driver)) => driver,
+        Ok(None) => return Vec::new(),
+        Err(error) => return vec![Err(error)],
+    };
+    let mut count = 0;
+    // SAFETY: the pointer is to an integer.
+    if let Err(error) = driver.check(unsafe { (driver.device_count)(&mut count) }, "count the cards") {
+        return vec![Err(error)];
+    }
+    let open = |ordinal| {
+        let card = Card::open(driver, ordinal)?;
+        let [major, minor] =
+            [driver::COMPUTE_CAPABILITY_MAJOR, driver::COMPUTE_CAPABILITY_MINOR].map(|part| card.attribute(part));
+        if 10 * major + minor >= OLDEST_ARCHITECTURE {
+            return Ok(card);
+        }
+        let (name, oldest) = (card.name(), OLDEST_ARCHITECTURE / 10);
+        let message =
+            format!("`cuda:{ordinal}`, {name}, has compute capability {major}.{minor}; {oldest}.0 is the least");
+        Err(Error::new(ErrorKind::NoDevice, message))
+    };
+    (0..count).map(open).collect()
+}
+
+/// Why NVIDIA's driver, or some of its cards, cannot be used.
+pub(crate) fn obstacles() -> Vec<Error> {
+    cards().into_iter().filter_map(Result::err).collect()
+}
+
+/// Each card that can be used, by CUDA's numbers; and `cuda:ptx`, which only generates code.
 pub(crate) fn probe() -> Vec<Box<dyn Backend>> {
     let generator = DeviceInfo {
         id: "cuda:ptx".into(),
@@ -32,22 +80,18 @@ pub(crate) fn probe() -> Vec<Box<dyn Backend>> {
         global_memory: 0,
     };
     let mut devices: Vec<Box<dyn Backend>> = Vec::new();
-    for (index, card) in Card::all().into_iter().enumerate() {
-        let [major, minor] =
-            [driver::COMPUTE_CAPABILITY_MAJOR, driver::COMPUTE_CAPABILITY_MINOR].map(|part| card.attribute(part));
-        if 10 * major + minor >= OLDEST_ARCHITECTURE {
-            let (name, global_memory) = card.name_and_memory();
-            let info = DeviceInfo {
-                id: format!("cuda:{index}"),
-                name,
-                present: true,
-                compute_units: card.attribute(driver::MULTIPROCESSOR_COUNT).max(1),
-                local_memory: card.attribute(driver::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
-                global_memory,
-                ..generator
-            };
-            devices.push(Box::new(Cuda { info, card: Some(card) }));
-        }
+    for (ordinal, card) in cards().into_iter().enumerate() {
+        let Ok(card) = card else { continue };
+        let info = DeviceInfo {
+            id: format!("cuda:{ordinal}"),
+            name: card.name(),
+            present: true,
+            compute_units: card.attribute(driver::MULTIPROCESSOR_COUNT).max(1),
+            local_memory: card.attribute(driver::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+            global_memory: card.memory_size() as u64,
+            ..generator
+        };
+        devices.push(Box::new(Cuda { info, card: Some(card) }));
     }
     devices.push(Box::new(Cuda { info: generator, card: None }));
     devices
@@ -61,6 +105,10 @@ impl Cuda {
     fn card(&self) -> Result<&Card> {
         self.card.as_ref().ok_or_else(|| Error::new(ErrorKind::NoDevice, "`cuda:ptx` only generates PTX"))
     }
+
+    fn load(&self, ptx: Ptx) -> Result<Module> {
+        Module::load(self.card()?.context()?, ptx)
+    }
 }
 
 impl Backend for Cuda {
@@ -73,6 +121,15 @@ impl Backend for Cuda {
     }
 
     fn allocate(&'static self, size: usize) -> Result<Option<Box<dyn DeviceMemory>>> {
-        Ok(Some(Box::new(self.card()?.allocate(size.saturating_add(4))?)))
+        Ok(Some(Box::new(Memory::allocate(self.card()?.context()?, size.saturating_add(4))?)))
+    }
+
+    fn stream(&'static self) -> Result<Option<Stream>> {
+        let card = self.card()?;
+        card.driver.has_streams().then(|| Stream::new(self, card.context()?)).transpose()
+    }
+
+    fn rest(&self) {
+        self.card.iter().for_each(Card::rest);
     }
 }

@@ -3,17 +3,17 @@
 #[path = "../../../../back/ptx/tests/samples/mod.rs"]
 mod samples;
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use abreast_ir::{Program, evaluate};
 use abreast_ptx::{Bounds, Options};
 
-use super::card::Card;
+use super::{Card, Memory, Module};
 use crate::{DeviceMemory, ErrorKind, pool};
 
 fn card() -> &'static Card {
-    Box::leak(Box::new(Card::all().into_iter().next().expect("there is a card")))
+    Box::leak(Box::new(super::cards().into_iter().find_map(Result::ok).expect("there is a card")))
 }
 
 /// The kinds of code that a program is compiled to.
@@ -28,7 +28,8 @@ enum Code {
 /// Both buffers after a launch on the card, and whether it faulted.
 fn run(card: &'static Card, program: &Program, data: Vec<u8>, code: Code) -> ([Vec<u8>; 2], bool) {
     let mut actual = [samples::results(), data];
-    let memory = actual.each_ref().map(|bytes| card.allocate(bytes.len() + 4).unwrap());
+    let memory = actual.each_ref().map(|bytes| Memory::allocate(card.context().unwrap(), bytes.len() + 4).unwrap());
+    memory[0].clear(0, actual[0].len()).unwrap();
     memory[1].write(0, &actual[1]).unwrap();
     let origins = samples::origins([0, 1].map(|index| (memory[index].address(), actual[index].len())));
     let launch = samples::launch(&origins);
@@ -40,7 +41,7 @@ fn run(card: &'static Card, program: &Program, data: Vec<u8>, code: Code) -> ([V
     }
     let options = Options { wide: code == Code::Wide, distinct_buffers: true, report_all: true };
     let ptx = abreast_ptx::compile(program, options, &plan).unwrap();
-    let faulted = card.load(ptx).unwrap().run(&launch).unwrap().is_some();
+    let faulted = Arc::new(Module::load(card.context().unwrap(), ptx).unwrap()).run(&launch, None).unwrap().is_some();
     memory.iter().zip(&mut actual).for_each(|(memory, bytes)| memory.read(0, bytes).unwrap());
     (actual, faulted)
 }
@@ -154,5 +155,8 @@ fn waves_converge_as_the_program_says() {
 #[test]
 #[ignore = "needs an NVIDIA card"]
 fn exhausted_memory_is_an_error() {
-    assert_eq!(card().allocate(1 << 50).err().map(|error| error.kind), Some(ErrorKind::OutOfMemory));
+    assert_eq!(
+        Memory::allocate(card().context().unwrap(), 1 << 50).err().map(|error| error.kind),
+        Some(ErrorKind::OutOfMemory)
+    );
 }

@@ -164,9 +164,10 @@ impl Shader {
 
     /// The part of a Vulkan buffer that is behind an origin.
     fn place(&self, launch: &Launch<'_>, origin: usize) -> vk::DescriptorBufferInfo {
-        let own = launch.buffers[origin].and_then(|buffer| buffer.device_memory()).and_then(|(memory, offset)| {
-            Some(((&*memory as &dyn Any).downcast_ref::<Memory>()?.buffer, offset as u64))
-        });
+        let own =
+            launch.buffers[origin].and_then(|buffer| buffer.memory_on(self.vulkan)).and_then(|(memory, offset)| {
+                Some(((&*memory as &dyn Any).downcast_ref::<Memory>()?.buffer, offset as u64))
+            });
         let (buffer, offset) = own.unwrap_or((self.nothing.buffer, 0));
         vk::DescriptorBufferInfo { buffer, offset, range: launch.origins[origin].size.max(1) }
     }

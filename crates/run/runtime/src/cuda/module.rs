@@ -1,0 +1,133 @@
+//! A kernel in machine code, and its launches.
+
+use std::ffi::{CString, c_int};
+use std::sync::Arc;
+use std::time::Duration;
+
+use abreast_ptx::{Ptx, Site};
+
+use super::card::Context;
+use super::driver::{self, Driver, Handle};
+use super::pinned::Word;
+use super::stream::RawStream;
+use crate::sync::Lock;
+use crate::{Error, Fault, Result};
+
+/// The most groups in a CUDA grid along y and along z.
+const GRID_LIMIT: u32 = 65535;
+/// The shared memory that a kernel has without asking for more.
+const DEFAULT_SHARED_MEMORY: u32 = 48 << 10;
+
+pub struct Module {
+    context: Arc<Context>,
+    handle: Handle,
+    function: Handle,
+    /// The most shared memory that has been asked for. It only grows, since other threads may be launching.
+    reserved: Lock<u32>,
+    /// Without its text.
+    ptx: Ptx,
+}
+
+/// A launch that a stream has been given. It is kept until the stream has passed it.
+pub struct Running {
+    module: Arc<Module>,
+    /// Where the kernel puts the number of a site that faulted, if any can.
+    fault: Option<Word>,
+}
+
+impl Module {
+    /// Has the driver compile a kernel.
+    pub fn load(context: Arc<Context>, mut ptx: Ptx) -> Result<Self> {
+        let [text, entry] =
+            [&mut ptx.text, &mut ptx.entry].map(|text| CString::new(std::mem::take(text)).expect("PTX holds no NUL"));
+        let (mut handle, mut log) = (Handle::default(), vec![0; 2048]);
+        let options = [driver::ERROR_LOG_BUFFER, driver::ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut values = [log.as_mut_ptr(), std::ptr::without_provenance_mut(log.len() - 1)];
+        // SAFETY: the text is a C string, and the options name a log of that size.
+        let loaded = context.call("compile the kernel", |driver| unsafe {
+            (driver.load_module)(&mut handle, text.as_ptr(), 2, options.as_ptr(), values.as_mut_ptr())
+        });
+        loaded.map_err(|error| Error::new(error.kind, format!("{error}\n{}", driver::text_of(&log)).trim_end()))?;
+        let mut module = Self { context, handle, function: Handle::default(), reserved: Lock::default(), ptx };
+        // SAFETY: the module is loaded, and the name is a C string.
+        let find = |driver: &Driver| unsafe { (driver.function)(&mut module.function, handle, entry.as_ptr()) };
+        module.context.call("load the kernel", find)?;
+        Ok(module)
+    }
+
+    fn reserve_shared_memory(&self, bytes: u32) -> Result<()> {
+        let mut reserved = self.reserved.lock();
+        if bytes > *reserved {
+            // SAFETY: the function is loaded.
+            self.context.call("reserve local memory", |driver| unsafe {
+                (driver.set_function_attribute)(self.function, driver::MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes as c_int)
+            })?;
+            *reserved = bytes;
+        }
+        Ok(())
+    }
+
+    /// Gives a stream a launch that the module's plan covers.
+    pub(super) fn start(self: Arc<Self>, launch: &abreast_ir::Launch, stream: &RawStream) -> Result<Running> {
+        let shared = self.ptx.shared_bytes(launch);
+        if shared > DEFAULT_SHARED_MEMORY {
+            self.reserve_shared_memory(shared)?;
+        }
+        let fault = (!self.ptx.sites.is_empty()).then(|| Word::new(&self.context)).transpose()?;
+        let fault_address = fault.as_ref().map_or(0, |word| word.on_card);
+        let ([columns, rows, layers], [x, y, z]) = (launch.group_count, launch.local_size);
+        let parts = |count: u32| {
+            (0..count).step_by(GRID_LIMIT as usize).map(move |first| (first, GRID_LIMIT.min(count - first)))
+        };
+        for (first_layer, layers) in parts(layers) {
+            for (first_row, rows) in parts(rows) {
+                let block = self.ptx.parameters(launch, fault_address, [0, first_row, first_layer]);
+                let (parameters, none) = ([block.as_ptr()], std::ptr::null());
+                // SAFETY: the block is the kernel's one parameter, which the driver copies. The kernel stays in its
+                // buffers.
+                let started = stream.issue("start the kernel", |driver, on| unsafe {
+                    (driver.launch)(
+                        self.function,
+                        columns,
+                        rows,
+                        layers,
+                        x,
+                        y,
+                        z,
+                        shared,
+                        on,
+                        parameters.as_ptr(),
+                        none,
+                    )
+                });
+                // The parts that did start must end before their buffers and their word are let go.
+                started.inspect_err(|_| _ = stream.finish())?;
+            }
+        }
+        Ok(Running { module: self, fault })
+    }
+
+    /// Runs a launch to its end, and returns an access that faulted.
+    pub fn run(self: Arc<Self>, launch: &abreast_ir::Launch, time_limit: Option<Duration>) -> Result<Option<Fault>> {
+        let stream = RawStream::default_of(&self.context);
+        let running = self.start(launch, &stream)?;
+        time_limit.map_or_else(|| stream.finish(), |limit| stream.finish_within(limit))?;
+        Ok(running.fault())
+    }
+}
+
+impl Running {
+    /// An access that faulted, once the launch has ended.
+    pub(crate) fn fault(&self) -> Option<Fault> {
+        let index = self.fault.as_ref()?.get().checked_sub(1)?;
+        let &Site { span, is_read, space, origin } = self.module.ptx.sites.get(index as usize)?;
+        Some(Fault { span, is_read, space: Some(space), origin, ..Fault::default() })
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: this owns the module, and each launch holds it until its end.
+        _ = self.context.call("unload a kernel", |driver| unsafe { (driver.unload_module)(self.handle) });
+    }
+}
