@@ -1,10 +1,13 @@
 //! Zeroed, aligned host memory for buffers.
+//!
+//! Fresh pages each take a fault, which costs several times as much as clearing them. Programs make and release buffers
+//! in every step, so the latest large ones are kept for reuse.
 
 use std::alloc::{self, Layout};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::os::memory::Pages;
-use crate::sync::Once;
+use crate::sync::{Lock, Once};
 use crate::{Error, ErrorKind, Result, os};
 
 /// The alignment of every buffer, which is that of `long16`. As many spare bytes follow it.
@@ -12,6 +15,68 @@ const ALIGNMENT: usize = 128;
 /// From this size on the operating system supplies the zeros, page by page as they are touched.
 const MAPPED: usize = 128 << 10;
 const HUGE_PAGE: usize = 2 << 20;
+
+/// The longest buffer that is kept. One thread clears a longer one no sooner than a launch's threads fault it in.
+const LONGEST_KEPT: usize = 32 << 20;
+/// The most bytes that are kept, and the share of the process's memory that they may be.
+const MOST_KEPT: usize = 128 << 20;
+const KEPT_SHARE: u64 = 16;
+
+/// The pages of a large buffer.
+struct Block {
+    pages: Pages,
+    /// Where the buffer starts in them, and how long it may be.
+    start: usize,
+    capacity: usize,
+}
+
+/// The blocks that await reuse, the latest last.
+static KEPT: Lock<Vec<Block>> = Lock::new(Vec::new());
+
+impl Block {
+    fn fresh(size: usize) -> Option<Self> {
+        // Buffers that all start on a page would compete for the same cache sets, element for element.
+        static COLOUR: AtomicUsize = AtomicUsize::new(0);
+        let shift = COLOUR.fetch_add(1, Ordering::Relaxed) % 32 * (4096 + 5 * ALIGNMENT) % (MAPPED / 2);
+        let page = if size >= HUGE_PAGE { HUGE_PAGE } else { 4096 };
+        let length = size.checked_add(shift + ALIGNMENT + 2 * page)?;
+        let pages = Pages::new(length).or_else(|_| {
+            KEPT.lock().clear();
+            Pages::new(length)
+        });
+        let pages = pages.ok()?;
+        if page == HUGE_PAGE {
+            pages.prefer_huge();
+        }
+        let start = pages.as_ptr().align_offset(page) + shift;
+        Some(Self { pages, start, capacity: size })
+    }
+
+    /// The latest kept block that this size fills by more than half, cleared. It is the likeliest to be in a cache.
+    fn reused(size: usize) -> Option<Self> {
+        let mut kept = KEPT.lock();
+        let index = kept.iter().rposition(|block| (size..size.saturating_mul(2)).contains(&block.capacity))?;
+        let mut block = kept.remove(index);
+        drop(kept);
+        block.pages[block.start..][..size + ALIGNMENT].fill(0);
+        Some(block)
+    }
+
+    fn release(self) {
+        static BOUND: Once<usize> = Once::new();
+        // Clearing a block that was hardly touched would cost more than its few faults.
+        if self.capacity > LONGEST_KEPT || 2 * self.pages.resident_bytes() < self.capacity {
+            return;
+        }
+        let bound = *BOUND.get_or_init(|| MOST_KEPT.min((os::memory::limit() / KEPT_SHARE) as usize));
+        let mut kept = KEPT.lock();
+        kept.push(self);
+        let mut total: usize = kept.iter().map(|block| block.pages.len()).sum();
+        while total > bound {
+            total -= kept.remove(0).pages.len();
+        }
+    }
+}
 
 /// The host's side of a buffer.
 pub(crate) struct HostMemory {
@@ -21,7 +86,7 @@ pub(crate) struct HostMemory {
 
 enum Owner {
     Heap(*mut u8, Layout),
-    Mapping(#[expect(dead_code, reason = "it is held to be dropped")] Pages),
+    Mapping(Block),
     Caller,
 }
 
@@ -45,17 +110,8 @@ impl HostMemory {
             return Ok(Self { start, owner: Owner::Heap(block, layout) });
         }
 
-        // Buffers that all start on a page would compete for the same cache sets, element for element.
-        static COLOUR: AtomicUsize = AtomicUsize::new(0);
-        let shift = COLOUR.fetch_add(1, Ordering::Relaxed) % 32 * (4096 + 5 * ALIGNMENT) % (MAPPED / 2);
-        let page = if size >= HUGE_PAGE { HUGE_PAGE } else { 4096 };
-        let length = size.checked_add(shift + ALIGNMENT + 2 * page).ok_or_else(refuse)?;
-        let mut mapping = Pages::new(length).map_err(|_| refuse())?;
-        if page == HUGE_PAGE {
-            mapping.prefer_huge();
-        }
-        let start = mapping.as_mut_ptr().map_addr(|address| address.next_multiple_of(page) + shift);
-        Ok(Self { start, owner: Owner::Mapping(mapping) })
+        let mut block = Block::reused(size).or_else(|| Block::fresh(size)).ok_or_else(refuse)?;
+        Ok(Self { start: block.pages[block.start..].as_mut_ptr(), owner: Owner::Mapping(block) })
     }
 
     pub(crate) fn borrowed(start: *mut u8) -> Self {
@@ -73,9 +129,11 @@ impl HostMemory {
 
 impl Drop for HostMemory {
     fn drop(&mut self) {
-        if let Owner::Heap(block, layout) = self.owner {
+        match std::mem::replace(&mut self.owner, Owner::Caller) {
             // SAFETY: `zeroed` allocated this block with this layout.
-            unsafe { alloc::dealloc(block, layout) };
+            Owner::Heap(block, layout) => unsafe { alloc::dealloc(block, layout) },
+            Owner::Mapping(block) => block.release(),
+            Owner::Caller => {}
         }
     }
 }

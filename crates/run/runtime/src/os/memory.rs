@@ -18,6 +18,14 @@ impl Pages {
         #[cfg(target_os = "linux")]
         let _ = self.0.advise(memmap2::Advice::HugePage);
     }
+
+    /// About how many of its bytes take memory, because they were touched.
+    pub fn resident_bytes(&self) -> usize {
+        let mut pages = vec![0u8; self.len().div_ceil(page_size())];
+        // SAFETY: the range is this mapping, and there is a byte for each of its pages.
+        unsafe { libc::mincore(self.as_ptr().cast_mut().cast(), self.len(), pages.as_mut_ptr().cast()) };
+        pages.iter().filter(|&page| page & 1 == 1).count() * page_size()
+    }
 }
 
 impl std::ops::Deref for Pages {
@@ -34,11 +42,23 @@ impl std::ops::DerefMut for Pages {
     }
 }
 
+fn page_size() -> usize {
+    // SAFETY: `sysconf` has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// Whether a cap on the address space, if there is one, leaves room for so many more bytes.
+pub fn has_room(bytes: usize) -> bool {
+    let mut cap = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the call only fills in `cap`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut cap) };
+    cap.rlim_cur == libc::RLIM_INFINITY || Pages::new(bytes).is_ok()
+}
+
 /// The bytes of memory that the process may use: the machine's, or less if its control group says so.
 pub fn limit() -> u64 {
     // SAFETY: `sysconf` has no preconditions.
-    let (pages, page_size) = unsafe { (libc::sysconf(libc::_SC_PHYS_PAGES), libc::sysconf(libc::_SC_PAGESIZE)) };
-    let physical = pages.max(0) as u64 * page_size.max(0) as u64;
+    let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) }.max(0) as u64 * page_size() as u64;
     let allowed = super::cgroup::memory_limit(|path| std::fs::read_to_string(path).ok());
     allowed.map_or(physical, |allowed| allowed.min(physical))
 }
