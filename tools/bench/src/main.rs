@@ -42,13 +42,16 @@ struct Options {
     /// Also run at these gang widths
     #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "1")]
     widths: Vec<u32>,
+    /// Also run on 1, 2, 4 and so on of this machine's threads
+    #[arg(long)]
+    scaling: bool,
     /// The milliseconds for which each implementation repeats each kernel
     #[arg(long, default_value_t = 200)]
     time: u64,
     /// The folder of kernels
     #[arg(long, value_name = "DIR", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../../bench/kernels"))]
     kernels: PathBuf,
-    /// Also run clpeak, CLBlast's GEMM and hashcat on the driver and the peers, which takes many minutes
+    /// Also run launch patterns, clpeak, CLBlast's GEMM and hashcat on the driver and the peers, which takes many minutes
     #[arg(long, requires = "driver")]
     programs: bool,
     /// The hashcat to run
@@ -57,6 +60,9 @@ struct Options {
     /// Time CLBlast's GEMM at this size, as one implementation
     #[arg(long, hide = true)]
     gemm: Option<usize>,
+    /// Time the launch pattern of this number, as one implementation
+    #[arg(long, hide = true)]
+    pattern: Option<usize>,
     /// Serve requests on standard input, as one implementation
     #[arg(long, hide = true)]
     worker: Option<String>,
@@ -64,9 +70,10 @@ struct Options {
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    let outcome = match (&options.worker, options.gemm) {
-        (Some(kind), _) => worker::serve(kind, options.time).map(|()| true),
-        (_, Some(size)) => opencl::gemm(size).map(|[cold, run]| println!("{cold} {run}")).map(|()| true),
+    let outcome = match (&options.worker, options.gemm, options.pattern) {
+        (Some(kind), ..) => worker::serve(kind, options.time).map(|()| true),
+        (_, Some(size), _) => opencl::gemm(size).map(|[cold, run]| println!("{cold} {run}")).map(|()| true),
+        (.., Some(number)) => opencl::patterns::PATTERNS[number].1().map(|time| println!("{time}")).map(|()| true),
         _ => run(&options),
     };
     outcome
@@ -91,6 +98,11 @@ fn run(options: &Options) -> Result<bool> {
 
     let mut implementations = vec![Implementation::Native(None)];
     implementations.extend(options.widths.iter().map(|&width| Implementation::Native(Some(width))));
+    if options.scaling {
+        let all = abreast::Device::named("cpu")?.compute_units();
+        let fewer = (0..).map(|power| 1 << power).take_while(|&threads| threads < all);
+        implementations.extend(fewer.map(Implementation::Threads));
+    }
     implementations.extend(options.driver.clone().map(Implementation::Driver));
     for peer in &options.peers {
         let (name, path) = peer.split_once('=').ok_or("a peer is NAME=PATH")?;
@@ -98,7 +110,7 @@ fn run(options: &Options) -> Result<bool> {
     }
     let agreed = cases.is_empty() || run_kernels(&cases, &implementations, options.time)?;
     let drivers: Vec<&Implementation> =
-        implementations.iter().filter(|implementation| !matches!(implementation, Implementation::Native(_))).collect();
+        implementations.iter().filter(|it| matches!(it, Implementation::Driver(_) | Implementation::Peer(..))).collect();
     Ok((!options.programs || programs::run(&drivers, &options.filters, &options.hashcat)?) && agreed)
 }
 

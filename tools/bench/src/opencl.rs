@@ -50,6 +50,7 @@ functions! {
     clSetKernelArg(Handle, u32, usize, Pointer) -> i32;
     clEnqueueNDRangeKernel(Handle, Handle, u32, *const usize, *const usize, *const usize, u32, Pointer, Pointer) -> i32;
     clEnqueueReadBuffer(Handle, Handle, u32, usize, usize, *mut u8, u32, Pointer, Pointer) -> i32;
+    clEnqueueWriteBuffer(Handle, Handle, u32, usize, usize, *const u8, u32, Pointer, Pointer) -> i32;
     clFinish(Handle) -> i32;
     clReleaseMemObject(Handle) -> i32;
     clReleaseKernel(Handle) -> i32;
@@ -60,16 +61,18 @@ functions! {
 macro_rules! call {
     (new $api:expr, $name:ident($($argument:expr),*)) => {{
         let mut status = 0;
-        // SAFETY: each call in this file passes live handles, and memory as long as the size beside it.
+        // SAFETY: each call in this module passes live handles, and memory as long as the size beside it.
         let handle = unsafe { ($api.$name)($($argument,)* &mut status) };
         check(stringify!($name), status).map(|()| handle)
     }};
     ($api:expr, $name:ident($($argument:expr),*)) => {{
-        // SAFETY: each call in this file passes live handles, and memory as long as the size beside it.
+        // SAFETY: each call in this module passes live handles, and memory as long as the size beside it.
         let status = unsafe { ($api.$name)($($argument),*) };
         check(stringify!($name), status)
     }};
 }
+
+pub mod patterns;
 
 fn check(function: &str, status: i32) -> Result<()> {
     if status == 0 { Ok(()) } else { Err(format!("{function} gave {status}").into()) }

@@ -1,4 +1,4 @@
-//! Runs whole programs on each OpenCL implementation in turn: clpeak, CLBlast's GEMM and hashcat.
+//! Runs whole programs on each OpenCL implementation in turn: patterns of launches, clpeak, CLBlast's GEMM and hashcat.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -7,6 +7,7 @@ use std::time::Instant;
 use tempfile::TempDir;
 
 use crate::Result;
+use crate::opencl::patterns::PATTERNS;
 use crate::table::{geometric_mean, print_row, three_digits};
 use crate::worker::Implementation;
 
@@ -33,7 +34,11 @@ type Job = Box<dyn Fn(&Host<'_>) -> Result<Vec<Figure>>>;
 /// Prints a table of the jobs whose names contain a filter. The first implementation is abreast's driver. Returns
 /// whether every job ran.
 pub fn run(implementations: &[&Implementation], filters: &[String], hashcat: &Path) -> Result<bool> {
-    let mut jobs: Vec<(String, Job)> = vec![("clpeak".into(), Box::new(clpeak))];
+    let mut jobs: Vec<(String, Job)> = Vec::new();
+    for (number, (name, _)) in PATTERNS.into_iter().enumerate() {
+        jobs.push((name.into(), Box::new(move |host| pattern(host, number))));
+    }
+    jobs.push(("clpeak".into(), Box::new(clpeak)));
     for size in GEMM_SIZES {
         jobs.push((format!("gemm-{size}"), Box::new(move |host| gemm(host, size))));
     }
@@ -92,6 +97,16 @@ fn output(command: &mut Command, status: i32) -> Result<String> {
         return Err(format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr).trim()).into());
     }
     Ok(String::from_utf8_lossy(&output.stdout).into())
+}
+
+/// The best of a few runs, each in a process of its own and so with its recompiling.
+fn pattern(host: &Host<'_>, number: usize) -> Result<Vec<Figure>> {
+    let mut best = f64::INFINITY;
+    for _ in 0..crate::ROUNDS {
+        let answer = output(host.command(std::env::current_exe()?)?.args(["--pattern", &number.to_string()]), 0)?;
+        best = best.min(answer.trim().parse()?);
+    }
+    Ok(vec![("µs a step".into(), best * 1e6, false)])
 }
 
 /// The geometric mean of each of clpeak's tests, over its vector widths.

@@ -52,7 +52,7 @@ impl Table {
         if !peers.is_empty() {
             columns.push(("memory x".into(), Column::Ratio(peers, ours, |times| times.memory)));
         }
-        for forced in select(|implementation| matches!(implementation, Implementation::Native(Some(_)))) {
+        for forced in select(|implementation| matches!(implementation, Implementation::Native(Some(_)) | Implementation::Threads(_))) {
             columns.push((implementations[forced].to_string(), Column::Ratio(vec![forced], 0, |times| times.run)));
         }
 
@@ -64,6 +64,7 @@ impl Table {
         println!(
             "`x` is the faster peer's time over abreast's; `width N` is the time at that gang width over abreast's."
         );
+        println!("`threads N` is the time on so many threads over that on all.");
         println!("`memory x` is the smaller peer's peak memory while building, buffers aside, over abreast's.");
         println!("`limit` is abreast's rate over the best rate of `{}` (B) or `{}` (F).\n", LIMITS[0], LIMITS[1]);
         print_row("kernel", columns.iter().map(|(title, _)| title.clone()).chain(["limit".into()]));

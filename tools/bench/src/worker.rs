@@ -22,6 +22,8 @@ const OUTPUTS: &str = "outputs";
 pub enum Implementation {
     /// abreast's Rust API, perhaps at a forced gang width.
     Native(Option<u32>),
+    /// abreast's Rust API, on so many threads.
+    Threads(u32),
     /// abreast's OpenCL driver.
     Driver(PathBuf),
     Peer(String, PathBuf),
@@ -36,6 +38,7 @@ impl fmt::Display for Implementation {
         match self {
             Self::Native(None) => f.write_str("api"),
             Self::Native(Some(width)) => write!(f, "width {width}"),
+            Self::Threads(count) => write!(f, "threads {count}"),
             Self::Driver(_) => f.write_str("driver"),
             Self::Peer(name, _) => f.write_str(name),
             Self::Checked => f.write_str("checked"),
@@ -48,6 +51,9 @@ impl Implementation {
     /// Makes a command use this implementation, and keep compiled kernels in a folder, where it also runs.
     pub fn select(&self, command: &mut Command, folder: &Path) -> Result<()> {
         command.current_dir(folder).env("POCL_CACHE_DIR", folder).env("CUDA_CACHE_DISABLE", "1");
+        if let Self::Threads(count) = self {
+            command.env("ABREAST_THREADS", count.to_string());
+        }
         if let Self::Oclgrind(_) = self {
             command.env("OCLGRIND_DATA_RACES", "1").env("OCLGRIND_UNINITIALIZED", "1");
             command.env("OCLGRIND_LOG", folder.join("findings"));
@@ -183,6 +189,7 @@ impl<'a> Worker<'a> {
         implementation.select(&mut command, folder.path())?;
         let kind = match implementation {
             Implementation::Native(width) => width.map_or("native".into(), |width| width.to_string()),
+            Implementation::Threads(_) => "native".into(),
             Implementation::Checked => "checked".into(),
             Implementation::Driver(_) | Implementation::Peer(..) | Implementation::Oclgrind(_) => "opencl".into(),
         };
