@@ -109,8 +109,10 @@ fn run(options: &Options) -> Result<bool> {
         implementations.push(Implementation::Peer(name.into(), path.into()));
     }
     let agreed = cases.is_empty() || run_kernels(&cases, &implementations, options.time)?;
-    let drivers: Vec<&Implementation> =
-        implementations.iter().filter(|it| matches!(it, Implementation::Driver(_) | Implementation::Peer(..))).collect();
+    let drivers: Vec<&Implementation> = implementations
+        .iter()
+        .filter(|it| matches!(it, Implementation::Driver(_) | Implementation::Peer(..)))
+        .collect();
     Ok((!options.programs || programs::run(&drivers, &options.filters, &options.hashcat)?) && agreed)
 }
 

@@ -52,7 +52,9 @@ impl Table {
         if !peers.is_empty() {
             columns.push(("memory x".into(), Column::Ratio(peers, ours, |times| times.memory)));
         }
-        for forced in select(|implementation| matches!(implementation, Implementation::Native(Some(_)) | Implementation::Threads(_))) {
+        for forced in select(|implementation| {
+            matches!(implementation, Implementation::Native(Some(_)) | Implementation::Threads(_))
+        }) {
             columns.push((implementations[forced].to_string(), Column::Ratio(vec![forced], 0, |times| times.run)));
         }
 

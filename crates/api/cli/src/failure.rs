@@ -57,7 +57,9 @@ impl Failure {
 impl From<abreast::Error> for Failure {
     fn from(error: abreast::Error) -> Self {
         match error.kind() {
-            abreast::ErrorKind::Build | abreast::ErrorKind::Fault => Self::Diagnostics(error.report()),
+            abreast::ErrorKind::Build | abreast::ErrorKind::Fault | abreast::ErrorKind::Timeout => {
+                Self::Diagnostics(error.report())
+            }
             _ => Self::because(error),
         }
     }

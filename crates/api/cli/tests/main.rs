@@ -4,6 +4,7 @@ mod command;
 mod data;
 mod kernels;
 mod ptx;
+mod timing;
 mod tools;
 mod usage;
 
@@ -11,16 +12,22 @@ use libtest_mimic::{Arguments, Trial};
 
 fn main() -> std::process::ExitCode {
     let arguments = Arguments::from_args();
-    let functions = [("data", data::TESTS), ("ptx", ptx::TESTS), ("tools", tools::TESTS), ("usage", usage::TESTS)]
-        .into_iter()
-        .flat_map(|(module, tests)| {
-            tests.iter().map(move |&(name, test)| {
-                Trial::test(format!("{module}::{name}"), move || {
-                    test();
-                    Ok(())
-                })
+    let functions = [
+        ("data", data::TESTS),
+        ("ptx", ptx::TESTS),
+        ("timing", timing::TESTS),
+        ("tools", tools::TESTS),
+        ("usage", usage::TESTS),
+    ]
+    .into_iter()
+    .flat_map(|(module, tests)| {
+        tests.iter().map(move |&(name, test)| {
+            Trial::test(format!("{module}::{name}"), move || {
+                test();
+                Ok(())
             })
-        });
+        })
+    });
     let (kernels, notice) = kernels::trials();
     let conclusion = libtest_mimic::run(&arguments, functions.chain(kernels).collect());
     if !arguments.list {

@@ -9,10 +9,14 @@ use abreast_interp::Interpreter;
 use abreast_ir::{Program, Specialization};
 
 use crate::time_limit::{self, Stop};
-use crate::{Backend, DeviceInfo, DeviceKind, Fault, Launch, Prepared, Result, Settings, Variants, pool};
+use crate::{Backend, DeviceInfo, DeviceKind, Error, ErrorKind, Fault, Launch, Prepared, Result, Settings, Variants};
+use crate::{os, pool};
 
 /// The work-items that a thread takes at a time. A launch of no more than these stays on the calling thread.
 const BATCH: u64 = 64;
+
+/// Less private memory than this is not worth a system call: the compiler has just made sure of more.
+const UNCHECKED_BYTES: usize = 1 << 20;
 
 struct InterpreterDevice(DeviceInfo);
 
@@ -53,6 +57,18 @@ impl Interpreted {
         Ok(program)
     }
 
+    /// The interpreter takes private memory from the heap, where running out would end the process.
+    fn check_room(&self, launch: &Launch<'_>) -> Result<()> {
+        let summary = &self.flat.summary;
+        let at_once = if summary.barriers || summary.waves || summary.atomics { launch.grid.group_items() } else { 1 };
+        let threads = launch.grid.groups().min(pool::threads() as u64) as usize;
+        let bytes = self.flat.program.private_size as usize * at_once as usize * threads;
+        if bytes < UNCHECKED_BYTES || os::memory::has_room(bytes) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::OutOfMemory, format!("no room for {bytes} bytes of private memory")))
+    }
+
     fn variant(&self, launch: &Launch<'_>) -> Result<Arc<Interpreter>> {
         let decode = || Ok(Interpreter::new(&*self.program(launch)?).report_reads(self.flat.check));
         self.variants.get(&self.facts(launch), || Ok(launch.account.compile(decode)?.0))
@@ -66,6 +82,7 @@ impl Prepared for Interpreted {
 
     fn launch(&self, launch: &Launch<'_>) -> Result<Option<Fault>> {
         let interpreter = self.variant(launch)?;
+        self.check_room(launch)?;
         let run = || time_limit::enforce(launch, |launch, stop| Ok(run(&interpreter, launch, stop)));
         Ok(launch.account.run(launch.grid.items(), run)?.0)
     }

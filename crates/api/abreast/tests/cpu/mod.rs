@@ -1,5 +1,5 @@
-//! The CPU's special cases give what the interpreter does: loops over rows, vectors in memory order, pinned numbers,
-//! threads' own histograms and streamed writes.
+//! The CPU's special cases give what the interpreter does: loops over rows, vectors in memory order, specialised values,
+//! privatised atomics and streamed writes.
 
 use abreast::{Buffer, Device, Kernel, Range, Source};
 
@@ -54,7 +54,7 @@ fn each_pattern_of_accesses_agrees_with_the_interpreter() {
 }
 
 #[test]
-fn a_launch_with_other_numbers_does_not_run_pinned_code() {
+fn a_launch_with_other_numbers_does_not_run_specialized_code() {
     let text = "kernel void test(global int *out, global const int *a, int n) { out[get_global_id(0)] = a[n] + n; }";
     for cpu in cpus() {
         let kernel = kernel(text, cpu);
@@ -109,7 +109,7 @@ fn outputs_larger_than_the_caches_are_whole_at_any_alignment() {
 }
 
 #[test]
-fn rival_widths_stop_at_the_end_of_launches_of_other_sizes() {
+fn candidate_widths_stop_at_the_end_of_launches_of_other_sizes() {
     let text = "kernel void test(global uint *out) {
         uint value = get_global_id(0);
         for (int k = 0; k < 20000; k++)
@@ -118,7 +118,7 @@ fn rival_widths_stop_at_the_end_of_launches_of_other_sizes() {
     }";
     for cpu in cpus() {
         let kernel = kernel(text, cpu.with_general_code());
-        // The rivals are planned for a size that suits every width, and run once the kernel has been busy for a while.
+        // The candidates are planned for a size that suits every width, and run once the kernel has been busy for a while.
         for items in [1024].into_iter().chain([1024 + 32, 1024 + 8, 1024 + 3].repeat(20)) {
             let out = Buffer::from_slice(&[0u32; 1100]).unwrap();
             kernel.launch(Range::new([items]), &[&out]).unwrap();

@@ -131,19 +131,25 @@ impl CpuKernel {
         }
         let pages = CodePages::new(code.bytes())
             .map_err(|cause| Error::new(ErrorKind::Device, format!("cannot map the kernel's code: {cause}")))?;
-        if environment::get().perf_map {
-            self.name_for_perf(key, &pages[..code.bytes().len()]);
-        }
         // SAFETY: the pages are executable and hold the code.
-        Ok(unsafe { Executable::new(code, pages, self.flat.program.private_size) })
-    }
-
-    fn name_for_perf(&self, key: &Key, code: &[u8]) {
-        let kernel = &self.flat.program.module.kernels[0].name;
-        let kind = if key.values.is_some() { "specialised" } else { "general" };
-        if let Err(cause) = os::perf::name_code(code, &format!("{kernel} [{kind}, width {}]", key.plan.width)) {
+        let executable = unsafe { Executable::new(code, pages, self.flat.program.private_size) };
+        if environment::get().perf_map
+            && let Err(cause) = self.name_for_perf(key, &executable)
+        {
             os::console::complain(&format!("cannot write the map for perf: {cause}"));
         }
+        Ok(executable)
+    }
+
+    fn name_for_perf(&self, key: &Key, executable: &Executable) -> std::io::Result<()> {
+        let kernel = &self.flat.program.module.kernels[0].name;
+        let kind = if key.values.is_some() { "specialised" } else { "general" };
+        for symbol in executable.symbols() {
+            let part = if symbol.name == *kernel { String::new() } else { format!("{} in ", symbol.name) };
+            let code = &executable.pages()[symbol.range.start as usize..symbol.range.end as usize];
+            os::perf::name_code(code, &format!("{part}{kernel} [{kind}, width {}]", key.plan.width))?;
+        }
+        Ok(())
     }
 
     fn choose_values(&self, launch: &Launch<'_>) -> Choice {
