@@ -68,6 +68,12 @@ pub struct Input {
     /// Search a folder for includes
     #[arg(short = 'I', value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,
+    /// Turn a warning on or off, or make it an error: -Wall, -Wno-parentheses, -Werror
+    #[arg(short = 'W', value_name = "WARNING")]
+    pub warnings: Vec<String>,
+    /// Give no warnings
+    #[arg(short = 'w')]
+    pub no_warnings: bool,
     /// -O0 turns optimisation off
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
     pub level: Option<u8>,
@@ -147,6 +153,7 @@ pub enum Emit {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum LanguageName {
+    #[value(alias = "cl")]
     Opencl,
     Hlsl,
 }
@@ -190,8 +197,9 @@ impl Input {
     /// Reads the file, and applies the options.
     pub fn source(&self) -> Result<Source> {
         let language = self.language()?;
-        let mut source =
-            read_source(&self.file)?.language(language).flags(&self.options).optimize(self.level != Some(0));
+        let warnings: String = self.warnings.iter().map(|warning| format!(" -W{warning}")).collect();
+        let flags = [self.options.as_str(), &warnings, if self.no_warnings { " -w" } else { "" }].concat();
+        let mut source = read_source(&self.file)?.language(language).flags(flags).optimize(self.level != Some(0));
         let is_on = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
         source = source.check(self.check || is_on("ABREAST_CHECK"));
         source = source.check_float(self.check_float || is_on("ABREAST_CHECK_FLOAT"));

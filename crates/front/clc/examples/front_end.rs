@@ -3,7 +3,7 @@
 //! `cargo run --release -p abreast-clc --example front_end -- 'BUILD OPTIONS' FILE...`
 
 use abreast_clc::{Options, Roots};
-use abreast_source::{Diagnostics, Sources, decode};
+use abreast_source::{Sources, decode};
 use std::error::Error;
 use std::time::Instant;
 
@@ -11,7 +11,7 @@ use std::time::Instant;
 const STACK_BYTES: usize = 64 << 20;
 
 fn build(path: &str, options: &Options) -> Result<(), Box<dyn Error>> {
-    let (mut sources, mut diagnostics, start) = (Sources::new(), Diagnostics::new(), Instant::now());
+    let (mut sources, mut diagnostics, start) = (Sources::new(), options.diagnostics(), Instant::now());
     let file = sources.add(path, &decode(&std::fs::read(path)?));
     let mut read = |path: &str| std::fs::read(path);
     let tokens = abreast_clc::preprocess(&mut sources, file, options, &[], &mut read, &mut diagnostics);

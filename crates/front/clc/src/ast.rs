@@ -4,6 +4,7 @@
 //! folded. An expression that names an object stands for the object's value wherever a value is wanted.
 
 use crate::builtins::Builtin;
+use crate::form::Form;
 use crate::types::{Ty, Types};
 use abreast_ir::{Binary, Compare, Conversion, IdVec, Inlining, Unary, Unroll, ids};
 use abreast_source::{Span, Symbol};
@@ -38,6 +39,22 @@ pub struct Unit {
 impl Unit {
     pub(crate) fn list(&self, list: List) -> &[ExprId] {
         &self.lists[list.start as usize..][..list.length as usize]
+    }
+
+    /// The expressions directly inside one, but not those in its statements.
+    pub(crate) fn operands(&self, kind: ExprKind) -> Vec<ExprId> {
+        use ExprKind::*;
+        match kind {
+            Constant(_) | Local(_) | Global(_) | Literal(..) => vec![],
+            Dereference(a) | Member(a, _) | Swizzle(a, _) | Address(a) | Retype(a) | Convert(_, a) | Reinterpret(a) => {
+                vec![a]
+            }
+            Splat(a) | Unary(_, a) | Statements(_, a) | Update { result: a, .. } => vec![a],
+            Index(a, b) | Advance(a, b) | Binary(_, a, b) | Fused(_, a, b) | Compare(_, _, a, b) => vec![a, b],
+            And(a, b) | Or(a, b) | Comma(a, b) | Assign(a, b) => vec![a, b],
+            Conditional(a, b, c) => vec![a, b, c],
+            Vector(list) | Call(_, list) | Builtin(_, list) => self.list(list).to_vec(),
+        }
     }
 
     /// The bits of an expression that has folded to a scalar constant.
@@ -75,7 +92,10 @@ pub(crate) struct Expr {
     /// Only an expression that names an object has qualifiers.
     pub(crate) ty: Ty,
     pub(crate) span: Span,
+    pub(crate) form: Form,
 }
+
+const _: () = assert!(size_of::<Expr>() == 32);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ExprKind {
@@ -197,6 +217,10 @@ pub(crate) struct Local {
     pub(crate) needs_memory: bool,
     /// The initializer of a `const` scalar, if that is a constant.
     pub(crate) constant: Option<u64>,
+    /// Whether it is a parameter that was declared as an array.
+    pub(crate) has_decayed: bool,
+    /// Whether an expression names it, or an attribute says that none need.
+    pub(crate) is_used: bool,
 }
 
 /// The contents of a constant object.
@@ -228,6 +252,26 @@ pub(crate) struct Parameter {
     pub(crate) span: Span,
     /// The typedef that its declaration starts with, and the type that this names.
     pub(crate) typedef: Option<(Symbol, Ty)>,
+    /// Whether it was declared as an array.
+    pub(crate) has_decayed: bool,
+}
+
+/// What a function's attributes tell its callers. Only warnings depend on it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Advice {
+    pub(crate) never_returns: bool,
+    pub(crate) is_pure: bool,
+    pub(crate) result_matters: bool,
+    pub(crate) is_deprecated: bool,
+}
+
+impl std::ops::BitOrAssign for Advice {
+    fn bitor_assign(&mut self, other: Advice) {
+        self.never_returns |= other.never_returns;
+        self.is_pure |= other.is_pure;
+        self.result_matters |= other.result_matters;
+        self.is_deprecated |= other.is_deprecated;
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -242,6 +286,7 @@ pub(crate) struct Function {
     pub(crate) is_inline: bool,
     pub(crate) is_overloadable: bool,
     pub(crate) inlining: Inlining,
+    pub(crate) advice: Advice,
     pub(crate) required_local_size: Option<[u32; 3]>,
     /// Its kernel attributes, as the host is told them.
     pub(crate) attributes: Vec<String>,

@@ -70,6 +70,7 @@ impl Unit {
         match self.exprs[expr].kind {
             ExprKind::Constant(bits) => Some(vec![bits]),
             ExprKind::Retype(a) => of(a),
+            ExprKind::Comma(a, b) => of(a).and_then(|_| of(b)),
             ExprKind::Splat(a) => Some(of(a)?.repeat(count.into())),
             ExprKind::Vector(list) => {
                 Some(self.list(list).iter().map(|&a| of(a)).collect::<Option<Vec<_>>>()?.concat())

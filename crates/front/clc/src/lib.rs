@@ -9,11 +9,14 @@ mod ast;
 mod builtins;
 mod check;
 mod constant;
+mod form;
+pub mod format;
 mod lower;
 mod options;
 mod predefined;
 mod print;
 mod types;
+mod warnings;
 
 pub use ast::Unit;
 pub use builtins::{Overload, overloads};
@@ -39,6 +42,8 @@ pub mod limits {
 }
 
 /// Preprocesses `file` with the language's macros and the options'. `headers` are included files held in memory.
+///
+/// Warnings obey the options if `diagnostics` came from [`Options::diagnostics`].
 pub fn preprocess(
     sources: &mut Sources,
     file: FileId,
@@ -51,7 +56,7 @@ pub fn preprocess(
         dialect: Dialect::OpenCl,
         predefined: &predefined::macros(options),
         on_demand: predefined::CLANG_MACROS,
-        has: None,
+        has: Some(check::has),
         expands_before_pasting: false,
         defines: &options.defines,
         undefines: &options.undefines,
@@ -69,11 +74,6 @@ pub fn reread(sources: &mut Sources, file: FileId, diagnostics: &mut Diagnostics
 /// Parses and checks the output of [`preprocess`]. Gives `None` if `diagnostics` has errors, before or after.
 pub fn check(sources: &Sources, tokens: Vec<Token>, options: &Options, diagnostics: &mut Diagnostics) -> Option<Unit> {
     let unit = (!diagnostics.has_errors()).then(|| check::translation_unit(sources, tokens, options, diagnostics));
-    if options.no_warnings {
-        diagnostics.drop_warnings();
-    } else if options.warnings_are_errors {
-        diagnostics.promote_warnings();
-    }
     unit.filter(|_| !diagnostics.has_errors())
 }
 

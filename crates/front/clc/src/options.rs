@@ -1,5 +1,7 @@
 //! The build options of the OpenCL specification, as one string.
 
+use abreast_source::{Diagnostics, WarningFlags};
+
 /// A version of OpenCL C.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[allow(missing_docs)]
@@ -38,10 +40,8 @@ pub struct Options {
     pub no_contraction: bool,
     /// Whether arithmetic on constants that may raise a floating-point exception is left for the kernel to do.
     pub keeps_exceptions: bool,
-    /// `-w`
-    pub no_warnings: bool,
-    /// `-Werror`
-    pub warnings_are_errors: bool,
+    /// `-w`, and those that start with `-W`.
+    pub warnings: WarningFlags,
 }
 
 /// Options that allow what we never do, or ask for what we always do.
@@ -79,11 +79,18 @@ impl Options {
                 }
                 continue;
             }
+            if let Some(language) = word.strip_prefix("-x") {
+                let language = if language.is_empty() { words.next().unwrap_or_default() } else { language.into() };
+                if language != "cl" {
+                    return Err(format!("`-x {language}` is not supported: the only language is `cl`"));
+                }
+                continue;
+            }
             match word.as_str() {
-                "-cl-std=CL1.0" => options.version = Version::V1_0,
-                "-cl-std=CL1.1" => options.version = Version::V1_1,
-                "-cl-std=CL1.2" => options.version = Version::V1_2,
-                "-cl-std=CL3.0" => options.version = Version::V3_0,
+                "-cl-std=CL1.0" | "-cl-std=cl1.0" | "-cl-std=CL" | "-cl-std=cl" => options.version = Version::V1_0,
+                "-cl-std=CL1.1" | "-cl-std=cl1.1" => options.version = Version::V1_1,
+                "-cl-std=CL1.2" | "-cl-std=cl1.2" => options.version = Version::V1_2,
+                "-cl-std=CL3.0" | "-cl-std=cl3.0" => options.version = Version::V3_0,
                 "-cl-single-precision-constant" => options.single_precision_constants = true,
                 "-cl-fast-relaxed-math" => (options.fast_relaxed_math, options.finite_math_only) = (true, true),
                 "-cl-finite-math-only" => options.finite_math_only = true,
@@ -91,9 +98,7 @@ impl Options {
                 "-cl-opt-disable" | "-O0" => options.no_optimisation = true,
                 "-cl-kernel-arg-info" => options.kernel_argument_info = true,
                 "-ffp-contract=off" => options.no_contraction = true,
-                "-w" => options.no_warnings = true,
-                "-Werror" => options.warnings_are_errors = true,
-                word if word.is_empty() || word.starts_with("-W") || WITHOUT_EFFECT.contains(&word) => {}
+                word if word.is_empty() || options.warnings.read(word) || WITHOUT_EFFECT.contains(&word) => {}
                 word if word.starts_with("-cl-std=") => {
                     return Err(format!("`{word}` is not supported: use CL1.0, CL1.1, CL1.2 or CL3.0"));
                 }
@@ -101,6 +106,18 @@ impl Options {
             }
         }
         Ok(options)
+    }
+
+    /// The default options, with `-w`.
+    pub fn silent() -> Options {
+        let mut options = Options::default();
+        options.warnings.are_silenced = true;
+        options
+    }
+
+    /// Where a build with these options reports: it knows the language's warnings, and what the options ask of them.
+    pub fn diagnostics(&self) -> Diagnostics {
+        Diagnostics::with_warnings(crate::warnings::ALL, &self.warnings)
     }
 }
 

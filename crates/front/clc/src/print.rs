@@ -152,17 +152,6 @@ impl Printer<'_> {
             Builtin(builtin, _) => format!("{builtin:?}"),
             _ => format!("{kind:?}").chars().take_while(char::is_ascii_alphabetic).collect(),
         };
-        let operands = match kind {
-            Constant(_) | Local(_) | Global(_) | Literal(..) => vec![],
-            Dereference(a) | Member(a, _) | Swizzle(a, _) | Address(a) | Retype(a) | Convert(_, a) | Reinterpret(a) => {
-                vec![a]
-            }
-            Splat(a) | Unary(_, a) | Statements(_, a) | Update { result: a, .. } => vec![a],
-            Index(a, b) | Advance(a, b) | Binary(_, a, b) | Fused(_, a, b) | Compare(_, _, a, b) => vec![a, b],
-            And(a, b) | Or(a, b) | Comma(a, b) | Assign(a, b) => vec![a, b],
-            Conditional(a, b, c) => vec![a, b, c],
-            Vector(list) | Call(_, list) | Builtin(_, list) => unit.list(list).to_vec(),
-        };
-        (head, operands)
+        (head, unit.operands(kind))
     }
 }

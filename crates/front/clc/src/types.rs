@@ -57,6 +57,17 @@ impl Base {
         Base::ALL[2 * size.ilog2().min(3) as usize + 2 - usize::from(signed)]
     }
 
+    /// The integer that has these bits.
+    pub(crate) fn value(self, bits: u64) -> i128 {
+        let bits = bits & self.scalar().mask();
+        if self.is_signed() { self.scalar().signed(bits).into() } else { bits.into() }
+    }
+
+    /// Whether an integer is in its range.
+    pub(crate) fn holds(self, value: i128) -> bool {
+        self.value(value as u64) == value
+    }
+
     /// The result of the integer promotions.
     pub(crate) fn promoted(self) -> Base {
         self.max(Base::Int)
@@ -64,8 +75,19 @@ impl Base {
 }
 
 /// A type with its qualifiers. Numbers and vectors are spelled out in the low bits; other types index [`Types`].
+///
+/// The bits above a number or vector may hold a [`Flavour`]. Like a qualifier, it is no part of the plain type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Ty(u32);
+
+/// How a number or vector type was declared, where that matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Flavour {
+    /// By GCC's attribute `vector_size`. A cast to it keeps the bits.
+    GccVector,
+    /// As the enum with this index.
+    Enum(usize),
+}
 
 /// `const`, `volatile`, `restrict` and an address space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,6 +119,7 @@ impl Qualifiers {
 
 impl Ty {
     const FIRST_INTERNED: u32 = 512;
+    const HAS_FLAVOUR: u32 = 1 << 25;
     pub(crate) const VOID: Ty = Ty(Self::FIRST_INTERNED);
     pub(crate) const SAMPLER: Ty = Ty(Self::FIRST_INTERNED + 1);
     pub(crate) const EVENT: Ty = Ty(Self::FIRST_INTERNED + 2);
@@ -142,10 +165,24 @@ impl Ty {
         self.numbers().is_some_and(|(base, count)| count == 1 && !base.is_float())
     }
 
-    /// Without its qualifiers.
+    /// Without its qualifiers and its flavour.
     #[inline]
     pub(crate) const fn plain(self) -> Ty {
-        Ty(self.0 & !Qualifiers::ALL)
+        Ty(if self.0 & Self::HAS_FLAVOUR != 0 { self.0 % Self::FIRST_INTERNED } else { self.0 & !Qualifiers::ALL })
+    }
+
+    /// A plain number or vector type with a flavour; or without, for an enum whose index is too large to fit.
+    pub(crate) fn flavoured(self, flavour: Flavour) -> Ty {
+        let code = match flavour {
+            Flavour::GccVector => 0,
+            Flavour::Enum(index) => (index as u32).saturating_add(1).saturating_mul(Self::FIRST_INTERNED),
+        };
+        if code < Self::HAS_FLAVOUR { Ty(self.0 | code | Self::HAS_FLAVOUR) } else { self }
+    }
+
+    pub(crate) fn flavour(self) -> Option<Flavour> {
+        let code = (self.0 % Self::HAS_FLAVOUR / Self::FIRST_INTERNED) as usize;
+        (self.0 & Self::HAS_FLAVOUR != 0).then(|| code.checked_sub(1).map_or(Flavour::GccVector, Flavour::Enum))
     }
 
     pub(crate) const fn qualifiers(self) -> Qualifiers {
@@ -153,7 +190,7 @@ impl Ty {
     }
 
     pub(crate) const fn with(self, qualifiers: Qualifiers) -> Ty {
-        Ty(self.plain().0 | self.qualifiers().and(qualifiers).0)
+        Ty(self.0 & !Qualifiers::ALL | self.qualifiers().and(qualifiers).0)
     }
 
     pub(crate) fn has(self, qualifier: Qualifiers) -> bool {
@@ -269,7 +306,8 @@ impl Types {
     }
 
     pub(crate) fn pointer_to(&mut self, pointee: Ty) -> Ty {
-        self.intern(Kind::Pointer(pointee.with(Qualifiers::in_space(pointee.space()))))
+        let qualifiers = pointee.qualifiers().and(Qualifiers::in_space(pointee.space()));
+        self.intern(Kind::Pointer(pointee.plain().with(qualifiers)))
     }
 
     pub(crate) fn array_of(&mut self, element: Ty, length: Option<u32>) -> Ty {

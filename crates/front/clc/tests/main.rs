@@ -5,15 +5,17 @@ mod interface;
 mod jumps;
 mod refusals;
 mod scale;
+mod warnings;
 
 use abreast_clc::{Options, Roots};
 use abreast_interp::Interpreter;
 use abreast_ir::{Launch, Module, ORIGIN_SHIFT, Origin};
-use abreast_source::{Diagnostics, NoIncludes, Sources};
+use abreast_source::{NoIncludes, Sources};
 
 /// Builds `text` and verifies the result. The error is the build log.
 fn build(text: &str, options: &str) -> Result<Module, String> {
-    let (mut sources, mut diagnostics, options) = (Sources::new(), Diagnostics::new(), Options::parse(options)?);
+    let options = Options::parse(options)?;
+    let (mut sources, mut diagnostics) = (Sources::new(), options.diagnostics());
     let file = sources.add("test.cl", text);
     let module = abreast_clc::compile(&mut sources, file, &options, &mut NoIncludes, Roots::Kernels, &mut diagnostics);
     assert_eq!(module.is_none(), diagnostics.has_errors());

@@ -92,6 +92,7 @@ fn a_short_text_cannot_ask_for_endless_data() {
     let programs = [
         (repeat(20, |i| format!("constant int t{i}[] = {{[99999999] = 1}};")), "256 MiB of constant data"),
         (kernel(&format!("switch (x) {{ {ranges}; }}")), "more than 1048576 cases"),
+        (kernel("char a[] = {[0 ... 999999999] = 1};"), "256 MiB of constant data"),
     ];
     for (text, expected) in programs {
         let log = build(&text, "").unwrap_err();

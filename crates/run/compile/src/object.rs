@@ -57,7 +57,7 @@ fn preprocess(
     options: &clc::Options,
     includes: &mut dyn Includes,
 ) -> (Sources, Vec<Token>, Diagnostics) {
-    let (mut sources, mut diagnostics) = (Sources::new(), Diagnostics::new());
+    let (mut sources, mut diagnostics) = (Sources::new(), options.diagnostics());
     let file = sources.add(input.name, input.text);
     let tokens = clc::preprocess(&mut sources, file, options, input.headers, includes, &mut diagnostics);
     (sources, tokens, diagnostics)
@@ -121,11 +121,12 @@ pub(crate) struct Linked {
 }
 
 impl Object {
-    /// Checks saved units again, with one source map for all.
+    /// Checks saved units again, with one source map for all. They give no warnings: those were given when the macros
+    /// could still be seen, and a warning that is new must not fail a stored program under `-Werror`.
     pub(crate) fn restore(saved: &[Saved], check_float: bool) -> Result<Object, Error> {
         let (mut sources, mut read) = (Sources::new(), Vec::new());
         for unit in saved {
-            let (file, mut diagnostics) = (sources.add(&unit.name, &unit.text), Diagnostics::new());
+            let (file, mut diagnostics) = (sources.add(&unit.name, &unit.text), clc::Options::silent().diagnostics());
             read.push((clc::reread(&mut sources, file, &mut diagnostics), diagnostics));
         }
         let sources = Arc::new(sources);
@@ -166,7 +167,8 @@ impl Object {
         // Names and spans mean something only within one source map.
         let shares_sources = self.units.iter().all(|unit| Arc::ptr_eq(&unit.preprocessed.sources, &sources));
         if !shares_sources || options.check_float && self.units.iter().any(|unit| !unit.options.keeps_exceptions) {
-            return Self::restore(&self.save(), options.check_float)?.link(options);
+            let linked = Self::restore(&self.save(), options.check_float)?.link(options)?;
+            return Ok(Linked { log: self.log() + &linked.log, ..linked });
         }
         let (trees, mut diagnostics) =
             (self.units.iter().map(|unit| &unit.tree).collect::<Vec<_>>(), Diagnostics::new());

@@ -54,6 +54,31 @@ pub(crate) enum Builtin {
     ImageDimensions,
     Print,
     PrintBuffer,
+    Bytes(Bytes),
+    /// `(a, b, pointer)`: stores what fits of the exact result, and gives whether that is not all.
+    Overflow(Binary),
+    /// `(a, b, carry, pointer)`: gives the sum or difference, and stores the next carry.
+    Carry(Binary),
+}
+
+impl Builtin {
+    /// Whether it only computes a value, unless it is given a pointer.
+    pub(crate) fn is_pure(self) -> bool {
+        use Builtin::*;
+        matches!(
+            self,
+            Unary(_) | Binary(..) | Math(_) | Arithmetic(_) | Test(_) | Choose | Convert { .. } | WorkItem(_)
+        )
+    }
+}
+
+/// A function of `<string.h>`. Where there is a number, it is the alignment of the pointers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Bytes {
+    Copy(u16),
+    Move,
+    Set(u16),
+    Compare,
 }
 
 /// A function of numbers that becomes a few primitive operations.

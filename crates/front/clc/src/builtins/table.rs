@@ -263,22 +263,6 @@ const ROWS: &[Row] = &[
         ("amd_median3", of(Arithmetic::Median3)),
     ])),
 
-    // Those of other compilers that portable programs use.
-    Row(&[UShort], ONE, T, &[T], Are(&[("__builtin_bswap16", Builtin::Unary(Unary::ByteSwap))])),
-    Row(&[UInt], ONE, T, &[T], Are(&[
-        ("__builtin_bswap32", Builtin::Unary(Unary::ByteSwap)),
-        ("__builtin_bitreverse32", Builtin::Unary(Unary::BitReverse)),
-    ])),
-    Row(&[ULong], ONE, T, &[T], Are(&[
-        ("__builtin_bswap64", Builtin::Unary(Unary::ByteSwap)),
-        ("__builtin_bitreverse64", Builtin::Unary(Unary::BitReverse)),
-    ])),
-    Row(&[UInt], ONE, INT, &[T], Are(&[
-        ("__builtin_clz", Builtin::Unary(Unary::LeadingZeros)),
-        ("__builtin_ctz", Builtin::Unary(Unary::TrailingZeros)),
-        ("__builtin_popcount", Builtin::Unary(Unary::PopulationCount)),
-    ])),
-
     // For the built-in library.
     Row(&[Int], ONE, PointerTo(&[Space::Global], Ty::of(UChar, 1)), &[], Are(&[("__builtin_print_buffer", Builtin::PrintBuffer)])),
     Row(&[Int], ONE, SIZE, &[BUFFER], Are(&[

@@ -2,13 +2,44 @@
 
 use super::names::Keyword;
 use super::{Checked, Checker};
-use crate::types::{COUNTS, Ty};
-use abreast_ir::{Inlining, Unroll};
+use crate::ast::Advice;
+use crate::types::{COUNTS, Qualifiers};
+use crate::warnings::UNKNOWN_ATTRIBUTES;
+use abreast_ir::{Inlining, Space, Unroll};
 use abreast_source::TokenKind;
 
 /// What a bare `aligned` asks for: as in clang, and in the compilers of a host that shares the struct.
 const BARE_ALIGNMENT: u32 = 16;
 const GREATEST_ALIGNMENT: i128 = 1 << 15;
+
+/// The attributes that are obeyed.
+const OBEYED: &str = "aligned always_inline const deprecated ext_vector_type noinline noreturn opencl_constant opencl_global \
+    opencl_local opencl_private opencl_unroll_hint overloadable packed pure reqd_work_group_size unused used vec_type_hint \
+    vector_size warn_unused_result work_group_size_hint";
+
+/// Those that clang knows, and that change no result here.
+const SKIPPED: &str = "alloc_align alloc_size align_value amdgpu_flat_work_group_size amdgpu_num_sgpr amdgpu_num_vgpr \
+    amdgpu_waves_per_eu annotate artificial assume assume_aligned availability btf_decl_tag callback cdecl cold common \
+    constructor convergent destructor device diagnose_if disable_sanitizer_instrumentation disable_tail_calls endian \
+    enum_extensibility error fallthrough fastcall flag_enum flatten format format_arg gnu_inline host hot \
+    intel_reqd_sub_group_size internal_linkage launch_bounds leaf likely loader_uninitialized malloc may_alias \
+    maybe_unused min_vector_width minsize musttail naked no_builtin no_instrument_function no_profile_instrument_function \
+    no_sanitize no_sanitize_address no_sanitize_memory no_sanitize_thread no_split_stack no_stack_protector nocommon \
+    nodebug noderef noduplicate noescape nomerge nonnull nosvm not_tail_called nothrow optnone pass_object_size regcall \
+    regparm retain returns_nonnull returns_twice section sentinel stdcall target transparent_union unavailable \
+    uninitialized unlikely vectorcall visibility warn_unused warning weak weak_import";
+
+/// Those that would change what the program computes, and so cannot be skipped.
+const REFUSED: &str = "address_space alias cleanup enable_if matrix_type mode opencl_generic";
+
+fn lists(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
+
+/// `__has_attribute`
+pub(super) fn is_known(name: &str) -> bool {
+    lists(OBEYED, name.trim_matches('_')) || lists(SKIPPED, name.trim_matches('_'))
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Attributes {
@@ -20,6 +51,12 @@ pub(super) struct Attributes {
     pub(super) unroll: Option<Unroll>,
     /// `ext_vector_type`
     pub(super) vector_count: Option<u8>,
+    /// `vector_size`
+    pub(super) vector_bytes: Option<i128>,
+    /// `opencl_global` and its kin.
+    pub(super) space: Option<Qualifiers>,
+    pub(super) may_be_unused: bool,
+    pub(super) advice: Advice,
     pub(super) required_local_size: Option<[u32; 3]>,
     /// The kernel attributes, spelled without spaces.
     pub(super) spelled: Vec<String>,
@@ -73,12 +110,30 @@ impl Checker<'_> {
                     return self.fail(token.span, "a vector has 2, 3, 4, 8 or 16 components");
                 }
             }
-            // Skipping these would change what the program computes.
-            "vector_size" | "mode" | "address_space" | "cleanup" | "alias" => {
-                return self.fail(token.span, format!("the attribute `{name}` is not supported"));
+            "vector_size" => attributes.vector_bytes = Some(self.parenthesised(Self::integer_constant)?),
+            "opencl_private" => attributes.space = Some(Qualifiers::in_space(Space::Private)),
+            "opencl_local" => attributes.space = Some(Qualifiers::in_space(Space::Local)),
+            "opencl_global" => attributes.space = Some(Qualifiers::in_space(Space::Global)),
+            "opencl_constant" => attributes.space = Some(Qualifiers::in_space(Space::Constant)),
+            _ => {
+                match name {
+                    "unused" | "used" => attributes.may_be_unused = true,
+                    "noreturn" => attributes.advice.never_returns = true,
+                    "const" | "pure" => attributes.advice.is_pure = true,
+                    "warn_unused_result" => attributes.advice.result_matters = true,
+                    "deprecated" => attributes.advice.is_deprecated = true,
+                    _ if lists(REFUSED, name) => {
+                        return self.fail(token.span, format!("the attribute `{name}` is not supported"));
+                    }
+                    _ if lists(SKIPPED, name) => {}
+                    _ => {
+                        self.warn(UNKNOWN_ATTRIBUTES, token.span, format!("the unknown attribute `{name}` is ignored"))
+                    }
+                }
+                if has_arguments {
+                    self.skip_parentheses()?;
+                }
             }
-            _ if has_arguments => self.skip_parentheses()?,
-            _ => {}
         }
         Ok(())
     }
@@ -93,7 +148,7 @@ impl Checker<'_> {
     /// A constant alignment, or that of a type.
     pub(super) fn alignment(&mut self) -> Checked<u32> {
         if self.starts_type(0) {
-            return self.type_name().map(|ty: Ty| self.unit.types.align(ty));
+            return self.aligned_type_name().map(|(_, align)| align);
         }
         let span = self.token().span;
         match self.integer_constant()? {

@@ -4,7 +4,9 @@ use super::names::Entity;
 use super::{Checked, Checker};
 use crate::ast::{ExprId, ExprKind, FunctionId};
 use crate::builtins::{self, Argument, Builtin, Signature, conversion_cost};
+use crate::form::{Form, Shape};
 use crate::types::{Kind, Qualifiers, Ty};
+use crate::warnings::DEPRECATED;
 use abreast_ir::Space;
 use abreast_source::{Diagnostic, Span, Token};
 use std::rc::Rc;
@@ -15,6 +17,27 @@ const SHOWN_SIGNATURES: usize = 4;
 impl Checker<'_> {
     /// Reads the arguments of a call to `name`.
     pub(super) fn call(&mut self, name: Token) -> Checked<ExprId> {
+        let call = self.resolve_call(name)?;
+        let (shape, is_pure) = match self.unit.exprs[call].kind {
+            ExprKind::Call(id, _) => {
+                let advice = self.unit.functions[id].advice;
+                if advice.is_deprecated {
+                    self.warn(DEPRECATED, name.span, format!("{} is deprecated", self.quote(name.symbol)));
+                }
+                self.is_reachable &= !advice.never_returns;
+                (if advice.result_matters { Shape::KeptCall } else { Shape::Other }, advice.is_pure)
+            }
+            ExprKind::Builtin(op, list) => {
+                let has_pointer = self.unit.list(list).iter().any(|&it| self.unit.types.pointee(self.ty(it)).is_some());
+                (Shape::Other, op.is_pure() && !has_pointer)
+            }
+            _ => (Shape::Other, false),
+        };
+        // In clang, no call is a constant expression.
+        Ok(self.written(call, name, Form::new(shape).with(Form::IDLE, is_pure).with(Form::HAS_VARIABLE, true)))
+    }
+
+    fn resolve_call(&mut self, name: Token) -> Checked<ExprId> {
         let latest = if let Entity::Function(id) = self.scopes.entity(name.symbol) { Some(id) } else { None };
         let only = latest
             .filter(|&id| !self.unit.functions[id].is_overloadable && self.unit.functions[id].overloads.is_none());
@@ -27,12 +50,11 @@ impl Checker<'_> {
         let signatures =
             Rc::clone(self.signatures.entry(name.symbol).or_insert_with(|| builtins::signatures(text, version).into()));
         if signatures.is_empty() && latest.is_none() {
-            return self.call_special(name);
+            return self.call_of_clang(name);
         }
         let arguments = self.arguments()?;
         let span = self.since(name.span);
-        let given: Vec<Argument> =
-            arguments.iter().map(|&expr| Argument { ty: self.ty(expr), is_null: self.is_null(expr) }).collect();
+        let given = self.describe_arguments(&arguments);
         let cost_of = |id: FunctionId| {
             let parameters =
                 Some(&self.unit.functions[id].parameters).filter(|parameters| parameters.len() == given.len())?;
@@ -53,7 +75,21 @@ impl Checker<'_> {
                 self.call_function(id, arguments, span)
             }
             (_, Some(found)) => self.call_builtin(found.op, found.result, &found.parameters, arguments, span),
-            (_, None) => self.no_overload(name, latest, &signatures, &given, span),
+            (_, None) => self.no_overload(text, latest, &signatures, &given, span),
+        }
+    }
+
+    fn describe_arguments(&self, arguments: &[ExprId]) -> Vec<Argument> {
+        arguments.iter().map(|&expr| Argument { ty: self.ty(expr), is_null: self.is_null(expr) }).collect()
+    }
+
+    /// A call of the built-in function that has this name in the latest version, whatever the program has declared.
+    pub(super) fn call_named(&mut self, name: &str, arguments: Vec<ExprId>, span: Span) -> Checked<ExprId> {
+        let (signatures, given) =
+            (builtins::signatures(name, crate::Version::V3_0), self.describe_arguments(&arguments));
+        match builtins::resolve(&mut self.unit.types, &signatures, &given) {
+            Some(found) => self.call_builtin(found.op, found.result, &found.parameters, arguments, span),
+            None => self.no_overload(name, None, &signatures, &given, span),
         }
     }
 
@@ -87,19 +123,20 @@ impl Checker<'_> {
         for (argument, &parameter) in arguments.iter_mut().zip(parameters) {
             *argument = self.assign_to(*argument, parameter)?;
         }
-        let kind = match (op, &arguments[..]) {
-            (Builtin::Reinterpret, &[value]) => match self.unit.constant(value) {
-                Some(bits) if result.count() == 1 => ExprKind::Constant(bits),
-                _ => ExprKind::Reinterpret(value),
-            },
-            _ => ExprKind::Builtin(op, self.list(&arguments)),
-        };
-        Ok(self.node(kind, result, span))
+        match op {
+            Builtin::Reinterpret => self.reinterpret(arguments[0], result, span),
+            _ => Ok(self.builtin_node(op, &arguments, result, span)),
+        }
+    }
+
+    pub(super) fn builtin_node(&mut self, op: Builtin, arguments: &[ExprId], result: Ty, span: Span) -> ExprId {
+        let list = self.list(arguments);
+        self.node(ExprKind::Builtin(op, list), result, span)
     }
 
     fn no_overload<T>(
         &mut self,
-        name: Token,
+        name: &str,
         latest: Option<FunctionId>,
         signatures: &[Signature],
         given: &[Argument],
@@ -112,7 +149,6 @@ impl Checker<'_> {
             own.map(|function| (function.result, function.parameters.iter().map(|p| p.ty.plain()).collect())),
         );
         let spell = |ty: &Ty| self.unit.types.name(*ty, self.sources);
-        let name = name.text(self.sources);
         let types = given.iter().map(|argument| spell(&argument.ty)).collect::<Vec<_>>().join(", ");
         let mut error = Diagnostic::error(span, format!("no overload of `{name}` takes ({types})"));
         for (result, parameters) in nearest.iter().take(SHOWN_SIGNATURES) {
@@ -122,43 +158,27 @@ impl Checker<'_> {
         self.report(error)
     }
 
-    /// The built-ins that no signature can describe.
-    fn call_special(&mut self, name: Token) -> Checked<ExprId> {
-        let text = name.text(self.sources);
-        if !matches!(
-            text,
-            "printf" | "__builtin_expect" | "__builtin_constant_p" | "__builtin_assume" | "__builtin_unreachable"
-        ) {
-            return self.undeclared(name, "function");
-        }
-        let arguments = self.arguments()?;
-        let span = self.since(name.span);
-        match (text, &arguments[..]) {
-            ("printf", [_, ..]) => self.printf(arguments, span),
-            ("__builtin_expect", &[value, _]) if self.ty(value).is_integer() => Ok(self.as_temporary(value, span)),
-            ("__builtin_constant_p", &[value]) => {
-                Ok(self.constant(self.unit.constant(value).is_some().into(), Ty::INT, span))
-            }
-            ("__builtin_assume", [_]) | ("__builtin_unreachable", []) => Ok(self.constant(0, Ty::VOID, span)),
-            _ => self.fail(span, format!("`{text}` does not take these arguments")),
-        }
-    }
-
-    fn printf(&mut self, mut arguments: Vec<ExprId>, span: Span) -> Checked<ExprId> {
+    pub(super) fn printf(&mut self, format: ExprId, values: &[ExprId], span: Span) -> Checked<ExprId> {
         let text = self.unit.types.pointer_to(Ty::CHAR.with(Qualifiers::in_space(Space::Constant)));
-        arguments[0] = self.assign_to(arguments[0], text)?;
-        if self.unit.string_at(arguments[0]).is_none() {
+        let format = self.assign_to(format, text)?;
+        if let ExprKind::Conditional(condition, then, otherwise) = self.unit.exprs[format].kind {
+            // Each format gets a call of its own, and only one of them evaluates the values.
+            let then = self.nested(|checker| checker.printf(then, values, span))?;
+            let otherwise = self.nested(|checker| checker.printf(otherwise, values, span))?;
+            return self.choice(condition, then, otherwise, span);
+        }
+        let Some(bytes) = self.unit.string_at(format).map(<[u8]>::to_vec) else {
             return self
-                .fail(self.span(arguments[0]), "the format of `printf` must be a string that is known when compiling");
-        }
-        for argument in &mut arguments[1..] {
-            if !matches!(self.unit.types.kind(self.ty(*argument)), Kind::Numbers(..) | Kind::Pointer(_)) {
-                return self
-                    .fail(self.span(*argument), format!("`printf` cannot print {}", self.show(self.ty(*argument))));
+                .fail(self.span(format), "the format of `printf` must be a string that is known when compiling");
+        };
+        let mut arguments = vec![format];
+        for &value in values {
+            if !matches!(self.unit.types.kind(self.ty(value)), Kind::Numbers(..) | Kind::Pointer(_)) {
+                return self.fail(self.span(value), format!("`printf` cannot print {}", self.show(self.ty(value))));
             }
-            *argument = self.promote(*argument);
+            arguments.push(self.promote(value));
         }
-        let list = self.list(&arguments);
-        Ok(self.node(ExprKind::Builtin(Builtin::Print, list), Ty::INT, span))
+        self.inspect_format(&bytes, values, self.span(format));
+        Ok(self.builtin_node(Builtin::Print, &arguments, Ty::INT, span))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Checked, Checker};
 use crate::ast::{Expr, ExprId, ExprKind};
-use crate::types::{Base, Kind, Qualifiers, Ty, space_name};
+use crate::types::{Base, Kind, Ty, space_name};
 use abreast_ir::{Compare, Conversion, Space, evaluate};
 use abreast_source::Span;
 
@@ -36,7 +36,7 @@ impl Checker<'_> {
 
     /// Converts the value of a scalar to any scalar or vector type. A value of that type stays as it is.
     pub(super) fn convert(&mut self, expr: ExprId, to: Ty) -> ExprId {
-        let Expr { kind, ty, span } = self.unit.exprs[expr];
+        let Expr { kind, ty, span, .. } = self.unit.exprs[expr];
         let (from, target) = (ty.base(), to.base());
         if ty.plain() == to {
             return expr;
@@ -59,7 +59,7 @@ impl Checker<'_> {
             // Each node has one parent, so a constant is converted where it stands.
             (ExprKind::Constant(bits), conversion) => {
                 let bits = conversion.map_or(bits, |op| evaluate::convert(op, from.scalar(), target.scalar(), bits));
-                self.unit.exprs[expr] = Expr { kind: ExprKind::Constant(bits), ty: to, span };
+                (self.unit.exprs[expr].kind, self.unit.exprs[expr].ty) = (ExprKind::Constant(bits), to);
                 expr
             }
             (_, Some(conversion)) => self.node(ExprKind::Convert(conversion, expr), to, span),
@@ -81,7 +81,7 @@ impl Checker<'_> {
 
     /// The `bool`s that say which components of a number, vector or pointer are not zero.
     pub(super) fn is_nonzero(&mut self, expr: ExprId) -> ExprId {
-        let Expr { kind, ty, span } = self.unit.exprs[expr];
+        let Expr { kind, ty, span, .. } = self.unit.exprs[expr];
         match kind {
             _ if ty.base() == Base::Bool => expr,
             ExprKind::Convert(_, inner) if self.ty(inner).base() == Base::Bool => inner,
@@ -131,33 +131,18 @@ impl Checker<'_> {
 
     /// Converts as assignment, initialisation, passing and returning do.
     pub(super) fn assign_to(&mut self, expr: ExprId, to: Ty) -> Checked<ExprId> {
-        let (expr, to) = (self.value(expr)?, to.plain());
-        let (from, span) = (self.ty(expr), self.span(expr));
+        let expr = self.value(expr)?;
+        let before = self.unit.exprs[expr];
+        self.inspect_conversion(&before, to);
+        let (from, to, span) = (before.ty.plain(), to.plain(), before.span);
         if from == to {
             return Ok(expr);
         }
-        let warning = match (self.unit.types.kind(from), self.unit.types.kind(to)) {
-            (Kind::Numbers(_, 1), Kind::Numbers(..)) => {
-                return self.refuse_half(to, span).map(|()| self.convert_whole(expr, to));
-            }
-            (Kind::Pointer(_), Kind::Numbers(Base::Bool, 1)) => None,
-            (_, Kind::Pointer(_)) if self.is_null(expr) => None,
-            (Kind::Pointer(a), Kind::Pointer(b)) if a.space() == b.space() => {
-                let drops = |qualifier| a.has(qualifier) && !b.has(qualifier) && b.space() != Space::Constant;
-                if a.plain() != b.plain() && a.plain() != Ty::VOID && b.plain() != Ty::VOID {
-                    Some("changes what is pointed to")
-                } else {
-                    (drops(Qualifiers::CONST) || drops(Qualifiers::VOLATILE)).then_some("drops a qualifier")
-                }
-            }
-            (Kind::Pointer(_), _) | (_, Kind::Pointer(_)) if from.is_integer() || to.is_integer() => {
-                Some("needs a cast")
-            }
-            _ => None,
-        };
+        self.refuse_half(to, span)?;
+        let is_null = self.is_null(expr);
         let converted = self.explicit_conversion(expr, to, span)?;
-        if let Some(warning) = warning {
-            self.diagnostics.warning(span, format!("converting {} to {} {warning}", self.show(from), self.show(to)));
+        if !is_null {
+            self.inspect_pointer_conversion(from, to, span);
         }
         Ok(converted)
     }
@@ -167,6 +152,25 @@ impl Checker<'_> {
         self.refuse_half(to, span)?;
         let converted = if self.ty(expr) == to { expr } else { self.explicit_conversion(expr, to, span)? };
         Ok(if converted == expr { self.as_temporary(expr, span) } else { converted })
+    }
+
+    /// The bits of a value as another type of the same size.
+    pub(super) fn reinterpret(&mut self, value: ExprId, to: Ty, span: Span) -> Checked<ExprId> {
+        let (from, types) = (self.ty(value), &self.unit.types);
+        let is_bits = |ty: Ty| ty.base() != Base::Bool && (ty.numbers().is_some() || types.pointee(ty).is_some());
+        if from == to {
+            return Ok(self.as_temporary(value, span));
+        } else if !is_bits(from) || !is_bits(to) || types.size(from) != types.size(to) {
+            return self.fail(span, format!("the bits of {} cannot be taken as {}", self.show(from), self.show(to)));
+        }
+        let bits = if from.numbers().is_none() { self.cast_to(value, Ty::ULONG, span)? } else { value };
+        let numbers = if to.numbers().is_none() { Ty::ULONG } else { to };
+        let kind = match self.unit.constant(bits) {
+            Some(known) if numbers.count() == 1 => ExprKind::Constant(known),
+            _ => ExprKind::Reinterpret(bits),
+        };
+        let result = self.node(kind, numbers, span);
+        self.cast_to(result, to, span)
     }
 
     /// The same value, but never an object.

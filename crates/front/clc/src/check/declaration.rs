@@ -6,12 +6,18 @@ use super::specifier::Specifiers;
 use super::{Checked, Checker, Reported};
 use crate::ast::{Data, Global, GlobalId, Local, LocalId, Parts, StatementId, StatementKind};
 use crate::limits;
-use crate::types::{Base, Kind, Qualifiers, Ty};
+use crate::types::{Base, Flavour, Kind, Qualifiers, Ty};
+use crate::warnings::{EXTERN_INITIALIZER, MISSING_DECLARATIONS};
 use abreast_ir::Space;
 use abreast_source::{Diagnostic, Span, Symbol, TokenKind, decode};
 
 impl Checker<'_> {
     pub(super) fn external_declaration(&mut self) -> Checked<()> {
+        self.is_reachable = true;
+        if self.eat_keyword(Keyword::Asm) {
+            self.parenthesised(Self::empty_instructions)?;
+            return self.expect(TokenKind::Semicolon).map(drop);
+        }
         if self.eat(TokenKind::Semicolon) { Ok(()) } else { self.declaration(&mut Vec::new()) }
     }
 
@@ -22,13 +28,23 @@ impl Checker<'_> {
         if self.static_assertion()? {
             return Ok(());
         }
-        let specifiers = self.specifiers()?;
+        let specifiers = self.specifiers_or_auto()?;
+        if self.peek() == TokenKind::Semicolon {
+            let types = &self.unit.types;
+            let has_tag =
+                types.record(specifiers.ty).is_some_and(|record| types.records[record].name != Symbol::default());
+            if specifiers.storage == Some(Storage::Typedef) || !(has_tag || specifiers.ty.flavour().is_some()) {
+                self.warn(MISSING_DECLARATIONS, specifiers.span, "this declares no name");
+            }
+        }
         while !self.eat(TokenKind::Semicolon) {
             let declarator = self.declarator(&specifiers)?;
             if declarator.name == Symbol::default() {
                 return self.expected("a name");
             }
-            if declarator.parameters.is_some() {
+            if specifiers.is_deduced {
+                self.deduced_variable(&specifiers, declarator, statements)?;
+            } else if declarator.parameters.is_some() {
                 if self.function_declaration(&specifiers, declarator)? {
                     return Ok(());
                 }
@@ -73,9 +89,42 @@ impl Checker<'_> {
         if let Some(record) = types.record(ty).filter(|&record| types.records[record].name == Symbol::default()) {
             types.records[record].name = name;
         }
+        if let Some(Flavour::Enum(index)) = ty.flavour() {
+            self.enums[index].is_named = true;
+        }
         let inherited = if type_align == types.align(ty) { 0 } else { type_align };
         let align = if declarator.attributes.align > 0 { declarator.attributes.align } else { inherited };
         self.declare(name, Entity::Typedef(ty, align), span)
+    }
+
+    /// Reads the initializer of an `__auto_type` variable, and then declares it.
+    fn deduced_variable(
+        &mut self,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        statements: &mut Vec<StatementId>,
+    ) -> Checked<()> {
+        let Declarator { name, span, .. } = declarator;
+        let is_variable = declarator.parameters.is_none() && specifiers.storage != Some(Storage::Typedef);
+        if !is_variable || self.unit.types.element(declarator.ty).is_some() || self.peek() != TokenKind::Equal {
+            return self.fail(span, "`__auto_type` needs a plain variable with an initializer");
+        }
+        let start = self.at;
+        self.advance();
+        let value = self.whole_expression(Self::assignment)?;
+        let value = self.value(value)?;
+        declarator.ty = self.ty(value).with(declarator.ty.qualifiers());
+        declarator.type_align = self.unit.types.align(declarator.ty);
+        self.complete_size(declarator.ty, span)?;
+        if self.function.is_none() || specifiers.storage.is_some() || declarator.ty.space() != Space::Private {
+            // Its initializer is a constant, which can be read again.
+            self.at = start;
+            return self.variable(specifiers, &declarator, statements);
+        }
+        let local = self.new_local(name, declarator.ty, declarator.type_align.max(declarator.attributes.align), span);
+        self.declare(name, Entity::Local(local), span)?;
+        statements.push(self.define_local(local, vec![(0, value)]));
+        Ok(())
     }
 
     fn variable(
@@ -131,6 +180,7 @@ impl Checker<'_> {
             }
             Space::Private => {
                 let local = self.new_local(name, ty, align, span);
+                self.unit.locals[local].is_used = declarator.attributes.may_be_unused;
                 self.declare(name, Entity::Local(local), span)?;
                 if !self.eat(TokenKind::Equal) {
                     self.unit.locals[local].needs_memory = true;
@@ -145,14 +195,28 @@ impl Checker<'_> {
     pub(super) fn new_local(&mut self, name: Symbol, ty: Ty, align: u32, span: Span) -> LocalId {
         let switch = self.function.as_ref().and_then(|context| context.switches.last());
         let needs_memory = switch.is_some_and(|switch| switch.level == self.scopes.level());
-        self.unit.locals.push(Local { name, ty, align, span, needs_memory, constant: None })
+        self.unit.locals.push(Local {
+            name,
+            ty,
+            align,
+            span,
+            needs_memory,
+            constant: None,
+            has_decayed: false,
+            is_used: true,
+        })
     }
 
     /// Reads a private variable's initializer.
     pub(super) fn initialize_local(&mut self, local: LocalId) -> Checked<StatementId> {
-        let Local { ty, span, .. } = self.unit.locals[local];
-        let (ty, parts) = self.initializer(ty)?;
+        let (ty, parts) = self.initializer(self.unit.locals[local].ty)?;
         self.unit.locals[local].ty = ty;
+        Ok(self.define_local(local, parts))
+    }
+
+    /// The statement that gives a private variable its first value.
+    pub(super) fn define_local(&mut self, local: LocalId, parts: Parts) -> StatementId {
+        let Local { ty, span, .. } = self.unit.locals[local];
         if let [(_, value)] = parts[..]
             && ty.has(Qualifiers::CONST)
             && !ty.has(Qualifiers::VOLATILE)
@@ -160,7 +224,7 @@ impl Checker<'_> {
         {
             self.unit.locals[local].constant = self.unit.constant(value);
         }
-        Ok(self.add_statement(StatementKind::Initialize(local, parts), span))
+        self.add_statement(StatementKind::Initialize(local, parts), span)
     }
 
     fn constant_variable(
@@ -205,6 +269,9 @@ impl Checker<'_> {
         if self.unit.globals[global].data.is_some() {
             return self.redefinition(name, span, self.unit.globals[global].span);
         }
+        if storage == Some(Storage::Extern) && !ty.has(Qualifiers::CONST) {
+            self.warn(EXTERN_INITIALIZER, span, "this `extern` variable has an initializer");
+        }
         self.unit.globals[global].align = self.unit.globals[global].align.max(align);
         self.initialize_global(global)
     }
@@ -222,12 +289,18 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn constant_data(&mut self, parts: &Parts) -> Checked<Data> {
-        self.constant_bytes += u64::from(self.unit.extent_of(parts));
+    /// Counts bytes against the limit on constant data.
+    pub(super) fn charge_data(&mut self, bytes: u64) -> Checked<()> {
+        self.constant_bytes = self.constant_bytes.saturating_add(bytes);
         if self.constant_bytes > limits::CONSTANT_DATA {
             let message = format!("the program has more than {} MiB of constant data", limits::CONSTANT_DATA >> 20);
             return self.abandon(self.token().span, message);
         }
+        Ok(())
+    }
+
+    fn constant_data(&mut self, parts: &Parts) -> Checked<Data> {
+        self.charge_data(self.unit.extent_of(parts).into())?;
         let data = match self.unit.evaluate_parts(parts) {
             Ok(data) => data,
             Err(part) => return self.fail(self.span(part), "a `constant` variable's initializer must be constant"),

@@ -5,7 +5,7 @@ use super::names::{Entity, Keyword};
 use super::specifier::Specifiers;
 use super::{Checked, Checker};
 use crate::ast::Parameter;
-use crate::types::{Base, Kind, Qualifiers, Ty};
+use crate::types::{Base, COUNTS, Flavour, Kind, Qualifiers, Ty};
 use abreast_ir::Space;
 use abreast_source::{Span, Symbol, TokenKind};
 
@@ -34,18 +34,36 @@ impl Checker<'_> {
             attributes: specifiers.attributes.clone(),
         };
         self.derive(&mut declarator)?;
-        self.attributes(&mut declarator.attributes)?;
-        if let Some(count) = declarator.attributes.vector_count {
-            let Some((base, 1)) = declarator.ty.numbers().filter(|&(base, _)| base != Base::Bool) else {
-                return self.fail(declarator.span, "a vector's components must be numbers");
-            };
-            declarator.ty = Ty::of(base, count).with(declarator.ty.qualifiers());
+        // The name of a symbol for a linker, or of a register, means nothing here.
+        if self.eat_keyword(Keyword::Asm) {
+            self.parenthesised(Self::string_bytes)?;
         }
+        self.attributes(&mut declarator.attributes)?;
+        declarator.ty = self.vector_by_attribute(&declarator)?;
         let types = &self.unit.types;
         let keeps_typedef_align = specifiers.typedef_align > 0
-            && std::iter::successors(Some(declarator.ty), |&ty| types.element(ty)).any(|ty| ty == specifiers.ty);
+            && std::iter::successors(Some(declarator.ty), |&ty| types.element(ty))
+                .any(|ty| ty.plain() == specifiers.ty.plain());
         declarator.type_align = if keeps_typedef_align { specifiers.typedef_align } else { types.align(declarator.ty) };
         Ok(declarator)
+    }
+
+    /// The declarator's type, after `ext_vector_type` or `vector_size`.
+    fn vector_by_attribute(&mut self, &Declarator { ty, span, ref attributes, .. }: &Declarator) -> Checked<Ty> {
+        if attributes.vector_count.is_none() && attributes.vector_bytes.is_none() {
+            return Ok(ty);
+        }
+        let Some((base, 1)) = ty.numbers().filter(|&(base, _)| base != Base::Bool) else {
+            return self.fail(span, "a vector's components must be numbers");
+        };
+        let has_size =
+            |&count: &u8| count != 3 && attributes.vector_bytes == Some((u32::from(count) * base.size()).into());
+        let vector = match (attributes.vector_count, COUNTS[1..].iter().copied().find(has_size)) {
+            (Some(count), _) => Ty::of(base, count),
+            (None, Some(count)) => Ty::of(base, count).flavoured(Flavour::GccVector),
+            (None, None) => return self.fail(span, "this size must be that of 2, 4, 8 or 16 components"),
+        };
+        Ok(vector.with(ty.qualifiers()))
     }
 
     // declarator = { "*" qualifiers } [ name | "(" declarator ")" ] ( "(" parameters ")" | { "[" [ length ] "]" } )
@@ -97,6 +115,9 @@ impl Checker<'_> {
         let mut qualifiers = Qualifiers::default();
         loop {
             self.attributes(attributes)?;
+            if self.eat_keyword(Keyword::Nullability) {
+                continue;
+            }
             let Some(Keyword::Qualifier(new)) = self.keyword() else { return Ok(qualifiers) };
             let span = self.advance().span;
             qualifiers = self.qualify(qualifiers, new, span)?;
@@ -159,6 +180,7 @@ impl Checker<'_> {
             if ty == Ty::VOID && name == Symbol::default() && parameters.is_empty() {
                 break;
             }
+            let has_decayed = self.unit.types.element(ty).is_some();
             if let Some(element) = self.unit.types.element(ty) {
                 ty = self.unit.types.pointer_to(element);
             }
@@ -175,7 +197,7 @@ impl Checker<'_> {
                 Entity::Typedef(ty, _) => Some((name, ty)),
                 _ => None,
             });
-            parameters.push(Parameter { name, ty: if is_image { ty.plain() } else { ty }, span, typedef });
+            parameters.push(Parameter { name, ty: if is_image { ty.plain() } else { ty }, span, typedef, has_decayed });
         }
         Ok(parameters)
     }

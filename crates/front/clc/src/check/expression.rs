@@ -2,10 +2,10 @@
 
 use super::names::{Entity, Keyword};
 use super::{Checked, Checker};
-use crate::ast::{Data, ExprId, ExprKind, Global};
-use crate::types::{Base, Qualifiers, Ty};
+use crate::ast::{Expr, ExprId, ExprKind, Global};
+use crate::form::{Form, Shape};
+use crate::types::{Flavour, Qualifiers, Ty};
 use abreast_ir::Space;
-use abreast_source::literal::{self, Number};
 use abreast_source::{Span, Symbol, Token, TokenKind};
 
 /// The operator that a compound assignment applies.
@@ -31,9 +31,15 @@ impl Checker<'_> {
     pub(super) fn expression(&mut self) -> Checked<ExprId> {
         let mut left = self.assignment()?;
         while self.peek() == TokenKind::Comma {
-            let (span, right) = (self.advance().span, self.assignment()?);
+            self.inspect_before_comma(left);
+            let (comma, right) = (self.advance(), self.assignment()?);
             let (first, right) = (self.value(left)?, self.value(right)?);
-            left = self.node(ExprKind::Comma(first, right), self.ty(right), span);
+            let Expr { kind, ty, form, .. } = self.unit.exprs[right];
+            // Macros end in `, 0` to hide a value.
+            let is_idle = form.has(Form::IDLE) && !matches!(kind, ExprKind::Constant(0));
+            let form = Form::new(Shape::Other).with(Form::IDLE, is_idle).inherit(Form::IN_MACRO_BODY, form);
+            let both = self.node(ExprKind::Comma(first, right), ty.plain(), comma.span);
+            left = self.written(both, comma, form);
         }
         Ok(left)
     }
@@ -45,43 +51,90 @@ impl Checker<'_> {
         if operator.is_none() && self.peek() != TokenKind::Equal {
             return Ok(target);
         }
-        let (span, value) = (self.advance().span, self.nested(Self::assignment)?);
-        match operator {
-            Some(operator) => self.update(operator, target, value, false, span),
+        let token = self.advance();
+        self.inspect_reversed_operator(token);
+        let value = self.nested(Self::assignment)?;
+        let value = self.value(value)?;
+        let result = match operator {
+            Some(operator) => {
+                if matches!(operator, TokenKind::Slash | TokenKind::Percent) {
+                    self.inspect_division(token, &{ self.unit.exprs[target] }, &{ self.unit.exprs[value] });
+                }
+                self.update(operator, target, value, false, token.span)?
+            }
             None => {
                 self.check_assignable(target)?;
-                let value = self.assign_to(value, self.ty(target))?;
-                Ok(self.node(ExprKind::Assign(target, value), self.ty(target), self.span(target).to(span)))
+                let value = self.assign_to(value, self.unit.exprs[target].ty)?;
+                self.node(ExprKind::Assign(target, value), self.ty(target), self.span(target).to(token.span))
             }
-        }
+        };
+        Ok(self.written_change(result, token))
     }
 
-    // conditional = binary { "?" expression ":" binary }
+    /// Notes that `expr` is an assignment or an increment.
+    fn written_change(&mut self, expr: ExprId, operator: Token) -> ExprId {
+        self.changes += 1;
+        self.written(expr, operator, Form::new(Shape::Assignment(operator.kind)))
+    }
+
+    // conditional = binary { "?" [ expression ] ":" binary }
     pub(super) fn conditional(&mut self) -> Checked<ExprId> {
         let mut last = self.binary(1)?;
-        let mut arms = Vec::new();
+        if self.peek() != TokenKind::Question {
+            return Ok(last);
+        }
+        let (mut arms, is_reachable) = (Vec::new(), self.is_reachable);
         while self.peek() == TokenKind::Question {
-            arms.push((last, self.advance().span, self.nested(Self::expression)?));
+            let (condition, question) = (self.value(last)?, self.advance());
+            self.inspect_choice(condition, question.span);
+            let known = self.known_truth(condition);
+            let has_middle = self.peek() != TokenKind::Colon;
+            let then = has_middle.then(|| self.aside(known == Some(false), |checker| checker.nested(Self::expression)));
+            arms.push((condition, question, then.transpose()?));
             self.expect(TokenKind::Colon)?;
+            self.is_reachable &= known != Some(true);
             last = self.binary(1)?;
         }
+        self.is_reachable = is_reachable;
         // Only a chain of scalar conditions is lowered flat.
-        if arms.iter().filter(|(condition, ..)| self.ty(*condition).count() > 1).count()
+        if arms.iter().filter(|(condition, _, then)| self.ty(*condition).count() > 1 || then.is_none()).count()
             > crate::limits::NESTING as usize
         {
             self.too_deep()?;
         }
-        arms.into_iter()
-            .try_rfold(last, |otherwise, (condition, span, then)| self.choice(condition, then, otherwise, span))
+        arms.into_iter().try_rfold(last, |otherwise, (condition, question, then)| {
+            let forms = [condition, then.unwrap_or(condition), otherwise].map(|operand| self.form(operand));
+            let is_idle = forms[1].has(Form::IDLE) && forms[2].has(Form::IDLE);
+            let form = Form::new(Shape::Other).with(Form::IDLE, is_idle);
+            let form = forms.into_iter().fold(form, |form, operand| form.inherit(Form::HAS_VARIABLE, operand));
+            let chosen = match then {
+                Some(then) => self.choice(condition, then, otherwise, question.span)?,
+                None => self.sharing([condition], |checker, [condition]| {
+                    let (condition, then) = (checker.again(condition), checker.again(condition));
+                    checker.choice(condition, then, otherwise, question.span)
+                })?,
+            };
+            Ok(self.written(chosen, question, form))
+        })
     }
 
     // binary = unary { operator unary }
     fn binary(&mut self, weakest: u8) -> Checked<ExprId> {
         let mut left = self.unary()?;
         while self.peek().precedence() >= weakest {
-            let operator = self.advance();
-            let right = self.binary(operator.kind.precedence() + 1)?;
-            left = self.operate(operator.kind, left, right, operator.span)?;
+            let (first, operator) = (self.value(left)?, self.advance());
+            let right = match operator.kind {
+                TokenKind::AmpAmp | TokenKind::PipePipe => {
+                    let is_decided = self.known_truth(first) == Some(operator.kind == TokenKind::PipePipe);
+                    self.aside(is_decided, |checker| checker.binary(operator.kind.precedence() + 1))?
+                }
+                _ => self.binary(operator.kind.precedence() + 1)?,
+            };
+            let right = self.value(right)?;
+            let operands = (self.unit.exprs[first], self.unit.exprs[right]);
+            let result = self.operate(operator.kind, first, right, operator.span)?;
+            let form = self.inspect_infix(operator, &operands.0, &operands.1);
+            left = self.written(result, operator, form);
         }
         Ok(left)
     }
@@ -96,37 +149,54 @@ impl Checker<'_> {
         let base = Some(self.ty(expr)).filter(|ty| ty.is_integer())?.base();
         let expr = self.value(expr).ok()?;
         let bits = self.unit.constant(expr).or_else(|| Some(self.unit.components(expr, 0)?[0]))?;
-        Some(if base.is_signed() { base.scalar().signed(bits).into() } else { bits.into() })
+        Some(base.value(bits))
     }
 
     // unary = ( "+" | "-" | "~" | "!" | "*" | "&" | "++" | "--" ) unary | cast | primary postfix
     fn unary(&mut self) -> Checked<ExprId> {
         use TokenKind::*;
-        let token = self.token();
-        match token.kind {
-            Plus | Minus | Tilde | Bang | Star | Amp | PlusPlus | MinusMinus => {
-                self.at += 1;
-                let operand = self.nested(Self::unary)?;
-                let span = self.since(token.span);
-                match token.kind {
-                    Star => self.dereference(operand, span),
-                    Amp => self.address(operand, span),
-                    PlusPlus | MinusMinus => self.increment(token.kind, operand, false, span),
-                    operator => self.prefix(operator, operand, span),
-                }
-            }
+        let start = self.at;
+        match self.peek() {
+            Plus | Minus | Tilde | Bang | Star | Amp | PlusPlus | MinusMinus => self.prefixed(),
             LeftParen if self.starts_type(1) => self.nested(Self::cast),
             _ => {
                 let primary = self.primary()?;
-                self.postfix(primary)
+                self.postfix(primary, start)
             }
         }
     }
 
+    fn prefixed(&mut self) -> Checked<ExprId> {
+        use TokenKind::*;
+        let (start, operator) = (self.at, self.advance());
+        if operator.kind == Amp {
+            self.last_address_operator = Some(start);
+        }
+        let operand = self.nested(Self::unary)?;
+        let (inner, span) = (self.form(operand), self.since(operator.span));
+        let result = match operator.kind {
+            Amp => self.address(operand, span)?,
+            Star => {
+                let object = self.dereference(operand, span)?;
+                self.inspect_dereference(start, object);
+                return Ok(self.written_idle(object, operator, Shape::Prefix(Star)));
+            }
+            PlusPlus | MinusMinus => {
+                let result = self.increment(operator.kind, operand, false, span)?;
+                return Ok(self.written_change(result, operator));
+            }
+            _ => self.prefix(operator.kind, operand, span)?,
+        };
+        let is_number = operator.kind == Minus && matches!(inner.shape, Shape::Decimal | Shape::BitPattern);
+        let form = Form::new(if is_number { Shape::NegatedNumber } else { Shape::Prefix(operator.kind) });
+        let form = form.with(Form::BOOLEAN, operator.kind == Bang).with(Form::ENDS_IN_TRUTH, inner.has(Form::BOOLEAN));
+        Ok(self.written(result, operator, form.with(Form::IDLE, true).inherit(Form::HAS_VARIABLE, inner)))
+    }
+
     // cast = "(" type-name ")" ( unary | braces postfix | "(" arguments ")" postfix )
     fn cast(&mut self) -> Checked<ExprId> {
-        let start = self.token().span;
-        let ty = self.parenthesised(Self::type_name)?;
+        let (first, open) = (self.at, self.token());
+        let (start, ty) = (open.span, self.parenthesised(Self::type_name)?);
         let literal = if self.peek() == TokenKind::LeftBrace {
             self.compound_literal(ty, self.since(start))?
         } else if ty.count() > 1
@@ -144,9 +214,33 @@ impl Checker<'_> {
             }
         } else {
             let operand = self.unary()?;
-            return self.cast_to(operand, ty.plain(), self.since(start));
+            let (operand, span) = (self.value(operand)?, self.since(start));
+            let form = Form::new(Shape::Other).with(Form::IDLE, true).inherit(Form::HAS_VARIABLE, self.form(operand));
+            self.inspect_cast(operand, ty, span);
+            let result = match self.unit.types.record(ty) {
+                Some(_) if self.ty(operand) != ty.plain() => self.cast_to_union(operand, ty.plain(), span)?,
+                _ if ty.flavour() == Some(Flavour::GccVector) => self.reinterpret(operand, ty.plain(), span)?,
+                _ => self.cast_to(operand, ty.plain(), span)?,
+            };
+            // What was an enumerator is now a plain number.
+            self.unit.exprs[result].ty = self.ty(result);
+            return Ok(self.written(result, open, form));
         };
-        self.postfix(literal)
+        let literal = self.written_idle(literal, open, Shape::Other);
+        self.postfix(literal, first)
+    }
+
+    /// GCC's cast of a value to a union that has a member of its type.
+    fn cast_to_union(&mut self, value: ExprId, ty: Ty, span: Span) -> Checked<ExprId> {
+        let types = &self.unit.types;
+        let union = types.record(ty).map(|record| &types.records[record]).filter(|record| record.is_union);
+        let has_member = union.is_some_and(|union| union.fields.iter().any(|field| field.ty.plain() == self.ty(value)));
+        if !has_member || self.function.is_none() {
+            return self.cast_to(value, ty, span);
+        }
+        let local = self.new_local(Symbol::default(), ty, types.align(ty), span);
+        let statement = self.define_local(local, vec![(0, value)]);
+        Ok(self.node(ExprKind::Literal(local, statement), ty, span))
     }
 
     fn compound_literal(&mut self, ty: Ty, span: Span) -> Checked<ExprId> {
@@ -181,7 +275,9 @@ impl Checker<'_> {
     }
 
     // postfix = { "[" expression "]" | "." name | "->" name | "++" | "--" }
-    fn postfix(&mut self, mut expr: ExprId) -> Checked<ExprId> {
+    /// `expr` starts at the token `first`.
+    #[inline]
+    fn postfix(&mut self, mut expr: ExprId, first: usize) -> Checked<ExprId> {
         use TokenKind::*;
         let depth = self.depth;
         while matches!(self.peek(), LeftBracket | Dot | Arrow | PlusPlus | MinusMinus | LeftParen) {
@@ -189,19 +285,28 @@ impl Checker<'_> {
             let (start, operator) = (self.span(expr), self.advance());
             expr = match operator.kind {
                 LeftBracket => {
+                    let address_operator = self.last_address_operator;
                     let index = self.expression()?;
+                    let index = self.value(index)?;
                     self.expect(RightBracket)?;
-                    self.index(expr, index, self.since(start))?
+                    self.last_address_operator = address_operator;
+                    self.inspect_index(first, expr, index);
+                    let element = self.index(expr, index, self.since(start))?;
+                    self.written_idle(element, self.tokens[first], Shape::Other)
                 }
                 Dot | Arrow => {
                     let name = self.expect(Identifier)?;
                     let object = if operator.kind == Arrow { self.dereference(expr, start)? } else { expr };
-                    self.member(object, name, start.to(name.span))?
+                    let member = self.member(object, name, start.to(name.span))?;
+                    self.written_idle(member, name, Shape::Member)
                 }
                 LeftParen => {
                     return self.fail(start, format!("a value of type {} cannot be called", self.show(self.ty(expr))));
                 }
-                _ => self.increment(operator.kind, expr, true, self.since(start))?,
+                _ => {
+                    let result = self.increment(operator.kind, expr, true, self.since(start))?;
+                    self.written_change(result, operator)
+                }
             };
         }
         self.depth = depth;
@@ -226,19 +331,18 @@ impl Checker<'_> {
                     self.at += 3;
                     return self.call(inner);
                 }
-                self.parenthesised(if inner.kind == TokenKind::LeftBrace {
-                    Self::statement_expression
-                } else {
-                    Self::expression
-                })
+                if inner.kind == TokenKind::LeftBrace {
+                    return self.parenthesised(Self::statement_expression);
+                }
+                let expr = self.parenthesised(Self::expression)?;
+                self.unit.exprs[expr].form = self.form(expr).with(Form::PARENTHESISED, true);
+                Ok(expr)
             }
-            TokenKind::Character => match literal::character(self.advance().text(self.sources)) {
-                Ok(value) => Ok(self.constant(value as u64, Ty::INT, token.span)),
-                Err(message) => self.fail(token.span, message),
-            },
+            TokenKind::Character => self.character(),
             TokenKind::String => {
                 let bytes = self.string_bytes()?;
-                self.string(bytes, self.since(token.span))
+                let string = self.string(bytes, self.since(token.span))?;
+                Ok(self.written_idle(string, token, Shape::String))
             }
             _ => self.expected("an expression"),
         }
@@ -247,33 +351,37 @@ impl Checker<'_> {
     fn name(&mut self, token: Token) -> Checked<ExprId> {
         let (entity, span) = (self.scopes.entity(token.symbol), token.span);
         self.at += 1;
+        let (expr, shape) = match entity {
+            Entity::Local(local) => {
+                self.unit.locals[local].is_used = true;
+                (self.node(ExprKind::Local(local), self.unit.locals[local].ty, span), Shape::Variable)
+            }
+            Entity::Global(global) => {
+                (self.node(ExprKind::Global(global), self.unit.globals[global].ty, span), Shape::Variable)
+            }
+            Entity::Enumerator(value, ty) => (self.constant(value, ty, span), Shape::Enumerator),
+            Entity::Keyword(Keyword::Truth(truth)) => (self.constant(truth.into(), Ty::BOOL, span), Shape::Other),
+            _ => return self.rarer_name(token, entity),
+        };
+        Ok(self.written_idle(expr, token, shape))
+    }
+
+    /// An expression that starts with a name which is not a value.
+    fn rarer_name(&mut self, token: Token, entity: Entity) -> Checked<ExprId> {
+        let span = token.span;
         match entity {
-            Entity::Local(local) => Ok(self.node(ExprKind::Local(local), self.unit.locals[local].ty, span)),
-            Entity::Global(global) => Ok(self.node(ExprKind::Global(global), self.unit.globals[global].ty, span)),
-            Entity::Enumerator(value, base) => Ok(self.constant(value, Ty::of(base, 1), span)),
             Entity::None | Entity::Function(_) if self.peek() == TokenKind::LeftParen => self.call(token),
             Entity::None => self.undeclared(token, "name"),
             Entity::Function(_) => {
                 self.fail(span, "a function can only be called: OpenCL C has no pointers to functions")
             }
-            Entity::Keyword(Keyword::Truth(truth)) => Ok(self.constant(truth.into(), Ty::BOOL, span)),
             Entity::Keyword(Keyword::Extension) => self.nested(Self::unary),
             Entity::Keyword(Keyword::Offsetof) => self.parenthesised(Self::offset_of),
-            Entity::Keyword(Keyword::FunctionName) => {
-                let name = self
-                    .function
-                    .as_ref()
-                    .map_or("", |context| self.sources.text(self.unit.functions[context.id].name));
-                self.string(name.into(), span)
-            }
+            Entity::Keyword(Keyword::Generic) => self.parenthesised(Self::generic_selection),
+            Entity::Keyword(Keyword::FunctionName) => self.function_name(span),
+            Entity::Keyword(Keyword::Unsupported(what)) => self.fail(span, what.message()),
             Entity::Keyword(keyword @ (Keyword::Sizeof | Keyword::Alignof | Keyword::VecStep)) => {
-                let (ty, span) = (self.nested(Self::measured_type)?, self.since(span));
-                let size = if ty.plain() == Ty::VOID { 1 } else { self.complete_size(ty, span)? };
-                Ok(match keyword {
-                    Keyword::Sizeof => self.constant(size.into(), Ty::ULONG, span),
-                    Keyword::Alignof => self.constant(self.unit.types.align(ty).into(), Ty::ULONG, span),
-                    _ => self.constant(ty.count().next_power_of_two().into(), Ty::INT, span),
-                })
+                self.measure(token, keyword)
             }
             Entity::Typedef(ty, _) if ty.count() > 1 && self.peek() == TokenKind::LeftParen => {
                 let help = format!("a vector is written `({})(...)`", token.text(self.sources));
@@ -286,18 +394,80 @@ impl Checker<'_> {
         }
     }
 
-    /// The type of the operand of `sizeof`, which is not evaluated.
-    fn measured_type(&mut self) -> Checked<Ty> {
+    pub(super) fn function_name(&mut self, span: Span) -> Checked<ExprId> {
+        let name = self.function.as_ref().map(|context| self.unit.functions[context.id].name);
+        self.string(self.sources.text(name.unwrap_or_default()).into(), span)
+    }
+
+    /// `sizeof`, `_Alignof` or `vec_step`.
+    fn measure(&mut self, token: Token, keyword: Keyword) -> Checked<ExprId> {
+        let (ty, align, operand) = self.aside(true, |checker| checker.nested(Self::measured))?;
+        let span = self.since(token.span);
+        let size = if ty.plain() == Ty::VOID { 1 } else { self.complete_size(ty, span)? };
+        let (value, result, shape) = match keyword {
+            Keyword::Sizeof => {
+                operand.into_iter().for_each(|operand| self.inspect_measured(operand));
+                self.last_measured = [self.last_measured[1], Some((ty, operand.is_some()))];
+                (size, Ty::ULONG, Shape::Sizeof)
+            }
+            Keyword::Alignof => (align, Ty::ULONG, Shape::Other),
+            _ => (ty.count().next_power_of_two().into(), Ty::INT, Shape::Other),
+        };
+        let constant = self.constant(value.into(), result, span);
+        Ok(self.written_idle(constant, token, shape))
+    }
+
+    /// The type and alignment of the operand of `sizeof`, and the operand if it is an expression.
+    fn measured(&mut self) -> Checked<(Ty, u32, Option<ExprId>)> {
         let start = self.at;
         if self.peek() == TokenKind::LeftParen && self.starts_type(1) {
             self.skip_parentheses()?;
             let is_literal = matches!(self.peek(), TokenKind::LeftBrace | TokenKind::LeftParen);
             self.at = start;
             if !is_literal {
-                return self.parenthesised(Self::type_name);
+                return self.parenthesised(Self::aligned_type_name).map(|(ty, align)| (ty, align, None));
             }
         }
-        self.unary().map(|operand| self.ty(operand))
+        let operand = self.unary()?;
+        let natural = self.unit.types.align(self.ty(operand));
+        let align = match self.unit.exprs[operand].kind {
+            ExprKind::Local(local) => self.unit.locals[local].align,
+            ExprKind::Global(global) => self.unit.globals[global].align,
+            ExprKind::Member(record, _) => natural.min(self.unit.types.align(self.ty(record))),
+            _ => natural,
+        };
+        Ok((self.ty(operand), align, Some(operand)))
+    }
+
+    // generic-selection = assignment "," ( type-name | "default" ) ":" assignment { "," ... }
+    fn generic_selection(&mut self) -> Checked<ExprId> {
+        let control = self.aside(true, Self::assignment)?;
+        let control = self.value(control)?;
+        // Each choice that fits, after how well it does.
+        let mut choices = Vec::new();
+        while self.eat(TokenKind::Comma) {
+            let start = self.at;
+            let ty = if self.eat_keyword(Keyword::Default) { None } else { Some(self.type_name()?) };
+            // `long long` is `long` here, and `signed char` is `char`. A list may name both, and means the second.
+            let words = self.tokens[start..self.at].iter().map(|token| token.text(self.sources));
+            let is_alias = words.filter(|word| matches!(*word, "long" | "signed" | "char")).count() > 1;
+            let rank = match ty {
+                Some(ty) if ty.plain() == self.ty(control) && ty.qualifiers() == Qualifiers::NONE => {
+                    Some(u8::from(is_alias))
+                }
+                Some(_) => None,
+                None => Some(2),
+            };
+            self.expect(TokenKind::Colon)?;
+            // Whether the default is chosen is not known yet.
+            let value = self.aside(rank.is_none_or(|rank| rank > 0), Self::assignment)?;
+            choices.extend(rank.map(|rank| (rank, value)));
+        }
+        match choices.into_iter().min() {
+            Some((_, chosen)) => Ok(chosen),
+            None => self
+                .fail(self.span(control), format!("this `_Generic` has no choice for {}", self.show(self.ty(control)))),
+        }
     }
 
     /// The operand of `typeof`. An object's address space is not part of the result.
@@ -306,7 +476,7 @@ impl Checker<'_> {
             if checker.starts_type(0) {
                 return checker.type_name();
             }
-            let operand = checker.expression()?;
+            let operand = checker.aside(true, Self::expression)?;
             let ty = checker.unit.exprs[operand].ty;
             Ok([Qualifiers::CONST, Qualifiers::VOLATILE].into_iter().filter(|&q| ty.has(q)).fold(ty.plain(), Ty::with))
         })
@@ -320,66 +490,8 @@ impl Checker<'_> {
         let null = self.constant(0, pointer, span);
         let object = self.dereference(null, span)?;
         let member = self.member(object, name, span)?;
-        let member = self.postfix(member)?;
+        let member = self.aside(true, |checker| checker.postfix(member, checker.at))?;
         let address = self.address(member, span)?;
         self.cast_to(address, Ty::ULONG, span)
-    }
-
-    fn number(&mut self) -> Checked<ExprId> {
-        let token = self.advance();
-        let (number, suffix) = match literal::number(token.text(self.sources)) {
-            Ok(parts) => parts,
-            Err(message) => return self.fail(token.span, message),
-        };
-        let (bits, base) = match (number, suffix) {
-            (Number::Float { double, .. }, "") if !self.options.single_precision_constants => {
-                (double.to_bits(), Base::Double)
-            }
-            (Number::Float { double, .. }, "l" | "L") => (double.to_bits(), Base::Double),
-            (Number::Float { single, .. }, "" | "f" | "F") => (single.to_bits().into(), Base::Float),
-            (Number::Integer { value, decimal }, _)
-                if matches!(suffix.trim_matches(['u', 'U']), "" | "l" | "L" | "ll" | "LL") =>
-            {
-                let (unsigned, long) = (suffix.contains(['u', 'U']), suffix.contains(['l', 'L']));
-                let base = match value {
-                    ..=0x7fff_ffff if !unsigned && !long => Base::Int,
-                    ..=0xffff_ffff if !long && (unsigned || !decimal) => Base::UInt,
-                    ..=0x7fff_ffff_ffff_ffff if !unsigned => Base::Long,
-                    _ => Base::ULong,
-                };
-                (value, base)
-            }
-            (Number::Float { .. }, "h" | "H") => {
-                (self.refuse_half(Ty::of(Base::Half, 1), token.span).map(|()| 0)?, Base::Half)
-            }
-            _ => return self.fail(token.span, format!("this number cannot end in `{suffix}`")),
-        };
-        Ok(self.constant(bits, Ty::of(base, 1), token.span))
-    }
-
-    /// The bytes of adjacent string tokens, without a closing zero.
-    pub(super) fn string_bytes(&mut self) -> Checked<Vec<u8>> {
-        let mut bytes = Vec::new();
-        loop {
-            let token = self.expect(TokenKind::String)?;
-            match literal::bytes(token.text(self.sources)) {
-                Ok(part) => bytes.extend(part),
-                Err(message) => return self.fail(token.span, message),
-            }
-            self.check_size(bytes.len() as u128, token.span)?;
-            if self.peek() != TokenKind::String {
-                return Ok(bytes);
-            }
-        }
-    }
-
-    fn string(&mut self, bytes: Vec<u8>, span: Span) -> Checked<ExprId> {
-        let ty =
-            self.array_of(Ty::CHAR.with(Qualifiers::in_space(Space::Constant)), Some(bytes.len() as i128 + 1), span)?;
-        let global = *self.strings.entry(bytes).or_insert_with_key(|bytes| {
-            let data = Some(Data { bytes: bytes.clone(), ..Data::default() });
-            self.unit.globals.push(Global { name: Symbol::default(), ty, align: 1, span, is_external: false, data })
-        });
-        Ok(self.node(ExprKind::Global(global), ty, span))
     }
 }

@@ -3,9 +3,11 @@
 use super::declarator::Declarator;
 use super::names::{Entity, Storage};
 use super::specifier::Specifiers;
+use super::warn::Exits;
 use super::{Checked, Checker};
-use crate::ast::{Body, Function, FunctionId, Jumps, LabelId, Parameter};
+use crate::ast::{Advice, Body, Expr, Function, FunctionId, Jumps, LabelId, LocalId, Parameter};
 use crate::types::{Base, Kind, Ty};
+use crate::warnings::{RETURN_TYPE, UNUSED_VARIABLE};
 use abreast_ir::{Inlining, Space};
 use abreast_source::{Diagnostic, Span, Symbol, TokenKind};
 use rustc_hash::FxHashMap;
@@ -22,6 +24,9 @@ pub(super) struct Context {
     pub(super) labels: Vec<Label>,
     /// A statement expression that `break` or `continue` leaves.
     pub(super) left_expression: Option<Span>,
+    pub(super) exits: Exits,
+    /// The `else` of the statement just read, if that ends in an `if` which has one.
+    pub(super) trailing_else: Option<Span>,
 }
 
 pub(super) struct Switch {
@@ -29,6 +34,10 @@ pub(super) struct Switch {
     /// The scope level of its body.
     pub(super) level: u32,
     pub(super) cases: FxHashMap<Option<u64>, Span>,
+    /// The selector before its promotion.
+    pub(super) selector: Expr,
+    pub(super) is_reachable: bool,
+    pub(super) has_only_enumerators: bool,
 }
 
 pub(super) struct Label {
@@ -78,6 +87,7 @@ impl Checker<'_> {
                 is_inline: false,
                 is_overloadable: attributes.overloadable,
                 inlining: Inlining::Default,
+                advice: Advice::default(),
                 required_local_size: None,
                 attributes: Vec::new(),
                 overloads: latest,
@@ -97,6 +107,7 @@ impl Checker<'_> {
         function.is_kernel |= specifiers.is_kernel;
         function.is_static |= specifiers.storage == Some(Storage::Static);
         function.is_inline |= specifiers.is_inline;
+        function.advice |= attributes.advice;
         function.required_local_size = attributes.required_local_size.or(function.required_local_size);
         if attributes.inlining != Inlining::Default {
             function.inlining = attributes.inlining;
@@ -154,9 +165,10 @@ impl Checker<'_> {
     fn function_body(&mut self, id: FunctionId) -> Checked<Body> {
         let first_local = self.unit.locals.len() as u32;
         for index in 0..self.unit.functions[id].parameters.len() {
-            let Parameter { name, ty, span, .. } = self.unit.functions[id].parameters[index];
+            let Parameter { name, ty, span, has_decayed, .. } = self.unit.functions[id].parameters[index];
             self.complete_size(ty, span)?;
             let local = self.new_local(name, ty, self.unit.types.align(ty), span);
+            self.unit.locals[local].has_decayed = has_decayed;
             if name != Symbol::default() {
                 self.declare(name, Entity::Local(local), span)?;
             }
@@ -173,6 +185,8 @@ impl Checker<'_> {
             label_ids: FxHashMap::default(),
             labels: Vec::new(),
             left_expression: None,
+            exits: Exits::default(),
+            trailing_else: None,
         });
         let errors = self.diagnostics.error_count();
         let statement = self.block_in_this_scope()?;
@@ -188,7 +202,26 @@ impl Checker<'_> {
             return self
                 .fail(span, "in a function with `goto`, `break` and `continue` cannot leave a statement expression");
         }
-        Ok(Body { statement, locals: first_local..self.unit.locals.len() as u32, labels: labels.len() as u32 })
+        let locals = first_local..self.unit.locals.len() as u32;
+        // What a faulty statement did is not known.
+        if self.diagnostics.error_count() == errors {
+            self.inspect_function(result, locals.clone());
+        }
+        Ok(Body { statement, locals, labels: labels.len() as u32 })
+    }
+
+    /// Looks over the function whose closing brace was just read.
+    fn inspect_function(&mut self, result: Ty, locals: std::ops::Range<u32>) {
+        let close = self.tokens[self.at - 1].span;
+        if result != Ty::VOID && self.is_reachable {
+            self.warn(RETURN_TYPE, close, format!("this function can end without returning {}", self.show(result)));
+        }
+        for id in locals {
+            let local = &self.unit.locals[LocalId(id)];
+            if !local.is_used && self.diagnostics.is_enabled(self.sources, UNUSED_VARIABLE, local.span) {
+                self.warn(UNUSED_VARIABLE, local.span, format!("{} is never used", self.quote(local.name)));
+            }
+        }
     }
 
     pub(super) fn context(&mut self) -> &mut Context {

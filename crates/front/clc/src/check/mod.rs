@@ -2,14 +2,18 @@
 //!
 //! Any error abandons its statement or declaration, which is then skipped, so no node ever has an invalid type.
 
+mod assembly;
 mod attribute;
 mod call;
+mod clang;
 mod convert;
 mod declaration;
 mod declarator;
+mod enumeration;
 mod expression;
 mod function;
 mod initializer;
+mod literal;
 mod names;
 mod operator;
 mod place;
@@ -17,9 +21,13 @@ mod pragma;
 mod record;
 mod specifier;
 mod statement;
+mod warn;
+
+pub(crate) use clang::has;
 
 use crate::ast::{Expr, ExprId, ExprKind, GlobalId, List, Unit};
 use crate::builtins::Signature;
+use crate::form::Form;
 use crate::types::{RecordId, Ty};
 use crate::{Options, limits};
 use abreast_source::{Diagnostic, Diagnostics, Sources, Span, Symbol, Token, TokenKind};
@@ -57,6 +65,12 @@ pub(crate) fn translation_unit(
         strings: FxHashMap::default(),
         signatures: FxHashMap::default(),
         excused: FxHashSet::default(),
+        enums: Vec::new(),
+        is_reachable: true,
+        is_in_braces: false,
+        changes: 0,
+        last_address_operator: None,
+        last_measured: [None; 2],
     };
     checker.unit.exprs.items.reserve(checker.tokens.len());
     checker.declare_language();
@@ -94,9 +108,22 @@ struct Checker<'a> {
     signatures: FxHashMap<Symbol, Rc<[Signature]>>,
     /// Names that an earlier error may have kept from being declared.
     excused: FxHashSet<Symbol>,
+    enums: Vec<enumeration::Enumeration>,
+
+    // The rest serves only the warnings.
+    /// Whether control may get to the next token.
+    is_reachable: bool,
+    /// Whether the next token is in the braces of an initializer.
+    is_in_braces: bool,
+    /// How many assignments and increments of variables have been read.
+    changes: usize,
+    /// The index of the last unary `&`.
+    last_address_operator: Option<usize>,
+    /// The operands of the last two `sizeof`s, and whether each is an expression.
+    last_measured: [Option<(Ty, bool)>; 2],
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     #[inline]
     fn token(&self) -> Token {
         self.tokens[self.at]
@@ -283,7 +310,12 @@ impl Checker<'_> {
 
     #[inline]
     fn node(&mut self, kind: ExprKind, ty: Ty, span: Span) -> ExprId {
-        self.unit.exprs.push(Expr { kind, ty, span })
+        self.unit.exprs.push(Expr { kind, ty, span, form: Form::default() })
+    }
+
+    /// The next token's text.
+    fn text(&self) -> &'a str {
+        self.token().text(self.sources)
     }
 
     fn list(&mut self, exprs: &[ExprId]) -> List {

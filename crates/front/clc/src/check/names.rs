@@ -4,6 +4,7 @@ use super::{Checked, Checker, Reported};
 use crate::Version;
 use crate::ast::{FunctionId, GlobalId, LocalId};
 use crate::types::{Base, COUNTS, IMAGE_NAMES, Kind, Qualifiers, Ty};
+use crate::warnings::TYPEDEF_REDEFINITION;
 use abreast_ir::{ImageAccess, Space};
 use abreast_source::{Diagnostic, Span, Symbol, Token};
 
@@ -39,6 +40,10 @@ pub(super) enum Keyword {
     Storage(Storage),
     Kernel,
     Inline,
+    Noreturn,
+    /// `_Nonnull` and its kin, which change nothing.
+    Nullability,
+    AutoType,
     Struct,
     Union,
     Enum,
@@ -64,14 +69,38 @@ pub(super) enum Keyword {
     Alignof,
     VecStep,
     Offsetof,
+    Generic,
+    /// A word of clang's for what is not supported, and the name of that.
+    Unsupported(Unsupported),
     FunctionName,
     Truth(bool),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unsupported {
+    Complex,
+    WideInteger,
+    LocalLabel,
+}
+
+impl Unsupported {
+    pub(super) fn message(self) -> &'static str {
+        match self {
+            Unsupported::Complex => "complex types are not supported; use a vector of two",
+            Unsupported::WideInteger => "integers have 8, 16, 32 or 64 bits",
+            Unsupported::LocalLabel => "local labels are not supported",
+        }
+    }
+}
+
+pub(super) fn is_keyword(name: &str) -> bool {
+    KEYWORDS.iter().any(|(names, _)| names.contains(&name))
 }
 
 const KEYWORDS: &[(&[&str], Keyword)] = {
     use Keyword::*;
     &[
-        (&["signed", "__signed__"], Type(TypeWord::Signed)),
+        (&["signed", "__signed", "__signed__"], Type(TypeWord::Signed)),
         (&["unsigned"], Type(TypeWord::Unsigned)),
         (&["short"], Type(TypeWord::Short)),
         (&["long"], Type(TypeWord::Long)),
@@ -97,6 +126,13 @@ const KEYWORDS: &[(&[&str], Keyword)] = {
         (&["auto", "register"], Storage(self::Storage::Automatic)),
         (&["kernel", "__kernel"], Kernel),
         (&["inline", "__inline", "__inline__"], Inline),
+        (&["_Noreturn"], Noreturn),
+        (&["_Nonnull", "_Nullable", "_Null_unspecified"], Nullability),
+        (&["__auto_type"], AutoType),
+        (&["_Generic"], Generic),
+        (&["_Complex", "__complex__", "__real__", "__imag__"], Unsupported(self::Unsupported::Complex)),
+        (&["_BitInt", "_ExtInt", "__int128"], Unsupported(self::Unsupported::WideInteger)),
+        (&["__label__"], Unsupported(self::Unsupported::LocalLabel)),
         (&["struct"], Struct),
         (&["union"], Union),
         (&["enum"], Enum),
@@ -122,13 +158,15 @@ const KEYWORDS: &[(&[&str], Keyword)] = {
         (&["_Alignof", "__alignof", "__alignof__"], Alignof),
         (&["vec_step"], VecStep),
         (&["__builtin_offsetof"], Offsetof),
-        (&["__func__", "__FUNCTION__"], FunctionName),
+        (&["__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"], FunctionName),
         (&["true"], Truth(true)),
         (&["false"], Truth(false)),
     ]
 };
 
-const TYPEDEFS: [(&str, Ty); 7] = [
+const TYPEDEFS: [(&str, Ty); 9] = [
+    ("_Float16", Ty::of(Base::Half, 1)),
+    ("__fp16", Ty::of(Base::Half, 1)),
     ("size_t", Ty::ULONG),
     ("ptrdiff_t", Ty::LONG),
     ("intptr_t", Ty::LONG),
@@ -164,7 +202,7 @@ pub(super) enum Entity {
     Global(GlobalId),
     /// The latest of its overloads.
     Function(FunctionId),
-    Enumerator(u64, Base),
+    Enumerator(u64, Ty),
     /// In the name space of tags.
     Tag(Ty),
 }
@@ -263,10 +301,20 @@ impl Checker<'_> {
         let repeats = match (old.entity, entity) {
             (Entity::Function(_), Entity::Function(_)) => true,
             (Entity::Enumerator(..), _) => false,
+            (Entity::Typedef(a, m), Entity::Typedef(b, n)) => {
+                (a.plain(), a.qualifiers(), m) == (b.plain(), b.qualifiers(), n)
+            }
             _ => old.entity == entity,
         };
         if old.level == self.scopes.level && !repeats {
             return self.redefinition(name, span, old.span);
+        }
+        if old.level == self.scopes.level && matches!(entity, Entity::Typedef(..)) {
+            self.warn(
+                TYPEDEF_REDEFINITION,
+                span,
+                format!("the typedef {} is repeated, which needs C11", self.quote(name)),
+            );
         }
         self.scopes.bind(name, entity, span);
         Ok(())

@@ -4,6 +4,7 @@ use super::{Checked, Checker};
 use crate::ast::{ExprId, ExprKind};
 use crate::builtins::Builtin;
 use crate::types::{Base, Kind, Ty};
+use crate::warnings::{CONDITIONAL_MISMATCH, POINTER_MISMATCH};
 use abreast_ir::{Binary, Compare, Unary, evaluate};
 use abreast_source::{Span, TokenKind};
 
@@ -50,7 +51,7 @@ fn comparison(operator: TokenKind, base: Base) -> Option<(Compare, bool)> {
 }
 
 /// The type in which two numbers or vectors meet.
-fn common_type(left: Ty, right: Ty) -> Option<Ty> {
+pub(super) fn common_type(left: Ty, right: Ty) -> Option<Ty> {
     match (left.numbers()?, right.numbers()?) {
         ((a, 1), (b, 1)) => Some(Ty::of(a.max(b).promoted(), 1)),
         ((scalar, 1), (base, count)) | ((base, count), (scalar, 1)) => {
@@ -61,14 +62,14 @@ fn common_type(left: Ty, right: Ty) -> Option<Ty> {
 }
 
 impl Checker<'_> {
-    fn unary_node(&mut self, op: Unary, operand: ExprId, span: Span) -> ExprId {
+    pub(super) fn unary_node(&mut self, op: Unary, operand: ExprId, span: Span) -> ExprId {
         let ty = self.ty(operand);
         let folded =
             self.unit.constant(operand).map(|bits| ExprKind::Constant(evaluate::unary(op, ty.base().scalar(), bits)));
         self.node(folded.unwrap_or(ExprKind::Unary(op, operand)), ty, span)
     }
 
-    fn binary_node(&mut self, op: Binary, left: ExprId, right: ExprId, span: Span) -> ExprId {
+    pub(super) fn binary_node(&mut self, op: Binary, left: ExprId, right: ExprId, span: Span) -> ExprId {
         let ty = self.ty(left);
         let is_product =
             |expr: ExprId| matches!(self.unit.exprs[expr].kind, ExprKind::Binary(Binary::FloatMultiply, ..));
@@ -143,6 +144,11 @@ impl Checker<'_> {
             }
             TokenKind::ShiftLeft | TokenKind::ShiftRight => self.shift(operator, left, right, span),
             _ => common_type(left_type, right_type).and_then(|ty| {
+                if ty.base().is_float() {
+                    [left, right]
+                        .into_iter()
+                        .for_each(|operand| self.inspect_conversion(&{ self.unit.exprs[operand] }, ty));
+                }
                 let (left, right) = (self.convert(left, ty), self.convert(right, ty));
                 if let Some((op, swapped)) = comparison(operator, ty.base()) {
                     let truth = self.compare(op, swapped, left, right, span);
@@ -285,11 +291,14 @@ impl Checker<'_> {
         }
         let condition = self.truth(condition)?;
         let types = &mut self.unit.types;
+        let mut mismatch = None;
         let ty = match (types.pointee(a), types.pointee(b)) {
             (Some(x), Some(y)) if x.space() == y.space() => {
                 let pointee =
                     if x.plain() == y.plain() { x } else { Ty::VOID.with(x.qualifiers()) }.with(y.qualifiers());
                 let merged = types.pointer_to(pointee);
+                let is_distinct = x.plain() != y.plain() && x.plain() != Ty::VOID && y.plain() != Ty::VOID;
+                mismatch = is_distinct.then_some(POINTER_MISMATCH);
                 Some(if self.is_null(then) {
                     b
                 } else if self.is_null(otherwise) {
@@ -300,12 +309,19 @@ impl Checker<'_> {
             }
             (Some(_), _) if self.is_null(otherwise) => Some(a),
             (_, Some(_)) if self.is_null(then) => Some(b),
+            (Some(_), None) | (None, Some(_)) if a.is_integer() || b.is_integer() => {
+                mismatch = Some(CONDITIONAL_MISMATCH);
+                Some(if a.is_integer() { b } else { a })
+            }
             _ if a == Ty::VOID || b == Ty::VOID => Some(Ty::VOID),
             _ => common_type(a, b).or((a == b).then_some(a)),
         };
         let Some(ty) = ty else { return self.mismatch("`?:`", a, b, span) };
+        if let Some(warning) = mismatch {
+            self.warn(warning, span, format!("this chooses between {} and {}", self.show(a), self.show(b)));
+        }
         let (then, otherwise) = (self.promote(then), self.promote(otherwise));
-        let (then, otherwise) = (self.assign_to(then, ty)?, self.assign_to(otherwise, ty)?);
+        let (then, otherwise) = (self.cast_to(then, ty, span)?, self.cast_to(otherwise, ty, span)?);
         Ok(match self.unit.constant(condition) {
             Some(known) => self.as_temporary(if known != 0 { then } else { otherwise }, span),
             None => self.node(ExprKind::Conditional(condition, then, otherwise), ty, span),

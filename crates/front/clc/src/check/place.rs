@@ -4,7 +4,7 @@ use super::{Checked, Checker};
 use crate::ast::{Expr, ExprId, ExprKind, Swizzle};
 use crate::types::{Base, COUNTS, Kind, Qualifiers, Ty};
 use abreast_ir::Space;
-use abreast_source::{Span, Token, TokenKind};
+use abreast_source::{Span, Symbol, Token, TokenKind};
 
 /// The components that a name such as `xy`, `s0F` or `even` picks from a vector of `count`.
 fn components(name: &str, count: u8) -> Option<Vec<u8>> {
@@ -41,12 +41,12 @@ impl Checker<'_> {
 
     #[inline(never)]
     fn special_value(&mut self, expr: ExprId) -> Checked<ExprId> {
-        let Expr { kind, ty, span } = self.unit.exprs[expr];
+        let Expr { kind, ty, span, form } = self.unit.exprs[expr];
         let known = match (kind, self.unit.types.kind(ty)) {
             (_, Kind::Array(element, _)) => {
                 self.expose(expr);
                 let pointer = self.unit.types.pointer_to(element.with(ty.qualifiers()));
-                return Ok(self.node(ExprKind::Address(expr), pointer, span));
+                return Ok(self.unit.exprs.push(Expr { kind: ExprKind::Address(expr), ty: pointer, span, form }));
             }
             (_, Kind::Record(_)) => return self.complete_size(ty, span).map(|_| expr),
             (ExprKind::Local(local), _) => self.unit.locals[local].constant,
@@ -56,11 +56,12 @@ impl Checker<'_> {
             }
             _ => return self.refuse_half(ty, span).map(|()| expr),
         };
-        Ok(known.map_or(expr, |bits| self.constant(bits, ty.plain(), span)))
+        let constant = |bits| Expr { kind: ExprKind::Constant(bits), ty: ty.plain(), span, form };
+        Ok(known.map_or(expr, |bits| self.unit.exprs.push(constant(bits))))
     }
 
     /// The variable, dereference or temporary that `expr` is part of.
-    fn whole(&self, mut expr: ExprId) -> ExprKind {
+    pub(super) fn whole(&self, mut expr: ExprId) -> ExprKind {
         while let ExprKind::Member(inner, _) | ExprKind::Index(inner, _) | ExprKind::Swizzle(inner, _) =
             self.unit.exprs[expr].kind
         {
@@ -80,8 +81,40 @@ impl Checker<'_> {
         }
     }
 
+    /// Lets a value be used several times and evaluated once. Returns what evaluates it, which must come first, and what
+    /// to push for each later use.
+    pub(super) fn share(&mut self, value: ExprId) -> (ExprId, Expr) {
+        let expr @ Expr { ty, span, .. } = self.unit.exprs[value];
+        if self.function.is_none() || self.unit.evaluate_parts(&[(0, value)]).is_ok() {
+            return (value, expr);
+        }
+        let local = self.new_local(Symbol::default(), ty.plain(), self.unit.types.align(ty), span);
+        let statement = self.define_local(local, vec![(0, value)]);
+        let again = Expr { kind: ExprKind::Local(local), ty: ty.plain(), ..expr };
+        (self.node(ExprKind::Literal(local, statement), ty.plain(), span), again)
+    }
+
+    /// Evaluates `values` once, in order, and then what `build` makes of them.
+    pub(super) fn sharing<const N: usize>(
+        &mut self,
+        values: [ExprId; N],
+        build: impl FnOnce(&mut Self, [Expr; N]) -> Checked<ExprId>,
+    ) -> Checked<ExprId> {
+        let shared = values.map(|value| self.share(value));
+        let mut result = build(self, shared.map(|(_, again)| again))?;
+        for (&(first, _), _) in shared.iter().zip(values).rev().filter(|((first, _), value)| first != value) {
+            result = self.node(ExprKind::Comma(first, result), self.ty(result), self.span(result));
+        }
+        Ok(result)
+    }
+
+    /// A further use of a shared value.
+    pub(super) fn again(&mut self, shared: Expr) -> ExprId {
+        self.unit.exprs.push(shared)
+    }
+
     pub(super) fn check_assignable(&mut self, target: ExprId) -> Checked<()> {
-        let Expr { kind, ty, span } = self.unit.exprs[target];
+        let Expr { kind, ty, span, .. } = self.unit.exprs[target];
         let repeats = |swizzle: Swizzle| (1..ty.count()).any(|a| (0..a).any(|b| swizzle.get(a) == swizzle.get(b)));
         let reason = match (kind, self.unit.types.kind(ty)) {
             _ if !self.expose(target) => "it is a value, and not an object",
@@ -176,7 +209,7 @@ impl Checker<'_> {
         }
     }
 
-    fn swizzle(&mut self, vector: ExprId, indices: &[u8], span: Span) -> ExprId {
+    pub(super) fn swizzle(&mut self, vector: ExprId, indices: &[u8], span: Span) -> ExprId {
         let Expr { kind, ty, .. } = self.unit.exprs[vector];
         let kind = match kind {
             // The upper half of three components has one that does not exist; let it stand for the last that does.

@@ -2,6 +2,7 @@
 
 use super::{Checked, Checker};
 use crate::predefined::EXTENSIONS;
+use crate::warnings::IGNORED_PRAGMAS;
 use abreast_ir::Unroll;
 use abreast_source::{Span, Symbol, Token, TokenKind};
 
@@ -64,6 +65,8 @@ impl<'a> Checker<'a> {
 
     fn pragma(&mut self, before: usize) -> Checked<()> {
         match self.word() {
+            "GCC" if self.text() == "unroll" => self.pragma(before)?,
+            "clang" => self.clang_pragma(before)?,
             "nounroll" => self.pragmas.unroll = Some((before, Unroll::Never)),
             "unroll" if self.peek() == TokenKind::End => self.pragmas.unroll = Some((before, Unroll::Fully)),
             "unroll" => self.pragmas.unroll = Some((before, self.unroll_count()?)),
@@ -83,12 +86,31 @@ impl<'a> Checker<'a> {
                     let name = token.text(self.sources);
                     let enables = self.eat(TokenKind::Colon) && self.word() == "enable";
                     if enables && name != "all" && !EXTENSIONS.contains(&name) {
-                        self.diagnostics.warning(token.span, format!("the extension `{name}` is not supported"));
+                        self.warn(IGNORED_PRAGMAS, token.span, format!("the extension `{name}` is not supported"));
                     }
                 }
                 _ => {}
             },
             _ => {}
+        }
+        Ok(())
+    }
+
+    // clang-pragma = ( "loop" | "fp" ) { option "(" value ")" }
+    fn clang_pragma(&mut self, before: usize) -> Checked<()> {
+        let subject = self.word();
+        while self.peek() == TokenKind::Identifier && self.ahead(1).kind == TokenKind::LeftParen {
+            match (subject, self.word(), self.ahead(1).text(self.sources)) {
+                ("loop", "unroll_count", _) => {
+                    self.pragmas.unroll = Some((before, self.parenthesised(Self::unroll_count)?));
+                    continue;
+                }
+                ("loop", "unroll", "disable") => self.pragmas.unroll = Some((before, Unroll::Never)),
+                ("loop", "unroll", _) => self.pragmas.unroll = Some((before, Unroll::Fully)),
+                ("fp", "contract", setting) => self.pragmas.contract = setting != "off",
+                _ => {}
+            }
+            self.skip_parentheses()?;
         }
         Ok(())
     }
@@ -110,8 +132,13 @@ impl<'a> Checker<'a> {
             None => self.pragmas.pack = None,
         }
         while self.eat(TokenKind::Comma) || self.eat_name().is_some() {}
-        if self.peek() != TokenKind::RightParen && self.token().text(self.sources) != "0" {
-            self.pragmas.pack = Some(self.alignment()?);
+        if self.peek() != TokenKind::RightParen {
+            let span = self.token().span;
+            match u32::try_from(self.integer_constant()?) {
+                Ok(0) => self.pragmas.pack = None,
+                Ok(align) if align.is_power_of_two() => self.pragmas.pack = Some(align),
+                _ => self.warn(IGNORED_PRAGMAS, span, "this alignment is not a power of two, and is ignored"),
+            }
         }
         Ok(())
     }

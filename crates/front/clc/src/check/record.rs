@@ -1,10 +1,10 @@
-//! Structs, unions and enums: their tags, members and layout.
+//! Structs and unions: their tags, members and layout.
 
 use super::attribute::Attributes;
 use super::names::Entity;
 use super::{Checked, Checker};
 use crate::limits;
-use crate::types::{Base, Field, Kind, Record, RecordId, Ty};
+use crate::types::{Field, Kind, Record, RecordId, Ty};
 use abreast_source::{Span, Symbol, TokenKind};
 
 /// A member before its struct is laid out.
@@ -91,7 +91,10 @@ impl Checker<'_> {
                 let natural_align = if declarator.attributes.packed { 1 } else { declarator.type_align };
                 members.push(Member { name, ty, span, natural_align, least_align: declarator.attributes.align });
             }
-            if !self.eat(TokenKind::Comma) {
+            if self.peek() == TokenKind::RightBrace {
+                self.diagnostics.warning(span, "this member lacks its `;`");
+                return Ok(());
+            } else if !self.eat(TokenKind::Comma) {
                 return self.expect(TokenKind::Semicolon).map(drop);
             }
         }
@@ -158,49 +161,5 @@ impl Checker<'_> {
 
     pub(super) fn check_depth(&mut self, ty: Ty) -> Checked<Ty> {
         if self.unit.types.depth(ty) > limits::NESTING { self.too_deep().map(|()| ty) } else { Ok(ty) }
-    }
-
-    // enumeration = attributes [ tag ] [ "{" enumerator { "," enumerator } [ "," ] "}" attributes ]
-    pub(super) fn enumeration(&mut self) -> Checked<Ty> {
-        let mut attributes = Attributes::default();
-        self.attributes(&mut attributes)?;
-        let tag = if self.peek() == TokenKind::LeftBrace { None } else { Some(self.expect_name()?) };
-        let known = tag.and_then(|tag| self.scopes.tag(tag.symbol));
-        if !self.eat(TokenKind::LeftBrace) {
-            return match (tag, known) {
-                (_, Some((ty, _))) if ty.is_integer() => Ok(ty),
-                (Some(tag), _) => self.undeclared(tag, "enum"),
-                _ => self.expected("`{`"),
-            };
-        }
-        if let (Some(tag), Some((_, true))) = (tag, known) {
-            return self.fail(tag.span, format!("the tag {} is defined twice", self.quote(tag.symbol)));
-        }
-        let holds = |base: Base, value: i128| {
-            let bits = base.scalar().bits() - u32::from(base.is_signed());
-            value < 1 << bits && value >= if base.is_signed() { -1 << bits } else { 0 }
-        };
-        let (mut next, mut lowest, mut highest) = (0, 0, 0);
-        loop {
-            let name = self.expect_name()?;
-            self.attributes(&mut Attributes::default())?;
-            let value = if self.eat(TokenKind::Equal) { self.integer_constant()? } else { next };
-            let base = [Base::Int, Base::UInt, Base::Long].into_iter().find(|&base| holds(base, value));
-            self.declare(name.symbol, Entity::Enumerator(value as u64, base.unwrap_or(Base::ULong)), name.span)?;
-            (next, lowest, highest) = (value + 1, value.min(lowest), value.max(highest));
-            if !self.eat(TokenKind::Comma) || self.peek() == TokenKind::RightBrace {
-                break;
-            }
-        }
-        self.expect(TokenKind::RightBrace)?;
-        self.attributes(&mut attributes)?;
-        let sizes: &[u32] = if attributes.packed { &[1, 2, 4] } else { &[4] };
-        let base =
-            sizes.iter().map(|&size| Base::integer(size, lowest < 0)).find(|&b| holds(b, lowest) && holds(b, highest));
-        let ty = Ty::of(base.unwrap_or(Base::integer(8, lowest < 0)), 1);
-        if let Some(tag) = tag {
-            self.scopes.bind(tag.symbol, Entity::Tag(ty), tag.span);
-        }
-        Ok(ty)
     }
 }

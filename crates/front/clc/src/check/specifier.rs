@@ -4,8 +4,11 @@ use super::attribute::Attributes;
 use super::names::{Entity, Keyword, Storage, TypeWord};
 use super::{Checked, Checker};
 use crate::types::{Base, Kind, Qualifiers, Ty};
+use crate::warnings::{DUPLICATE_SPECIFIER, IMPLICIT_INT};
 use abreast_ir::ImageAccess;
 use abreast_source::{Span, Symbol, TokenKind};
+
+const TWO_SPACES: &str = "a type can have only one address space";
 
 pub(super) struct Specifiers {
     pub(super) ty: Ty,
@@ -13,6 +16,8 @@ pub(super) struct Specifiers {
     pub(super) storage: Option<Storage>,
     pub(super) is_kernel: bool,
     pub(super) is_inline: bool,
+    /// `__auto_type`: the type is `int` only until the initializer has been read.
+    pub(super) is_deduced: bool,
     pub(super) attributes: Attributes,
     /// The typedef that gave the type.
     pub(super) typedef: Option<Symbol>,
@@ -74,7 +79,13 @@ impl Checker<'_> {
 
     pub(super) fn starts_declaration(&self) -> bool {
         use Keyword::*;
-        self.starts_type(0) || matches!(self.keyword(), Some(Storage(_) | Kernel | Inline | Alignas | StaticAssert))
+        match self.keyword() {
+            Some(Storage(_) | Kernel | Inline | Noreturn | AutoType | Alignas | StaticAssert) => true,
+            Some(Extension) => {
+                self.starts_type(1) || self.scopes.entity(self.ahead(1).symbol) == Entity::Keyword(AutoType)
+            }
+            _ => self.starts_type(0),
+        }
     }
 
     /// Whether an undeclared name comes next, and another name after it.
@@ -86,29 +97,50 @@ impl Checker<'_> {
 
     // type-name = specifiers abstract-declarator
     pub(super) fn type_name(&mut self) -> Checked<Ty> {
+        self.aligned_type_name().map(|(ty, _)| ty)
+    }
+
+    /// A type, and its alignment, which a typedef may have changed.
+    pub(super) fn aligned_type_name(&mut self) -> Checked<(Ty, u32)> {
         let specifiers = self.specifiers()?;
         let declarator = self.declarator(&specifiers)?;
-        if declarator.name != Symbol::default() || declarator.parameters.is_some() || specifiers.storage.is_some() {
+        let declares = declarator.name != Symbol::default() || declarator.parameters.is_some();
+        if declares || specifiers.storage.is_some() {
             return self.fail(declarator.span, "expected only a type here");
         }
-        Ok(declarator.ty)
+        Ok((declarator.ty, declarator.type_align))
     }
 
     pub(super) fn qualify(&mut self, old: Qualifiers, new: Qualifiers, span: Span) -> Checked<Qualifiers> {
         match (old.space(), new.space()) {
-            (Some(a), Some(b)) if a != b => self.fail(span, "a type can have only one address space"),
-            _ => Ok(old.and(new)),
+            (Some(a), Some(b)) if a != b => self.fail(span, TWO_SPACES),
+            _ => {
+                if old.and(new) == old {
+                    self.warn(DUPLICATE_SPECIFIER, span, "this qualifier is repeated");
+                }
+                Ok(old.and(new))
+            }
         }
     }
 
     // specifiers = { storage-class | qualifier | type-specifier | "kernel" | "inline" | attributes }
     pub(super) fn specifiers(&mut self) -> Checked<Specifiers> {
+        let specifiers = self.specifiers_or_auto()?;
+        if specifiers.is_deduced {
+            return self.fail(specifiers.span, "`__auto_type` can only declare a variable");
+        }
+        Ok(specifiers)
+    }
+
+    pub(super) fn specifiers_or_auto(&mut self) -> Checked<Specifiers> {
+        let start = self.at;
         let mut result = Specifiers {
             ty: Ty::VOID,
             span: self.token().span,
             storage: None,
             is_kernel: false,
             is_inline: false,
+            is_deduced: false,
             attributes: Attributes::default(),
             typedef: None,
             typedef_align: 0,
@@ -133,6 +165,11 @@ impl Checker<'_> {
             let fits = match keyword {
                 Keyword::Type(word) => named.is_none() && words.add(word),
                 Keyword::Storage(storage) => result.storage.replace(storage).is_none(),
+                Keyword::AutoType => {
+                    result.is_deduced = true;
+                    words.is_empty() && named.replace(Ty::INT).is_none()
+                }
+                Keyword::Unsupported(what) => return self.fail(token.span, what.message()),
                 Keyword::Access(new) => access.replace(new).is_none_or(|old| old == new),
                 Keyword::Struct | Keyword::Union | Keyword::Enum | Keyword::Typeof => {
                     let ty = self.nested(|checker| match keyword {
@@ -148,7 +185,8 @@ impl Checker<'_> {
                         Keyword::Kernel => result.is_kernel = true,
                         Keyword::Inline => result.is_inline = true,
                         Keyword::Alignas => result.attributes.align = self.parenthesised(Self::alignment)?,
-                        Keyword::Extension => {}
+                        Keyword::Noreturn => result.attributes.advice.never_returns = true,
+                        Keyword::Extension | Keyword::Nullability => {}
                         _ => {
                             self.at -= 1;
                             break;
@@ -167,7 +205,18 @@ impl Checker<'_> {
         let mut ty = match (named, words.ty()) {
             (Some(ty), _) => ty,
             _ if words.is_empty() && self.peek() == TokenKind::Identifier && self.keyword().is_none() => {
-                return self.undeclared(self.token(), "type");
+                // `const n = 1;` and `static f(int n)` leave out `int`. Any other name here was meant as a type.
+                let follows_word = self.at > start && result.storage != Some(Storage::Typedef);
+                let omits_int = match self.ahead(1).kind {
+                    TokenKind::Equal => follows_word,
+                    TokenKind::LeftParen => self.function.is_none() && self.starts_type(2),
+                    _ => false,
+                };
+                if !omits_int {
+                    return self.undeclared(self.token(), "type");
+                }
+                self.warn(IMPLICIT_INT, self.token().span, "this declaration has no type, and is taken to be `int`");
+                Ty::INT
             }
             _ if words.is_empty() => return self.expected("a type"),
             (_, Some(ty)) => ty,
@@ -182,7 +231,11 @@ impl Checker<'_> {
             (Some(access), Kind::Image(shape, _)) => ty = self.unit.types.intern(Kind::Image(shape, access)),
             (Some(_), _) => return self.fail(result.span, "only an image can have an access qualifier"),
         }
-        result.ty = ty.with(self.qualify(ty.qualifiers(), qualifiers, result.span)?);
+        let qualifiers = result.attributes.space.take().map_or(qualifiers, |space| qualifiers.and(space));
+        if ty.qualifiers().space().is_some() && qualifiers.space().is_some_and(|space| space != ty.space()) {
+            return self.fail(result.span, TWO_SPACES);
+        }
+        result.ty = ty.with(qualifiers);
         Ok(result)
     }
 }

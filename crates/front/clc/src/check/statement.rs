@@ -2,11 +2,14 @@
 
 use super::attribute::Attributes;
 use super::function::{Label, Switch};
-use super::names::Keyword;
+use super::names::{Entity, Keyword};
+use super::warn::Exits;
 use super::{Checked, Checker, Reported};
 use crate::ast::{ExprId, ExprKind, Jumps, LabelId, Loop, Statement, StatementId, StatementKind};
+use crate::form::{Form, Shape};
 use crate::limits;
 use crate::types::Ty;
+use crate::warnings::DANGLING_ELSE;
 use abreast_ir::Unroll;
 use abreast_source::{Diagnostic, Span, Token, TokenKind};
 
@@ -36,6 +39,7 @@ impl Checker<'_> {
             }
             checker.obey_pragmas();
             checker.pragmas.contract = contract;
+            checker.context().trailing_else = None;
             if checker.abandoned {
                 return Err(Reported);
             } else if !checker.eat(TokenKind::RightBrace) {
@@ -57,11 +61,12 @@ impl Checker<'_> {
         if is_labelled && self.peek() == TokenKind::RightBrace {
             return Ok(());
         }
+        self.context().trailing_else = None;
         let start = self.at;
         while self.eat_keyword(Keyword::Attribute) {
             self.skip_parentheses()?;
         }
-        let is_declaration = self.starts_declaration() || self.starts_unknown_type();
+        let is_declaration = self.starts_declaration() || (self.starts_unknown_type() && !self.starts_assembly());
         self.at = start;
         if is_declaration {
             return self.tracking(|checker| checker.declaration(statements));
@@ -74,6 +79,13 @@ impl Checker<'_> {
             statements.push(self.nested(|checker| checker.tracking(|checker| checker.statement(unroll)))?);
         }
         Ok(())
+    }
+
+    /// Whether `asm` comes next as a keyword. It is one only in other dialects, so a program may use the name.
+    fn starts_assembly(&self) -> bool {
+        self.scopes.entity(self.token().symbol) == Entity::None
+            && self.peek() == TokenKind::Identifier
+            && self.text() == "asm"
     }
 
     /// The statement that an `if` or a loop controls.
@@ -99,6 +111,7 @@ impl Checker<'_> {
         let values = match self.keyword() {
             None if token.kind == TokenKind::Identifier && self.ahead(1).kind == TokenKind::Colon => {
                 self.at += 2;
+                self.is_reachable = true;
                 let id = self.label_id(token);
                 let label = &mut self.context().labels[id.0 as usize];
                 let first = std::mem::replace(&mut label.span, token.span);
@@ -114,7 +127,12 @@ impl Checker<'_> {
             }
             Some(Keyword::Case) => {
                 self.at += 1;
-                let low = self.integer_constant()?;
+                let is_enumerator = matches!(self.scopes.entity(self.token().symbol), Entity::Enumerator(..));
+                if let Some(switch) = self.context().switches.last_mut() {
+                    switch.has_only_enumerators &= is_enumerator;
+                }
+                let low = self.aside(true, Self::integer_constant)?;
+                self.inspect_case(low, self.since(token.span));
                 Some(low..=if self.eat(TokenKind::Ellipsis) { self.integer_constant()? } else { low })
             }
             _ => return Ok(false),
@@ -131,6 +149,7 @@ impl Checker<'_> {
             return self.abandon(span, format!("this `switch` has more than {} cases", limits::CASES));
         }
         self.context().jumps.cases = true;
+        self.is_reachable |= self.context().switches.last().is_some_and(|switch| switch.may_enter(values.as_ref()));
         let default = values.is_none().then_some(None);
         for value in values.into_iter().flatten().map(|value| Some(value as u64 & mask)).chain(default) {
             if let Some(first) = self.context().switches.last_mut().and_then(|switch| switch.cases.insert(value, span))
@@ -158,18 +177,23 @@ impl Checker<'_> {
         if self.peek() == TokenKind::LeftBrace {
             return self.scoped(Self::block_in_this_scope);
         }
-        let keyword = self.keyword();
+        let keyword = if self.starts_assembly() { Some(Keyword::Asm) } else { self.keyword() };
+        let start = self.at;
         self.advance();
         let kind = match keyword {
             Some(Keyword::If) => self.if_statement()?,
-            Some(Keyword::Switch) => self.switch_statement()?,
-            Some(Keyword::For) => self.scoped(|checker| checker.for_statement(unroll, span))?,
+            Some(Keyword::Switch) => self.switch_statement(start)?,
+            Some(Keyword::For) => self.scoped(|checker| checker.for_statement(unroll, start))?,
             Some(Keyword::While) => {
                 let condition = Some(self.parenthesised(Self::condition)?);
-                StatementKind::Loop(Loop { condition, tests_first: true, body: self.loop_body()?, step: None, unroll })
+                let body = self.tested_body(condition, start)?;
+                StatementKind::Loop(Loop { condition, tests_first: true, body, step: None, unroll })
             }
             _ => {
-                let kind = self.simple_statement(keyword, unroll, span)?;
+                let kind = self.simple_statement(keyword, unroll, start)?;
+                self.is_reachable &=
+                    matches!(kind, StatementKind::Expression(_) | StatementKind::Loop(_) | StatementKind::Block(_));
+                self.context().trailing_else = None;
                 self.expect(TokenKind::Semicolon)?;
                 kind
             }
@@ -178,7 +202,8 @@ impl Checker<'_> {
     }
 
     /// A statement that ends in `;`, from after its first token.
-    fn simple_statement(&mut self, keyword: Option<Keyword>, unroll: Unroll, span: Span) -> Checked<StatementKind> {
+    fn simple_statement(&mut self, keyword: Option<Keyword>, unroll: Unroll, start: usize) -> Checked<StatementKind> {
+        let (span, is_reachable) = (self.tokens[start].span, self.is_reachable);
         let context = self.context();
         match keyword {
             Some(Keyword::Break) if context.loops == 0 && context.switches.is_empty() => {
@@ -187,66 +212,95 @@ impl Checker<'_> {
             Some(Keyword::Continue) if context.loops == 0 => self.fail(span, "`continue` is outside any loop"),
             Some(Keyword::Break) => {
                 context.jumps.breaks = true;
+                context.exits.breaks |= is_reachable;
                 Ok(StatementKind::Break)
             }
             Some(Keyword::Continue) => {
                 context.jumps.continues = true;
+                context.exits.continues |= is_reachable;
                 Ok(StatementKind::Continue)
             }
             Some(Keyword::Goto) => self.expect_name().map(|name| StatementKind::Goto(self.label_id(name))),
             Some(Keyword::Return) => self.return_statement(span),
             Some(Keyword::Do) => {
-                let body = self.loop_body()?;
+                let (body, is_left) = self.loop_body()?;
                 if !self.eat_keyword(Keyword::While) {
                     return self.expected("`while`");
                 }
                 let condition = Some(self.parenthesised(Self::condition)?);
+                self.is_reachable = is_left || (self.is_reachable && self.may_be(false, condition));
                 Ok(StatementKind::Loop(Loop { condition, tests_first: false, body, step: None, unroll }))
             }
-            Some(Keyword::Asm) => self.fail(span, "inline assembly is not supported"),
+            Some(Keyword::Asm) => self.assembly(span),
             _ => {
-                self.at -= usize::from(self.tokens[self.at - 1].span == span);
+                self.at = start;
                 self.discarded().map(StatementKind::Expression)
             }
         }
     }
 
     fn condition(&mut self) -> Checked<ExprId> {
-        let value = self.expression()?;
+        let first = self.token();
+        let value = self.whole_expression(Self::expression)?;
+        self.inspect_condition(value, first);
         self.truth(value)
     }
 
-    /// An expression whose value is not used.
+    /// Whether a condition can give `truth`. One that is left out is true.
+    fn may_be(&self, truth: bool, condition: Option<ExprId>) -> bool {
+        condition.map_or(Some(true), |condition| self.known_truth(condition)) != Some(!truth)
+    }
+
+    /// An expression whose value is not used, unless it is the last of a statement expression.
     fn discarded(&mut self) -> Checked<ExprId> {
-        let value = self.expression()?;
+        let value = self.whole_expression(Self::expression)?;
+        if self.ahead(1).kind != TokenKind::RightBrace || self.ahead(2).kind != TokenKind::RightParen {
+            self.inspect_discarded(value);
+        }
         self.value(value)
     }
 
     // if = "if" "(" expression ")" body { "else" "if" "(" expression ")" body } [ "else" body ]
     fn if_statement(&mut self) -> Checked<StatementKind> {
-        let mut arms = Vec::new();
-        loop {
-            arms.push((self.parenthesised(Self::condition)?, self.body()?));
-            if !self.eat_keyword(Keyword::Else) {
-                return Ok(StatementKind::If(arms, None));
-            } else if !self.eat_keyword(Keyword::If) {
-                return Ok(StatementKind::If(arms, Some(self.body()?)));
+        let (mut arms, mut first_else, mut reaches_end) = (Vec::new(), None, false);
+        let otherwise = loop {
+            let start = self.at - 1;
+            let condition = self.parenthesised(Self::condition)?;
+            let reaches_else = self.is_reachable && self.may_be(false, Some(condition));
+            self.is_reachable &= self.may_be(true, Some(condition));
+            self.inspect_body(start);
+            arms.push((condition, self.body()?));
+            reaches_end |= std::mem::replace(&mut self.is_reachable, reaches_else);
+            if self.keyword() != Some(Keyword::Else) {
+                if let Some(span) = self.context().trailing_else {
+                    self.warn_with_help(DANGLING_ELSE, span, "this `else` belongs to the inner `if`", "add braces");
+                }
+                break None;
             }
-        }
+            first_else.get_or_insert(self.advance().span);
+            if !self.eat_keyword(Keyword::If) {
+                break Some(self.body()?);
+            }
+        };
+        self.is_reachable |= reaches_end;
+        self.context().trailing_else = first_else;
+        Ok(StatementKind::If(arms, otherwise))
     }
 
     // for = "for" "(" ( declaration | [ expression ] ";" ) [ expression ] ";" [ expression ] ")" body
-    fn for_statement(&mut self, unroll: Unroll, span: Span) -> Checked<StatementKind> {
+    fn for_statement(&mut self, unroll: Unroll, start: usize) -> Checked<StatementKind> {
+        let span = self.tokens[start].span;
         self.expect(TokenKind::LeftParen)?;
         let mut statements = Vec::new();
         if self.starts_declaration() || self.starts_unknown_type() {
             self.declaration(&mut statements)?;
-        } else if let Some(start) = self.unless_next(TokenKind::Semicolon, Self::discarded)? {
-            statements.push(self.add_statement(StatementKind::Expression(start), span));
+        } else if let Some(first) = self.unless_next(TokenKind::Semicolon, Self::discarded)? {
+            statements.push(self.add_statement(StatementKind::Expression(first), span));
         }
         let condition = self.unless_next(TokenKind::Semicolon, Self::condition)?;
         let step = self.unless_next(TokenKind::RightParen, Self::discarded)?;
-        let kind = StatementKind::Loop(Loop { condition, tests_first: true, body: self.loop_body()?, step, unroll });
+        let body = self.tested_body(condition, start)?;
+        let kind = StatementKind::Loop(Loop { condition, tests_first: true, body, step, unroll });
         statements.push(self.add_statement(kind, span));
         Ok(StatementKind::Block(statements))
     }
@@ -257,19 +311,33 @@ impl Checker<'_> {
         self.expect(close).map(|_| expr)
     }
 
-    fn loop_body(&mut self) -> Checked<StatementId> {
+    /// The body of the `for` or `while` at the token `start`.
+    fn tested_body(&mut self, condition: Option<ExprId>, start: usize) -> Checked<StatementId> {
+        self.inspect_body(start);
+        let is_entered = self.is_reachable;
+        self.is_reachable &= self.may_be(true, condition);
+        let (body, is_left) = self.loop_body()?;
+        self.is_reachable = is_left || ((is_entered || self.is_reachable) && self.may_be(false, condition));
+        Ok(body)
+    }
+
+    /// A loop's body, and whether a `break` that can be reached leaves it.
+    fn loop_body(&mut self) -> Checked<(StatementId, bool)> {
         self.tracking(|checker| {
             checker.context().loops += 1;
+            let outer = std::mem::take(&mut checker.context().exits);
             let body = checker.body();
             let context = checker.context();
             context.loops -= 1;
             context.jumps = Jumps { breaks: false, continues: false, ..context.jumps };
-            body
+            let Exits { breaks, continues } = std::mem::replace(&mut context.exits, outer);
+            checker.is_reachable |= continues;
+            Ok((body?, breaks))
         })
     }
 
     // switch = "switch" "(" expression ")" body
-    fn switch_statement(&mut self) -> Checked<StatementKind> {
+    fn switch_statement(&mut self, start: usize) -> Checked<StatementKind> {
         let selector = self.parenthesised(Self::expression)?;
         let selector = self.value(selector)?;
         if !self.ty(selector).is_integer() {
@@ -277,12 +345,24 @@ impl Checker<'_> {
                 .fail(self.span(selector), format!("`switch` needs an integer, not {}", self.show(self.ty(selector))));
         }
         let ty = Ty::of(self.ty(selector).base().promoted(), 1);
-        let selector = self.convert(selector, ty);
+        let (written, selector) = (self.unit.exprs[selector], self.convert(selector, ty));
+        self.inspect_body(start);
         self.tracking(|checker| {
-            let level = checker.scopes.level() + 1;
-            checker.context().switches.push(Switch { ty, level, cases: Default::default() });
+            let switch = Switch {
+                ty,
+                level: checker.scopes.level() + 1,
+                cases: Default::default(),
+                selector: written,
+                is_reachable: std::mem::take(&mut checker.is_reachable),
+                has_only_enumerators: true,
+            };
+            checker.context().switches.push(switch);
+            let outer_breaks = std::mem::take(&mut checker.context().exits.breaks);
             let body = checker.body();
-            checker.context().switches.pop();
+            let switch = checker.context().switches.pop().expect("it was pushed above");
+            let is_left = std::mem::replace(&mut checker.context().exits.breaks, outer_breaks);
+            let is_exhaustive = checker.inspect_switch(&switch);
+            checker.is_reachable |= is_left || (!is_exhaustive && switch.may_enter(None));
             let (body, statements) = (body?, &checker.unit.statements);
             let hides_case = |&id: &StatementId| {
                 statements[id].jumps.cases && !matches!(statements[id].kind, StatementKind::Case(_))
@@ -304,17 +384,19 @@ impl Checker<'_> {
             }
             return Ok(StatementKind::Return(None));
         }
-        let value = self.expression()?;
+        let value = self.whole_expression(Self::expression)?;
         if result == Ty::VOID && self.ty(value) != Ty::VOID {
             return self.fail(self.span(value), "a `void` function cannot return a value");
         }
-        Ok(StatementKind::Return(Some(self.assign_to(value, result)?)))
+        let value = self.assign_to(value, result)?;
+        self.inspect_returned(value, self.span(value));
+        Ok(StatementKind::Return(Some(value)))
     }
 
     // statement-expression = "(" block ")"
     /// Reads the block.
     pub(super) fn statement_expression(&mut self) -> Checked<ExprId> {
-        let span = self.token().span;
+        let (open, span) = (self.token(), self.token().span);
         if self.function.is_none() {
             return self.fail(span, "a statement expression can only be inside a function");
         }
@@ -337,6 +419,17 @@ impl Checker<'_> {
             }
             _ => self.node(ExprKind::Constant(0), Ty::VOID, span),
         };
-        Ok(self.node(ExprKind::Statements(block, value), self.ty(value), span))
+        let form = Form::new(Shape::Other).inherit(Form::IDLE | Form::IN_MACRO_BODY, self.form(value));
+        let expr = self.node(ExprKind::Statements(block, value), self.ty(value), span);
+        Ok(self.written(expr, open, form.with(Form::IN_MACRO_BODY, open.is_expanded())))
+    }
+}
+
+impl Switch {
+    /// Whether control can come to a label for these values, or for `None` to the default.
+    fn may_enter(&self, values: Option<&std::ops::RangeInclusive<i128>>) -> bool {
+        let Some(known) = self.selector.integer() else { return self.is_reachable };
+        let has_case = || self.cases.contains_key(&Some(known as u64 & self.ty.base().scalar().mask()));
+        self.is_reachable && values.map_or_else(|| !has_case(), |values| values.contains(&known))
     }
 }

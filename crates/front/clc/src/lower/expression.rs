@@ -45,7 +45,7 @@ impl Lowering<'_, '_> {
 
     /// Finishes an operator whose first operand has been evaluated.
     fn operator(&mut self, id: ExprId, first: Value) -> Value {
-        let Expr { kind, ty, span } = self.unit.exprs[id];
+        let Expr { kind, ty, span, .. } = self.unit.exprs[id];
         let second = match kind {
             ExprKind::Advance(_, b)
             | ExprKind::Binary(.., b)
@@ -115,7 +115,7 @@ impl Lowering<'_, '_> {
 
     /// Evaluates an expression that has no first operand.
     fn operand(&mut self, id: ExprId) -> Value {
-        let Expr { kind, ty, span } = self.unit.exprs[id];
+        let Expr { kind, ty, span, .. } = self.unit.exprs[id];
         match kind {
             ExprKind::Constant(bits) => self.builder.constant(self.unit.types.lowered(ty), bits),
             ExprKind::Address(object) => {

@@ -2,6 +2,7 @@
 
 use super::function::Lowering;
 use super::place::Place;
+use super::{bytes, overflow};
 use crate::builtins::Builtin;
 use crate::types::{Base, Ty};
 use abreast_ir::{
@@ -66,6 +67,18 @@ impl Lowering<'_, '_> {
                 self.builder.store(values[1], old, Access::aligned(natural));
                 self.builder.end();
                 Some(self.builder.compare(Compare::Equal, old, expected))
+            }
+            Builtin::Bytes(op) => Some(bytes::function(&mut self.builder, op, values[0], values[1], values[2])),
+            Builtin::Overflow(op) => {
+                let operands = [0, 1].map(|index| (values[index], types[index].base()));
+                let (kept, has_overflowed) = overflow::checked(&mut self.builder, op, operands, base);
+                self.builder.store(values[2], kept, Access::aligned(natural));
+                Some(has_overflowed)
+            }
+            Builtin::Carry(op) => {
+                let (sum, carry) = overflow::with_carry(&mut self.builder, op, values[0], values[1], values[2]);
+                self.builder.store(values[3], carry, Access::aligned(natural));
+                Some(sum)
             }
             Builtin::AsyncCopy => {
                 self.group_copy(values, pointee);

@@ -2,12 +2,14 @@
 
 mod arithmetic;
 mod builtin;
+mod bytes;
 mod expression;
 mod flow_graph;
 mod function;
 mod kernel;
 mod media;
 mod memory;
+mod overflow;
 mod place;
 mod statement;
 

@@ -27,7 +27,7 @@ fn stepped(access: Access, step: u32) -> Access {
 
 impl Lowering<'_, '_> {
     pub(super) fn place(&mut self, id: ExprId) -> Place {
-        let Expr { kind, ty, span } = self.unit.exprs[id];
+        let Expr { kind, ty, span, .. } = self.unit.exprs[id];
         let place = match kind {
             ExprKind::Local(local) => return self.local(local),
             ExprKind::Literal(local, statement) => {

@@ -2,7 +2,11 @@ int counter = 0; // error: must be in the `constant` address space
 const int lenient = 1; // warning: taken to be `constant`
 constant int unset; // error: needs an initializer
 constant int twice = 1, twice = 2; // error: `twice` is defined twice
-constant int few[2] = {1, 2, 3}; // error: too many values
+constant int few[2] = {1, 2, 3}; // warning: one value too many
+constant int empty_range[2] = {[1 ... 0] = 1}; // error: range is empty
+_Complex float complex; // error: complex types are not supported
+void deduced(__auto_type x); // error: can only declare a variable
+typedef int Odd __attribute__((vector_size(12))); // error: 2, 4, 8 or 16 components
 constant int far[2] = {[2] = 1}; // error: outside the array
 constant float root = sqrt(2.0f); // error: must be constant
 constant char huge[1L << 31] = {0}; // error: the limit is

@@ -46,5 +46,10 @@ kernel void test(global int *out, constant int *in, global const int *fixed, glo
     f = (char4)(0) ? f : f; // error: cannot choose between
     if (i) {} // error: must be a scalar
     printf((constant char *)in); // error: must be a string
+    *out = _Generic(1, float: 0); // error: no choice for `int`
+    *out = __builtin_astype(1.0, int); // error: the bits of `double` cannot be taken as `int`
+    __builtin_memcpy(in, out, 4); // error: does not take these arguments
+    __sync_fetch_and_add((global char *)out, 1); // error: does not take these arguments
+    i = __builtin_shufflevector(i, i, 0, 1, 2, 8); // error: a constant from -1 to 7
     work_group_barrier(0); // error: unknown function
 }

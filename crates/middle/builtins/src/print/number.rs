@@ -1,8 +1,9 @@
 //! Spells numbers as C's `printf` does.
 
+use abreast_clc::format::Conversion;
 use abreast_ir::Scalar;
 
-use super::format::Conversion;
+use super::format::pad;
 
 pub(super) fn integer(out: &mut Vec<u8>, conversion: Conversion, ty: Scalar, bits: u64) {
     let (signed, unsigned) = (ty.signed(bits), bits & ty.mask());
@@ -18,7 +19,7 @@ pub(super) fn integer(out: &mut Vec<u8>, conversion: Conversion, ty: Scalar, bit
     let digits = digits.trim_start_matches('0');
     let octal_mark = usize::from(conversion.alternate && conversion.letter == b'o');
     let length = conversion.precision.unwrap_or(1).max(digits.len() + octal_mark);
-    conversion.pad(out, prefix, format!("{digits:0>length$}").as_bytes(), conversion.precision.is_none());
+    pad(out, conversion, prefix, format!("{digits:0>length$}").as_bytes(), conversion.precision.is_none());
 }
 
 pub(super) fn float(out: &mut Vec<u8>, conversion: Conversion, value: f64) {
@@ -43,7 +44,7 @@ pub(super) fn float(out: &mut Vec<u8>, conversion: Conversion, value: f64) {
         prefix.make_ascii_uppercase();
         body.make_ascii_uppercase();
     }
-    conversion.pad(out, &prefix, body.as_bytes(), value.is_finite());
+    pad(out, conversion, &prefix, body.as_bytes(), value.is_finite());
 }
 
 /// The digits, and the exponent that follows them, if any.
