@@ -9,6 +9,9 @@ tests! {
     writes_headers_and_depfiles,
     glslc_writes_targets_as_given,
     response_files_hold_arguments,
+    debug_information_goes_to_its_own_file,
+    each_tool_embeds_the_source,
+    refuses_flags_that_it_cannot_obey,
     glslang_keeps_its_own_bindings,
     glslc_names_its_outputs,
     a_link_stands_for_the_tool,
@@ -92,6 +95,47 @@ fn response_files_hold_arguments() {
     folder.fails("dxc @outer", 2, "the response file `outer` names itself");
     folder.write("inner", "-spirv\n\"sky.hlsl");
     folder.fails("dxc @inner", 2, "the response file `inner`: a quote in line 2 is never closed");
+}
+
+fn debug_information_goes_to_its_own_file() {
+    let folder = folder();
+    folder.output("dxc -spirv -T ps_6_0 sky.hlsl -Qstrip_debug -Fo plain.spv");
+    folder.output("dxc -spirv -T ps_6_0 sky.hlsl -fspv-debug=vulkan-with-source -Qstrip_debug -Fo sky.spv -Fd sky.pdb");
+    assert_eq!(folder.read("sky.spv"), folder.read("plain.spv"));
+    assert_has(&listing(&folder, "sky.pdb"), &["DebugLocalVariable", "%ground Binding 3", "Texture2D unused;"]);
+    folder.output("dxc -spirv -T ps_6_0 sky.hlsl -Fo sky.spv -Fd ./");
+    assert_has(&listing(&folder, "sky.debug.spv"), &["OpLine"]);
+    assert!(!listing(&folder, "sky.spv").contains("OpLine"));
+}
+
+/// The included file needs two instructions, and a cut between them falls inside a character.
+fn each_tool_embeds_the_source() {
+    let folder = folder();
+    folder.write("sky $1.hlsli", format!("#define TINT 1\n//{}\n// the \\\nend\n", "€".repeat(90_000)));
+    for (command, continued) in [
+        ("dxc -spirv -T ps_6_0 -Zi sky.hlsl -Fo sky.spv", "OpSourceContinued"),
+        ("dxc -spirv -T ps_6_0 -fspv-debug=vulkan-with-source sky.hlsl -Fo sky.spv", "DebugSourceContinued"),
+        ("glslc -fshader-stage=frag -g sky.hlsl -o sky.spv", "OpSourceContinued"),
+        ("glslang -D -V -S frag -e main -gVS sky.hlsl -o sky.spv", "DebugSourceContinued"),
+    ] {
+        folder.output(command);
+        let listing = listing(&folder, "sky.spv");
+        assert_has(&listing, &[continued, "Texture2D unused;", "// the \\\\ end"]);
+        assert_eq!(listing.matches('€').count(), 90_000);
+    }
+}
+
+fn refuses_flags_that_it_cannot_obey() {
+    let folder = folder();
+    for (flag, status, message) in [
+        ("-fspv-use-descriptor-heap", 2, "`-fspv-use-descriptor-heap` is not supported"),
+        ("-Oconfig=-O,--convert-relaxed-to-half", 2, "does not support `--convert-relaxed-to-half`"),
+        ("-fspv-debug=all", 2, "not `all`"),
+        ("-denorm=flush", 2, "not `flush`"),
+        ("-fspv-max-id=10", 1, "more than the 16 ids"),
+    ] {
+        folder.fails(&format!("dxc -spirv -T ps_6_0 sky.hlsl {flag}"), status, message);
+    }
 }
 
 fn glslang_keeps_its_own_bindings() {

@@ -31,8 +31,8 @@ pub struct DebugInfo {
     scopes: FxHashMap<u32, Id>,
     variables: FxHashMap<u32, Id>,
     types: FxHashMap<Layout, Id>,
-    /// The functions that have been given their code.
-    defined: Vec<Id>,
+    /// By its declaration, the index of each function's scope, and whether it has been given its code.
+    functions: FxHashMap<Span, (u32, bool)>,
 }
 
 impl Emitter<'_> {
@@ -68,6 +68,11 @@ impl Emitter<'_> {
             let [version, dwarf_version, language] = self.numbers([1, 4, SourceLanguage::HLSL as u32]);
             self.debug_info.unit = self.debug(Debug::DebugCompilationUnit, &[version, dwarf_version, file, language]);
             self.debug_info.main_file = file;
+            for (scope, index) in self.module.shaders.scopes.iter().zip(0..) {
+                if matches!(scope.kind, ScopeKind::Function { .. }) {
+                    self.debug_info.functions.entry(scope.span).or_insert((index, false));
+                }
+            }
         }
         self.debug_info.files.insert(name.to_owned(), file);
         file
@@ -109,11 +114,11 @@ impl Emitter<'_> {
         id
     }
 
-    /// Whether a function has no code yet, which it is now taken to get.
-    pub fn define_once(&mut self, function: Id) -> bool {
-        let is_new = !self.debug_info.defined.contains(&function);
-        self.debug_info.defined.extend(is_new.then_some(function));
-        is_new
+    /// The scope of the function that is declared at a span, if it has one, and whether it is asked for the first time.
+    pub fn function_scope(&mut self, span: Span) -> Option<(Id, bool)> {
+        let (index, was_asked) = self.debug_info.functions.get_mut(&span)?;
+        let (index, is_first) = (*index, !std::mem::replace(was_asked, true));
+        Some((self.debug_scope(index), is_first))
     }
 
     pub fn describe_entry_point(&mut self, function: Id) {

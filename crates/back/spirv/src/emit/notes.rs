@@ -3,7 +3,7 @@
 //! A variable whose values are kept gets an `OpVariable` that is stored to and never loaded. Any other has only
 //! `DebugValue`s.
 
-use abreast_ir::shader::{Note, ScopeKind, ShaderOp};
+use abreast_ir::shader::{Note, ShaderOp};
 use abreast_ir::{Instruction, Op as Ir, Span, Value};
 use rustc_hash::FxHashMap;
 use spirv::{NonsemanticShaderDebuginfo100Op as Debug, Op, StorageClass};
@@ -43,19 +43,14 @@ impl Body<'_, '_> {
 
     /// Starts the current function, which has this id.
     pub fn describe_function(&mut self, id: Id) {
-        let (module, span) = (self.shared.module, self.function.span);
-        let is_own = |scope: &abreast_ir::shader::SourceScope| {
-            scope.span == span && matches!(scope.kind, ScopeKind::Function { .. })
-        };
-        let index = module.shaders.scopes.iter().position(is_own).filter(|_| self.shared.options.debug.scopes);
-        let Some(index) = index else { return };
-        let scope = self.shared.debug_scope(index as u32);
+        let Some((scope, is_first)) = self.shared.function_scope(self.function.span) else { return };
         self.position.scope = Some((scope, None));
         self.state_scope();
-        if self.shared.define_once(scope) {
+        // A function that is written for several patterns of arguments can be defined by only one.
+        if is_first {
             self.put_debug(Debug::DebugFunctionDefinition, &[scope, id]);
         }
-        if std::ptr::eq(self.function, &module.functions[self.entry.function]) {
+        if std::ptr::eq(self.function, &self.shared.module.functions[self.entry.function]) {
             self.shared.describe_entry_point(scope);
         }
     }

@@ -37,6 +37,11 @@ impl Unit<'_> {
 
     pub(super) fn entry_points(&mut self) {
         let program = self.program;
+        for declaration in program.functions.iter().map(|function| &function.declaration) {
+            if declaration.is(Modifiers::EXPORT) && declaration.attribute("shader").is_none() {
+                self.report.warning(declaration.span, "`export` is ignored, since Vulkan cannot link SPIR-V");
+            }
+        }
         let Some(stage) = program.options.stage else {
             for (index, function) in program.functions.iter().enumerate().filter(|each| each.1.body.is_some()) {
                 if let Some(stage) = self.attribute_choice(&function.declaration, "shader", STAGES) {

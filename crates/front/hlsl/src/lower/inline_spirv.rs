@@ -1,6 +1,7 @@
 //! Inline SPIR-V: instructions, built-in variables, modes and decorations that the source names by number.
 
 use abreast_ir::Effect;
+use abreast_ir::shader::spirv;
 use abreast_ir::shader::{
     BuiltIn, Decoration, DecorationOperands, ExecutionMode, SpirvInstruction, SpirvOperand, VariableAttributes,
 };
@@ -46,7 +47,12 @@ impl Unit<'_> {
     }
 
     fn decoration(&mut self, attribute: &Attribute) -> Option<Decoration> {
+        let flag = |decoration| {
+            Some(Decoration { number: decoration as u32, operands: DecorationOperands::Words(Vec::new()) })
+        };
         let operands = match attribute.name {
+            "spv::nonwritable" => return flag(spirv::Decoration::NonWritable),
+            "spv::nonreadable" => return flag(spirv::Decoration::NonReadable),
             "vk::ext_decorate" => DecorationOperands::Words(self.words(attribute).split_off(1)),
             "vk::ext_decorate_id" => DecorationOperands::Constants(self.words(attribute).split_off(1)),
             "vk::ext_decorate_string" => {
@@ -65,7 +71,7 @@ impl Unit<'_> {
     /// Refuses the decorations of a function, a parameter or a local, of which nothing is left to decorate in SPIR-V.
     /// Those that only allow something, or that hold anyway, can be left out.
     pub(super) fn refuse_decorations(&mut self, declaration: &Declaration) {
-        use abreast_ir::shader::spirv::Decoration::*;
+        use spirv::Decoration::*;
         let is_optional = |number| {
             [RelaxedPrecision, Restrict, Aliased, RestrictPointer, AliasedPointer].iter().any(|&it| it as u32 == number)
         };

@@ -49,6 +49,8 @@ const KNOWN: &[(&str, usize, usize)] = &[
     ("vk::ext_decorate", 1, 8),
     ("vk::ext_decorate_id", 2, 8),
     ("vk::ext_decorate_string", 2, 8),
+    ("spv::nonwritable", 0, 0),
+    ("spv::nonreadable", 0, 0),
     ("vk::ext_builtin_input", 1, 1),
     ("vk::ext_builtin_output", 1, 1),
     ("vk::spvexecutionmode", 1, 8),

@@ -5,10 +5,7 @@ use abreast_ir::shader::Stage;
 use abreast_spirv::{DebugOptions, Denormals, Heap, ResourceClass, Shift, Version};
 
 use super::Takes::{Joined, Nothing, Value};
-use super::{
-    Arguments, Flag, FlagError, Job, Outcome, Product, Request, add, help, no_effect, register, set, unknown,
-    unsupported,
-};
+use super::{Arguments, Flag, FlagError, Job, Outcome, Product, Request, add, help, no_effect, register, set, unknown};
 use crate::shader::ShaderOptions;
 use crate::shader::options::Warnings;
 
@@ -139,9 +136,11 @@ const FLAGS: &[Flag<Dxc>] = &[
     ("-enable_unbounded_descriptor_tables -flegacy-resource-reservation -no-legacy-cbuf-layout -not_use_legacy_cbuf_load", Nothing, no_effect),
     ("-enable-lifetime-markers -disable-lifetime-markers -force-zero-store-lifetimes -fdisable-loc-tracking", Nothing, no_effect),
     ("-validator-version -fdiagnostics-format -rootsig-define -force-rootsig-ver -force_rootsig_ver -opt-enable -opt-disable", Value, no_effect),
-    ("-fspv-use-descriptor-heap -ignore-line-directives -link -recompile -dumpbin -metal -ast-dump -H -Vi", Nothing, unsupported),
-    ("-Fe -Frs -Fsh -exports -default-linkage -import-binding-table -binding-table-define -precise-output", Joined, unsupported),
 ];
+
+/// How the flags start that would change what dxc does, in a way that abreast does not have.
+const UNSUPPORTED: &str = "-fspv-use-descriptor-heap -ignore-line-directives -exports -default-linkage -link -recompile \
+    -dumpbin -metal -ast-dump -import-binding-table -binding-table-define -precise-output -Fe -Frs -Fsh -Vi -H";
 
 fn language_version(dxc: &mut Dxc, year: &str, _: &mut Arguments) -> Outcome {
     let version = match year {
@@ -236,6 +235,9 @@ impl Dxc {
                     if !flag.starts_with("-F") && !flag.starts_with("-M") {
                         self.flags.extend([flag].into_iter().chain(values.iter().cloned()));
                     }
+                }
+                _ if UNSUPPORTED.split(' ').any(|name| flag.starts_with(name)) => {
+                    return Err(format!("dxc's flag `{argument}` is not supported"));
                 }
                 _ if argument.starts_with('-') && argument != "-" => return Err(unknown(argument, "dxc")),
                 _ => self.inputs.push(argument.into()),

@@ -145,11 +145,6 @@ fn no_effect<State>(_: &mut State, _: &str, _: &mut Arguments) -> Outcome {
     Ok(())
 }
 
-/// The action of a flag that would change what the tool does, in a way that abreast does not have.
-fn unsupported<State>(_: &mut State, _: &str, arguments: &mut Arguments) -> Outcome {
-    Err(format!("`{}` is not supported", arguments.flag))
-}
-
 impl<'a> Arguments<'a> {
     fn next(&mut self) -> Option<&'a str> {
         self.rest.split_off_first().map(String::as_str)
