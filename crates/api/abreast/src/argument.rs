@@ -34,6 +34,10 @@ impl<'a> Passed<'a> {
         Self { form: Form::Borrowed(argument), scalar: None }
     }
 
+    fn sampler(bits: u32) -> Self {
+        Self { form: Form::Owned(SmallVec::from_slice(&bits.to_le_bytes())), scalar: None }
+    }
+
     pub(crate) fn argument(&self) -> runtime::Argument<'_> {
         match &self.form {
             Form::Borrowed(argument) => *argument,
@@ -126,7 +130,13 @@ impl Argument for Image {
 
 impl Argument for Sampler {
     fn passed(&self) -> Passed<'_> {
-        Passed { form: Form::Owned(SmallVec::from_slice(&self.bits().to_le_bytes())), scalar: None }
+        Passed::sampler(self.bits())
+    }
+}
+
+impl Argument for crate::ComparisonSampler {
+    fn passed(&self) -> Passed<'_> {
+        Passed::sampler(self.bits())
     }
 }
 

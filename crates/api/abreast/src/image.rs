@@ -127,3 +127,34 @@ impl Sampler {
         u32::from(self.normalized) | self.addressing as u32 | if self.linear { 0x20 } else { 0x10 }
     }
 }
+
+/// The test of a [`ComparisonSampler`]: how the shader's reference must compare with a texel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Comparison {
+    // The values are Vulkan's.
+    Never,
+    Less,
+    Equal,
+    #[default]
+    LessEqual,
+    Greater,
+    NotEqual,
+    GreaterEqual,
+    Always,
+}
+
+/// The argument for HLSL's `SamplerComparisonState`. A plain [`Sampler`] in its place tests "less or equal".
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ComparisonSampler {
+    /// Which texels are tested, and how the outcomes are blended.
+    pub sampler: Sampler,
+    /// The test.
+    pub comparison: Comparison,
+}
+
+impl ComparisonSampler {
+    pub(crate) fn bits(self) -> u32 {
+        self.sampler.bits() | abreast_ir::shader::sampler::with_comparison(self.comparison as u32)
+    }
+}

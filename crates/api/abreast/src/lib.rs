@@ -51,7 +51,7 @@ pub use {
     buffer::Buffer,
     bytemuck::Pod,
     device::Device,
-    image::{Addressing, Channel, Image, Sampler},
+    image::{Addressing, Channel, Comparison, ComparisonSampler, Image, Sampler},
     kernel::Kernel,
     program::Program,
     range::Range,

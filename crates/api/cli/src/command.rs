@@ -17,6 +17,7 @@ Values for --arg:
   local:N                N elements of local memory
   null                   a null pointer
   linear,repeat          a sampler: nearest or linear; edge, border, repeat or mirror; normalized
+  linear,greater         a comparison sampler: also less, less-equal, equal, not-equal, greater-equal, always, never
 
 Example:
   abreast run saxpy.cl --global 4 --arg a=2 --arg x=1,2,3,4 --arg y=zeros:4 --print y";

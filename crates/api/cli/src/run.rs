@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use abreast::{Device, Kernel, Range};
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, Contents};
 use crate::command::Run;
-use crate::data::Format;
+use crate::data::{Format, Hints};
 use crate::failure::{Failure, Result, refuse};
 use crate::output;
 
@@ -19,18 +19,18 @@ pub fn run(run: &Run) -> Result<()> {
     let (program, building) = timed(|| input.program());
     let kernel = input.kernel(&program?, device)?;
     let (range, global) = range(run, &kernel)?;
-    let arguments = Arguments::parse(&kernel, &run.arguments)?;
+    let arguments = Arguments::parse(&kernel, input.language()?, &run.arguments)?;
 
     // Refuse what cannot be printed or saved before the kernel spends any time.
     let printed = run.print.iter().map(|name| arguments.array(name)).collect::<Result<Vec<_>>>()?;
+    let hints = Hints { global: &global, is_deep: arguments.has_deep_picture };
     let mut saved = Vec::new();
     for (name, file) in &run.save {
         let (array, path) = (arguments.array(name)?, Path::new(file));
-        let writer = Format::of(path).and_then(|format| format.writer(array.layout, array.bytes.len(), &global));
+        let writer = Format::of(path).and_then(|format| format.writer(array.bytes, array.layout, hints));
         saved.push((
             path,
             writer.map_err(|failure| failure.within(format!("cannot save `{name}` as `{file}`")))?,
-            array,
         ));
     }
 
@@ -39,16 +39,12 @@ pub fn run(run: &Run) -> Result<()> {
     prepared?;
     let (launched, running) =
         timed(|| arguments.with(|arguments| kernel.launch_capturing(range, arguments, &mut text)));
-    if launched.is_ok() {
-        for array in printed {
-            array.layout.element.print(&array.bytes.to_vec()?, &mut text);
-        }
-    }
     let shown = output::print(&text);
     launched?;
 
-    let encoded = saved.iter().map(|(_, writer, array)| writer(array.bytes.to_vec()?)).collect::<Result<Vec<_>>>()?;
-    output::write_files(&saved.iter().zip(&encoded).map(|(save, bytes)| (save.0, &bytes[..])).collect::<Vec<_>>())?;
+    let print = |array: &Contents| output::print_with(&|output| array.layout.element.print(array.bytes, output));
+    let shown = shown.and_then(|()| printed.iter().try_for_each(print));
+    output::save_files(&saved)?;
     if run.time {
         let id = device.id();
         eprintln!("build {building:.3} ms, code generation {generating:.3} ms, run {running:.3} ms on {id}");

@@ -1,5 +1,8 @@
 //! Values on the command line, and `.npy`, `.png` and `.bin` files.
 
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+
 use png::{BitDepth, ColorType};
 
 use crate::command::{Folder, tests};
@@ -13,6 +16,13 @@ tests! {
     damaged_and_mistyped_files_are_refused,
     pictures_suit_each_element_type,
     images_take_pictures_and_samplers,
+    records_match_members_by_name_and_type,
+    the_last_axis_must_fit_the_element,
+    long_arrays_keep_all_their_elements,
+    pictures_keep_their_depth_and_sign,
+    integer_images_keep_their_values,
+    saving_needs_no_second_copy,
+    a_signal_leaves_no_temporary_file,
 }
 
 /// A kernel that leaves its buffer `b` alone.
@@ -24,10 +34,10 @@ fn show(folder: &Folder, value: &str) -> String {
     folder.output(&format!("run k.cl --global 1 --arg b={value} --print b")).trim_end().replace(' ', ",")
 }
 
-fn npy(descr: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+pub fn npy(descr: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
     let order = if is_fortran { "True" } else { "False" };
-    let header = format!("{:<117}\n", format!("{{'descr': {descr}, 'fortran_order': {order}, 'shape': ({shape}), }}"));
-    [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), data].concat()
+    let header = format!("{:<245}\n", format!("{{'descr': {descr}, 'fortran_order': {order}, 'shape': ({shape}), }}"));
+    [b"\x93NUMPY\x01\x00\xf6\x00", header.as_bytes(), data].concat()
 }
 
 fn encode_png(width: u32, color: ColorType, depth: BitDepth, pixels: &[u8]) -> Vec<u8> {
@@ -158,4 +168,121 @@ fn images_take_pictures_and_samplers() {
     assert_eq!(decode_png(&folder.read("out.png")), (1, 1, vec![0, 0, 255, 255]));
     folder.fails(&format!("{run} s=cubic"), 1, "not `cubic`");
     folder.fails(&format!("{} s=linear", run.replace("1x1", "4")), 1, "this image has 2 dimensions, not 1");
+}
+
+fn records_match_members_by_name_and_type() {
+    let folder = Folder::with(
+        "typedef struct { char id; struct { float3 at; }; short pair[3]; struct { int n; } inner; } P;
+        kernel void k(global P *p, global float *o) {
+            float all[] = {p[1].id, p[1].at.x, p[1].at.z, p[1].pair[0], p[1].pair[2], p[1].inner.n};
+            for (int i = 0; i < 6; i++) o[i] = all[i];
+        }",
+    );
+    let id = ("('id', '|i1')", vec![3]);
+    let at = ("('at', '>f4', (3,))", [1.5f32, 0.0, 2.5].map(f32::to_be_bytes).concat());
+    let pair = ("('pair', '<i2', (3,))", [-4i16, 0, 5].map(i16::to_le_bytes).concat());
+    let inner = ("('inner', [('n', '>i4')])", 6i32.to_be_bytes().to_vec());
+    let write = |fields: &[&(&str, Vec<u8>)]| {
+        let descr: Vec<_> = fields.iter().map(|field| field.0).collect();
+        let record: Vec<u8> = fields.iter().flat_map(|field| field.1.clone()).collect();
+        folder.write("p.npy", npy(&format!("[{}]", descr.join(", ")), false, "2,", &[vec![0; record.len()], record].concat()));
+    };
+    let run = "run k.cl --global 1 --arg p=@p.npy --arg o=zeros:6 --print o";
+    let padding = ("('', '|V3')", vec![9; 3]);
+    for fields in [&[&id, &at, &pair, &inner][..], &[&inner, &pair, &padding, &id, &at]] {
+        write(fields);
+        assert_eq!(folder.output(&format!("{run} --save p=saved.npy")), "3 1.5 2.5 -4 5 6\n");
+        assert_eq!(folder.output(&run.replace("p.npy", "saved.npy")), "3 1.5 2.5 -4 5 6\n");
+    }
+    write(&[&id, &at, &pair]);
+    folder.fails(run, 1, "no field for the member `inner`, only `id`, `at`, `pair`");
+    write(&[&id, &at, &pair, &("('inner', [('n', '<f4')])", vec![0; 4])]);
+    folder.fails(run, 1, "hold float32 for the member `inner.n`, which is int32");
+    write(&[&id, &at, &("('pair', '<i2', (2,))", vec![0; 4]), &inner]);
+    folder.fails(run, 1, "2 numbers for the member `pair`, which has 3");
+
+    let folder = holding("struct { uchar a, b; }");
+    folder.write("p.npy", npy("[('f0', '|u1'), ('f1', '|u1')]", false, "1,", &[1, 2]));
+    assert_eq!(show(&folder, "@p.npy"), "1,2", "fields with no name in common are taken in order");
+}
+
+fn the_last_axis_must_fit_the_element() {
+    let folder = holding("uchar4");
+    for shape in ["4, 3", "6, 2", "3, 2, 2", "1, 12"] {
+        folder.write("v.npy", npy("'|u1'", false, shape, &[0; 12]));
+        folder.fails("run k.cl --global 1 --arg b=@v.npy", 1, "and each of the kernel's elements has 4");
+    }
+    folder.write("v.npy", npy("'|u1'", false, "8,", &[1, 2, 3, 4, 5, 6, 7, 8]));
+    assert_eq!(show(&folder, "@v.npy"), "1,2,3,4,5,6,7,8");
+}
+
+fn long_arrays_keep_all_their_elements() {
+    let folder = Folder::with("");
+    let source = "cbuffer C { int4 table[2048]; }; RWStructuredBuffer<int> o;
+        [numthreads(1, 1, 1)] void main() { o[0] = table[2047].w; }";
+    folder.write("k.hlsl", source);
+    folder.write("c.npy", npy("'<i4'", false, "2048, 4", &(0..8192).flat_map(i32::to_le_bytes).collect::<Vec<_>>()));
+    let run = "run k.hlsl --groups 1 --arg o=0 --print o --arg";
+    assert_eq!(folder.output(&format!("{run} table=@c.npy")), "8191\n");
+    assert_eq!(folder.output(&format!("{run} table.2047=1,2,3,4")), "4\n");
+}
+
+fn pictures_keep_their_depth_and_sign() {
+    let samples = [255u16, 1000, 40000].map(u16::to_be_bytes).concat();
+    let deep = encode_png(3, ColorType::Grayscale, BitDepth::Sixteen, &samples);
+    let folder = Folder::with("kernel void k(global float *a, global float *b) { for (int i = 0; i < 3; i++) b[i] = a[i]; }");
+    folder.write("in.png", &deep);
+    folder.output("run k.cl --global 1 --arg a=@in.png --arg b=zeros:3x1 --save b=out.png");
+    assert_eq!(decode_png(&folder.read("out.png")), (3, 1, samples));
+
+    let folder = holding("uchar");
+    folder.write("in.png", &deep);
+    assert_eq!(show(&folder, "@in.png"), "1,4,156");
+
+    let folder = holding("short");
+    folder.write("in.png", &deep);
+    folder.fails("run k.cl --global 1 --arg b=@in.png", 1, "its sample 40000 does not fit in int16");
+    folder.output("run k.cl --global 2,1 --arg b=-1,5 --save b=out.png");
+    assert_eq!(decode_png(&folder.read("out.png")), (2, 1, vec![0, 0, 0, 5]));
+}
+
+fn integer_images_keep_their_values() {
+    let folder = Folder::with("kernel void k(read_only image2d_t in, global int4 *b) { *b = read_imagei(in, (int2)0); }");
+    folder.write("in.png", encode_png(1, ColorType::Rgb, BitDepth::Eight, &[200, 1, 2]));
+    folder.write("in.npy", npy("'|u1'", false, "1, 1", &[200]));
+    assert_eq!(show(&folder, "zeros:1 --arg in=@in.png"), "200,1,2,255");
+    folder.fails("run k.cl --global 1 --arg b=zeros:1 --arg in=@in.npy", 1, "takes its texels as signed");
+}
+
+/// Runs the command from a shell, after `before`.
+fn shell(folder: &Folder, before: &str, line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("{before}; exec \"$0\" {line}"), env!("CARGO_BIN_EXE_abreast")]);
+    command.current_dir(folder.path("")).env("ABREAST_THREADS", "1");
+    command
+}
+
+fn saving_needs_no_second_copy() {
+    let folder = holding("float");
+    std::os::unix::fs::symlink("/dev/null", folder.path("out.npy")).unwrap();
+    let line = "run k.cl --global 1 --arg b=zeros:250000000 --save b=out.npy";
+    assert!(shell(&folder, "ulimit -v 1900000", line).status().unwrap().success());
+}
+
+fn a_signal_leaves_no_temporary_file() {
+    let folder = holding("float");
+    folder.write("out.bin", "old");
+    let line = "run k.cl --global 1 --arg b=zeros:500000000 --save b=out.bin";
+    for (name, number) in [("TERM", 15), ("KILL", 9)] {
+        let mut child = shell(&folder, "true", line).spawn().unwrap();
+        let descriptors = format!("/proc/{}/fd", child.id());
+        let is_output = |path: std::path::PathBuf| path.starts_with(folder.path("")) && !path.ends_with("k.cl");
+        while !std::fs::read_dir(&descriptors).unwrap().flat_map(|entry| entry?.path().read_link()).any(is_output) {
+            assert!(child.try_wait().unwrap().is_none(), "it ended before it was seen to write");
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(number));
+        assert_eq!((folder.names(), folder.read("out.bin")), (vec!["k.cl".into(), "out.bin".into()], b"old".into()));
+    }
 }

@@ -4,6 +4,7 @@ mod command;
 mod data;
 mod kernels;
 mod ptx;
+mod sampling;
 mod timing;
 mod tools;
 mod usage;
@@ -15,6 +16,7 @@ fn main() -> std::process::ExitCode {
     let functions = [
         ("data", data::TESTS),
         ("ptx", ptx::TESTS),
+        ("sampling", sampling::TESTS),
         ("timing", timing::TESTS),
         ("tools", tools::TESTS),
         ("usage", usage::TESTS),

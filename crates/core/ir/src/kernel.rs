@@ -49,7 +49,7 @@ pub enum ParameterKind {
     Local(DataType),
     /// An image, received as a global pointer to its texels.
     Image(ImageShape, ImageAccess),
-    /// A sampler, received as an `i32` of `CLK_` bits.
+    /// A sampler, received as an `i32` of [bits](crate::shader::sampler).
     Sampler,
 }
 
@@ -71,7 +71,8 @@ pub enum DataType {
     Bytes {
         /// Its length in bytes.
         size: u32,
-        /// The parts that a host may set by name.
+        /// The parts that a host may set by name. An array lists its first elements, as `0`, `1` and so on; the rest
+        /// follow at the same distance.
         members: Vec<Member>,
     },
 }

@@ -1,9 +1,12 @@
 //! An array's element, as the numbers in it.
 
-use abreast::Channel;
-use abreast::reflect::{DataType, Scalar};
+use std::io::{self, Write};
+
+use abreast::reflect::{DataType, Member, Scalar};
+use abreast::{Buffer, Channel};
 
 use super::number::Number;
+use super::write_pieces;
 use crate::failure::{Result, refuse};
 
 /// A number, a vector or a struct.
@@ -13,8 +16,31 @@ pub struct Element {
     pub size: usize,
     /// Each number in it, with its offset; never none. What has no known members is bytes.
     pub numbers: Vec<(usize, Number)>,
-    /// Whether it is a number or a vector.
-    pub is_numeric: bool,
+    pub ty: DataType,
+}
+
+/// A struct's members, an array's elements or a vector's components.
+pub fn parts(ty: &DataType) -> Vec<Member> {
+    match *ty {
+        DataType::Numbers { count: 1, .. } => Vec::new(),
+        DataType::Numbers { scalar, signed, count, .. } => {
+            let component = |index: u8| Member {
+                name: "xyzw".chars().nth(index.into()).filter(|_| count <= 4).map_or(index.to_string(), String::from),
+                ty: DataType::Numbers { scalar, signed, count: 1, size: scalar.size() },
+                offset: u32::from(index) * scalar.size(),
+            };
+            (0..count).map(component).collect()
+        }
+        DataType::Bytes { size, ref members } => match &members[..] {
+            // An array lists only its first elements.
+            [first, second, ..] if first.name == "0" && second.offset > 0 => {
+                let offsets = (0..=size.saturating_sub(first.ty.size())).step_by(second.offset as usize);
+                let element = |(index, offset): (usize, u32)| Member { name: index.to_string(), offset, ..first.clone() };
+                offsets.enumerate().map(element).collect()
+            }
+            _ => members.clone(),
+        },
+    }
 }
 
 impl Element {
@@ -28,8 +54,8 @@ impl Element {
                 DataType::Bytes { size, ref members } if members.is_empty() => {
                     numbers.extend((0..size as usize).map(|index| (start + index, Number::BYTE)));
                 }
-                DataType::Bytes { ref members, .. } => {
-                    members.iter().for_each(|member| gather(&member.ty, start + member.offset as usize, numbers));
+                DataType::Bytes { .. } => {
+                    parts(ty).iter().for_each(|member| gather(&member.ty, start + member.offset as usize, numbers));
                 }
             }
         }
@@ -38,13 +64,23 @@ impl Element {
         if numbers.is_empty() {
             numbers.push((0, Number::BYTE));
         }
-        Self { size: ty.size().max(1) as usize, numbers, is_numeric: matches!(ty, DataType::Numbers { .. }) }
+        Self { size: ty.size().max(1) as usize, numbers, ty: ty.clone() }
     }
 
-    /// A vector with no padding.
+    /// The same element, with its bytes as its numbers.
+    pub fn into_bytes(self) -> Self {
+        Self { numbers: (0..self.size).map(|offset| (offset, Number::BYTE)).collect(), ..self }
+    }
+
+    /// Whether it is a number or a vector.
+    pub fn is_numeric(&self) -> bool {
+        matches!(self.ty, DataType::Numbers { .. })
+    }
+
+    /// A vector of up to four numbers, with no padding.
     pub fn vector(number: Number, count: usize) -> Self {
-        let numbers = (0..count).map(|index| (index * number.size(), number)).collect();
-        Self { size: count * number.size(), numbers, is_numeric: true }
+        let Number { scalar, signed } = number;
+        Self::of(&DataType::Numbers { scalar, signed, count: count as u8, size: (count * number.size()) as u32 })
     }
 
     /// The type of all its numbers, if they have one.
@@ -60,13 +96,13 @@ impl Element {
     }
 
     /// An array of these, from the bits of its `count` numbers in order.
-    pub fn collect(&self, count: usize, mut bits: impl FnMut(usize, Number) -> Result<u64>) -> Result<Vec<u8>> {
+    pub fn collect(&self, count: usize, mut bits: impl FnMut(usize, Number) -> Result<u64>) -> Result<Buffer<u8>> {
         let each = self.numbers.len();
         if !count.is_multiple_of(each) {
             refuse!("each element has {each} numbers, and there are {count} in all");
         }
-        let mut bytes = vec![0; count / each * self.size];
-        for (index, element) in bytes.chunks_exact_mut(self.size).enumerate() {
+        let mut bytes = Buffer::zeros((count / each).saturating_mul(self.size))?;
+        for (index, element) in bytes.as_mut_slice()?.chunks_exact_mut(self.size).enumerate() {
             for (part, &(at, number)) in self.numbers.iter().enumerate() {
                 number.store(bits(index * each + part, number)?, &mut element[at..]);
             }
@@ -75,20 +111,21 @@ impl Element {
     }
 
     /// An array of these, from numbers with commas between them.
-    pub fn parse(&self, text: &str) -> Result<Vec<u8>> {
+    pub fn parse(&self, text: &str) -> Result<Buffer<u8>> {
         let words: Vec<_> = text.split(',').map(str::trim).collect();
         self.collect(words.len(), |index, number| number.parse(words[index]))
     }
 
-    /// Appends an array of these as one line.
-    pub fn print(&self, bytes: &[u8], text: &mut Vec<u8>) {
-        for (index, (number, bits)) in self.values(bytes).enumerate() {
-            if index > 0 {
-                text.push(b' ');
+    /// Writes an array of these as one line.
+    pub fn print(&self, bytes: &Buffer<u8>, output: &mut dyn Write) -> io::Result<()> {
+        let mut separator: &[u8] = b"";
+        write_pieces(bytes, self.size, output, |piece, text| {
+            for (number, bits) in self.values(piece) {
+                text.extend(std::mem::replace(&mut separator, b" "));
+                number.print(bits, text);
             }
-            number.print(bits, text);
-        }
-        text.push(b'\n');
+        })?;
+        output.write_all(b"\n")
     }
 
     /// The format of an image of these, whose texels a kernel sees as `seen`.

@@ -4,11 +4,20 @@ mod element;
 mod npy;
 mod number;
 mod png;
+mod records;
 
+use std::io::{self, Write};
 use std::path::Path;
 
+use abreast::Buffer;
+
 use crate::failure::{Failure, Result, refuse};
-pub use element::Element;
+use crate::output::Contents;
+pub use element::{Element, parts};
+pub use png::Hints;
+
+/// The bytes of an array that are converted at once: they stay in the cache, and take next to no memory.
+const PIECE: usize = 256 << 10;
 
 /// What an array's bytes mean.
 #[derive(Clone)]
@@ -18,14 +27,15 @@ pub struct Layout {
     pub shape: Vec<usize>,
 }
 
+/// Its bytes are in a buffer, which reports a lack of memory where a `Vec` would abort.
 pub struct Array {
-    pub bytes: Vec<u8>,
+    pub bytes: Buffer<u8>,
     pub layout: Layout,
 }
 
 impl Array {
     /// An array with one axis.
-    pub fn flat(bytes: Vec<u8>, element: Element) -> Self {
+    pub fn flat(bytes: Buffer<u8>, element: Element) -> Self {
         Self { layout: Layout { shape: vec![bytes.len() / element.size], element }, bytes }
     }
 }
@@ -39,8 +49,24 @@ pub enum Wanted {
     Texels { rank: usize },
 }
 
-/// Turns an array's bytes into a file's.
-pub type Writer = Box<dyn Fn(Vec<u8>) -> Result<Vec<u8>>>;
+/// Writes what `encode` appends for each piece of an array. A piece holds whole elements of `size` bytes.
+fn write_pieces(
+    bytes: &Buffer<u8>,
+    size: usize,
+    output: &mut dyn Write,
+    mut encode: impl FnMut(&[u8], &mut Vec<u8>),
+) -> io::Result<()> {
+    let (mut piece, mut encoded) = (Vec::new(), Vec::new());
+    let step = PIECE.next_multiple_of(size);
+    for start in (0..bytes.len()).step_by(step) {
+        piece.resize(step.min(bytes.len() - start), 0);
+        bytes.read(start, &mut piece).map_err(io::Error::other)?;
+        encoded.clear();
+        encode(&piece, &mut encoded);
+        output.write_all(&encoded)?;
+    }
+    Ok(())
+}
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -59,22 +85,24 @@ impl Format {
         }
     }
 
-    pub fn read(self, path: &Path, element: Element, wanted: Wanted) -> Result<Array> {
+    /// The array, and whether it was a picture of 16 bits.
+    pub fn read(self, path: &Path, element: Element, wanted: Wanted) -> Result<(Array, bool)> {
         let bytes = std::fs::read(path).map_err(Failure::because)?;
-        match self {
-            Self::Npy => npy::read(&bytes, element, wanted),
-            Self::Png => png::read(&bytes, element, wanted),
-            Self::Raw if bytes.len().is_multiple_of(element.size) => Ok(Array::flat(bytes, element)),
+        let array = match self {
+            Self::Png => return png::read(&bytes, element, wanted),
+            Self::Npy => npy::read(&bytes, element, wanted)?,
+            Self::Raw if bytes.len().is_multiple_of(element.size) => Array::flat(Buffer::from_slice(&bytes)?, element),
             Self::Raw => refuse!("its {} bytes are not a whole number of {}-byte elements", bytes.len(), element.size),
-        }
+        };
+        Ok((array, false))
     }
 
-    /// Checks that an array of `size` bytes can be written. A picture with no shape of its own takes `global`'s.
-    pub fn writer(self, layout: &Layout, size: usize, global: &[usize]) -> Result<Writer> {
+    /// Checks that an array can be written. Its bytes are read only when it is.
+    pub fn writer<'a>(self, bytes: &'a Buffer<u8>, layout: &Layout, hints: Hints) -> Result<Contents<'a>> {
         match self {
-            Self::Npy => Ok(npy::writer(layout.clone())),
-            Self::Png => png::writer(layout, size, global),
-            Self::Raw => Ok(Box::new(Ok)),
+            Self::Npy => npy::writer(bytes, layout),
+            Self::Png => png::writer(bytes, layout, hints),
+            Self::Raw => Ok(Box::new(|file| write_pieces(bytes, 1, file, |piece, encoded| encoded.extend(piece)))),
         }
     }
 }

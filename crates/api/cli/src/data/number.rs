@@ -18,6 +18,17 @@ pub struct Number {
 impl Number {
     pub const BYTE: Self = Self { scalar: Scalar::I8, signed: false };
 
+    /// The integer of `size` bytes, if there is one.
+    pub fn integer(size: usize, signed: bool) -> Option<Self> {
+        Some(Self { scalar: Scalar::integer(size.try_into().ok()?)?, signed })
+    }
+
+    /// The float of `size` bytes, if there is one.
+    pub fn floating(size: usize) -> Option<Self> {
+        let floats = [Scalar::F16, Scalar::F32, Scalar::F64].map(|scalar| Self { scalar, signed: false });
+        floats.into_iter().find(|float| float.size() == size)
+    }
+
     pub fn size(self) -> usize {
         self.scalar.size() as usize
     }

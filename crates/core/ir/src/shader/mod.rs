@@ -28,6 +28,7 @@ mod debug;
 mod interface;
 mod op;
 mod resource;
+pub mod sampler;
 
 pub use debug::*;
 pub use interface::*;

@@ -31,14 +31,14 @@ fn describe_parameter(types: &Types, sources: &Sources, parameter: &ast::Paramet
             qualifiers.constant = pointee.has(Qualifiers::CONST) || pointee.space() == Space::Constant;
             qualifiers.volatile = pointee.has(Qualifiers::VOLATILE);
             qualifiers.restrict = parameter.ty.has(Qualifiers::RESTRICT);
-            let elements = data_type(types, sources, pointee, false);
+            let elements = data_type(types, sources, pointee, &mut { MOST_MEMBERS });
             match pointee.space() {
                 Space::Local => ParameterKind::Local(elements),
                 Space::Constant => ParameterKind::Constant(elements),
                 Space::Global | Space::Private => ParameterKind::Global(elements),
             }
         }
-        _ => ParameterKind::Value(data_type(types, sources, parameter.ty, true)),
+        _ => ParameterKind::Value(data_type(types, sources, parameter.ty, &mut { MOST_MEMBERS })),
     };
     let type_name = type_name(types, sources, parameter.ty, parameter.typedef);
     Parameter { name: sources.text(parameter.name).to_owned(), type_name, kind, qualifiers }
@@ -54,24 +54,35 @@ fn type_name(types: &Types, sources: &Sources, ty: Ty, typedef: Option<(Symbol, 
     }
 }
 
-fn data_type(types: &Types, sources: &Sources, ty: Ty, with_members: bool) -> DataType {
+/// Structs of structs can double at each level. Those that come after this many members are left as bytes.
+const MOST_MEMBERS: usize = 4096;
+
+fn data_type(types: &Types, sources: &Sources, ty: Ty, room: &mut usize) -> DataType {
     let size = types.stride(ty).max(1);
     match types.kind(ty) {
         Kind::Numbers(Base::Bool, count) => DataType::Numbers { scalar: Scalar::I8, signed: false, count, size },
         Kind::Numbers(base, count) => {
             DataType::Numbers { scalar: base.scalar(), signed: base.is_signed(), count, size }
         }
-        Kind::Record(record) if with_members => {
-            let named = types.records[record]
-                .fields
-                .iter()
-                .filter(|field| field.name != Symbol::default() && types.size(field.ty) > Some(0));
-            let members = named.map(|field| Member {
-                name: sources.text(field.name).to_owned(),
-                ty: data_type(types, sources, field.ty, false),
-                offset: field.offset,
-            });
-            DataType::Bytes { size, members: members.collect() }
+        Kind::Array(element, Some(length)) if *room > 0 => {
+            let before = *room;
+            let ty = data_type(types, sources, element, room);
+            *room = room.saturating_sub(before - *room + 2);
+            let member = |index: u32| Member { name: index.to_string(), ty: ty.clone(), offset: index * ty.size() };
+            DataType::Bytes { size, members: (0..length.min(2)).map(member).collect() }
+        }
+        Kind::Record(record) if *room > 0 => {
+            let (fields, mut members) = (&types.records[record].fields, Vec::new());
+            *room = room.saturating_sub(fields.len());
+            for field in fields.iter().filter(|field| types.size(field.ty) > Some(0)) {
+                match data_type(types, sources, field.ty, room) {
+                    DataType::Bytes { members: inner, .. } if field.name == Symbol::default() => {
+                        members.extend(inner.into_iter().map(|it| Member { offset: field.offset + it.offset, ..it }));
+                    }
+                    ty => members.push(Member { name: sources.text(field.name).to_owned(), ty, offset: field.offset }),
+                }
+            }
+            DataType::Bytes { size, members }
         }
         _ => DataType::Bytes { size, members: Vec::new() },
     }

@@ -4,7 +4,7 @@
 //! handles may be stored and chosen between freely. Leaves no shader operation.
 
 use abreast_ir::shader::{
-    Axis, BuiltIn, Extent, Handle, ResourceId, ShaderOp, Shaders, Stage, Texture, VariableId, WaveOp, spirv,
+    Axis, BuiltIn, Extent, Handle, Inputs, ResourceId, ShaderOp, Shaders, Stage, Texture, VariableId, WaveOp, spirv,
 };
 use abreast_ir::{
     Access, Binary, Builder, Compare, Function, IdVec, Instruction, Kernel, LayoutData, Layouts, Module, Op, Property,
@@ -33,11 +33,33 @@ pub struct LoweredKernel {
 struct Survey {
     /// For each resource that is indexed, one more than its greatest index, if all are constant.
     lengths: FxHashMap<ResourceId, Option<u32>>,
-    counted: FxHashSet<ResourceId>,
-    /// The types of handle whose counter is used without the resource being evident.
-    counted_types: Vec<Handle>,
+    /// The buffers whose counters are used.
+    counted: Uses,
+    compared: Uses,
+    sampled: Uses,
     waves: bool,
     quads: bool,
+}
+
+/// The resources that are used in some way.
+#[derive(Default)]
+struct Uses {
+    evident: FxHashSet<ResourceId>,
+    /// The types of the handles whose resource is not evident.
+    types: Vec<Handle>,
+}
+
+impl Uses {
+    fn add(&mut self, handle: Value, function: &Function, shaders: &Shaders) {
+        match function.as_result(handle) {
+            Some((Op::Shader(ShaderOp::Resource(resource)), _)) => drop(self.evident.insert(resource)),
+            _ => self.types.extend(shaders.handle(function.ty(handle))),
+        }
+    }
+
+    fn may_include(&self, id: ResourceId, shaders: &Shaders) -> bool {
+        self.evident.contains(&id) || self.types.iter().any(|&ty| is_of_type(shaders.resources[id].handle, ty))
+    }
 }
 
 impl Survey {
@@ -51,10 +73,11 @@ impl Survey {
                         .zip(function.as_constant(index))
                         .map(|(length, index)| length.max((index as u32).saturating_add(1)));
                 }
-                (Op::Shader(ShaderOp::Counter), &[buffer]) => match function.as_result(buffer) {
-                    Some((Op::Shader(ShaderOp::Resource(resource)), _)) => drop(self.counted.insert(resource)),
-                    _ => self.counted_types.extend(shaders.handle(function.ty(buffer))),
-                },
+                (Op::Shader(ShaderOp::Counter), &[buffer]) => self.counted.add(buffer, function, shaders),
+                (Op::Shader(ShaderOp::Sample(inputs) | ShaderOp::Gather(inputs, _)), &[texture, ..]) => {
+                    let uses = if inputs.has(Inputs::COMPARE) { &mut self.compared } else { &mut self.sampled };
+                    uses.add(texture, function, shaders)
+                }
                 (Op::Shader(ShaderOp::Derivative(..) | ShaderOp::Wave(WaveOp::QuadSwap(_) | WaveOp::QuadRead)), _) => {
                     (self.waves, self.quads) = (true, true)
                 }
@@ -82,12 +105,13 @@ pub fn to_kernel(shader: &Module, resources: &[ResourceId]) -> Result<LoweredKer
     reached.iter().for_each(|&id| survey.add(&shader.functions[id], shaders));
     let (mut parameters, mut types, mut bound, mut first) = (Vec::new(), Vec::new(), Vec::new(), FxHashMap::default());
     for &id in resources {
-        let counted = survey.counted.contains(&id) || survey.counted_types.contains(&shaders.resources[id].handle);
+        let counted = survey.counted.may_include(id, shaders);
         let used = survey.lengths.get(&id).copied().unwrap_or(Some(0));
+        let [is_compared, is_sampled] = [&survey.compared, &survey.sampled].map(|uses| uses.may_include(id, shaders));
         let start = bound.len();
         for (what, parameter, ty) in parameters::of_resource(shader, id, used, counted)? {
             types.push(ty);
-            bound.push(what);
+            bound.push(Bound { is_compared, is_sampled, ..what });
             parameters.push(parameter);
         }
         first.insert(id, start..bound.len());

@@ -23,6 +23,10 @@ pub struct Bound {
     pub element: u32,
     /// Which part of that element: 0 is itself, and 1 a buffer's counter or a combined texture's sampler.
     pub part: u8,
+    /// Whether it is a texture whose depths may be compared.
+    pub is_compared: bool,
+    /// Whether it is a texture that may be sampled with no comparison.
+    pub is_sampled: bool,
 }
 
 /// The resources that any function names. Taken before optimising, the list does not depend on how well that goes.
@@ -82,7 +86,7 @@ pub(super) fn of_resource(
             let qualifiers = Qualifiers { constant: ty == Type::Pointer(Space::Constant), ..Qualifiers::default() };
             let parameter =
                 Parameter { name: format!("{}{index}{suffix}", resource.name), type_name, kind, qualifiers };
-            parameters.push((Bound { resource: id, element, part }, parameter, ty));
+            parameters.push((Bound { resource: id, element, part, is_compared: false, is_sampled: false }, parameter, ty));
         }
     }
     Ok(parameters)

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use abreast_ir::Module;
+use abreast_ir::{LayoutData, Module};
 use abreast_ir::shader::{BufferKind, Count, Handle, ImageFormat, ResourceAttributes, ResourceId};
-use abreast_lower::shader::{Bound, referenced_resources, to_kernel};
+pub use abreast_lower::shader::{Bound, Limits};
+use abreast_lower::shader::{align_byte_addresses, define_remainders, guard, private_bytes, referenced_resources, to_kernel};
 use abreast_source::{Diagnostics, Includes, Sources};
 
 use super::{Shader, Unit, Version, shader_options};
@@ -12,6 +13,7 @@ use crate::{Error, ErrorKind, Executable, Input, Options};
 
 /// The shader that a kernel was made from.
 pub struct ComputeShader {
+    /// Unoptimised, since it is yet to be guarded.
     module: Module,
     bound: Vec<Bound>,
 }
@@ -27,6 +29,12 @@ pub(crate) fn build(input: Input<'_>, options: &Options, includes: &mut dyn Incl
     Unit::run(input, &shader_options, includes, |unit| {
         let mut module = unit.module(Default::default())?;
         let resources = referenced_resources(&module);
+        define_remainders(&mut module);
+        // A check reports an address that is not aligned.
+        if !options.check {
+            align_byte_addresses(&mut module);
+        }
+        let shader = module.clone();
         if options.check_float {
             abreast_sanitize::Exceptions::mark(&mut module, true);
         }
@@ -39,7 +47,7 @@ pub(crate) fn build(input: Input<'_>, options: &Options, includes: &mut dyn Incl
         let options = Options { unoptimized: shader_options.unoptimized, flags: String::new(), ..options.clone() };
         Some(Executable::of_shader(
             lowered.module,
-            ComputeShader { module, bound: lowered.bound },
+            ComputeShader { module: shader, bound: lowered.bound },
             sources,
             options,
             log,
@@ -48,13 +56,13 @@ pub(crate) fn build(input: Input<'_>, options: &Options, includes: &mut dyn Incl
 }
 
 impl ComputeShader {
-    /// For each of the kernel's parameters: its resource's type, and the binding in set 0 and the array element that
-    /// [`Self::spirv`] gives it. An odd binding is a counter. A combined texture's sampler follows it, in the same place.
-    pub fn descriptors(&self) -> impl Iterator<Item = (Handle, u32, u32)> {
+    /// For each of the kernel's parameters: its resource's type, the binding in set 0 that [`Self::spirv`] gives it, and
+    /// what it stands for. An odd binding is a counter. A combined texture's sampler follows it, in the same place.
+    pub fn descriptors(&self) -> impl Iterator<Item = (Handle, u32, Bound)> {
         self.bound.iter().map(|bound| {
             let handle = self.module.shaders.resources[bound.resource].handle;
             let counter = bound.part == 1 && !matches!(handle, Handle::Combined(_));
-            (handle, 2 * bound.resource.0 + u32::from(counter), bound.element)
+            (handle, 2 * bound.resource.0 + u32::from(counter), *bound)
         })
     }
 
@@ -63,9 +71,16 @@ impl ComputeShader {
         self.module.shaders.entry_points[0].wave_size
     }
 
-    /// SPIR-V for Vulkan 1.2 in which the storage images at these bindings have these formats. Push constants are
-    /// a storage buffer.
-    pub fn spirv(&self, formats: &[(u32, ImageFormat)], sources: &Sources) -> Result<Shader, Error> {
+    /// Whether a resource is bound as a uniform buffer. Push constants, and a `cbuffer` that is too large for the
+    /// device, are storage buffers.
+    pub fn is_uniform(&self, handle: Handle, limits: Limits) -> bool {
+        let Handle::Buffer(buffer) = handle else { return false };
+        let is_large = matches!(self.module.layouts[buffer.contents], LayoutData::Struct { size, .. } if size > limits.uniform_buffer);
+        buffer.kind == BufferKind::Uniform && !is_large
+    }
+
+    /// Guarded SPIR-V for Vulkan 1.2, in which the storage images at these bindings have these formats.
+    pub fn spirv(&self, formats: &[(u32, ImageFormat)], limits: Limits, sources: &Sources) -> Result<Shader, Error> {
         let mut module = self.module.clone();
         for (resource, index) in module.shaders.resources.items.iter_mut().zip(0..) {
             let (binding, counter_binding, coherent) =
@@ -75,8 +90,9 @@ impl ComputeShader {
                 let elements = self.bound.iter().filter(|bound| bound.resource == ResourceId(index) && bound.part == 0);
                 resource.count = Count::Array(elements.count() as u32);
             }
+            let is_uniform = self.is_uniform(resource.handle, limits);
             match &mut resource.handle {
-                Handle::Buffer(buffer) if buffer.kind == BufferKind::PushConstant => buffer.kind = BufferKind::ReadOnly,
+                Handle::Buffer(buffer) if !is_uniform && buffer.kind != BufferKind::ReadWrite => buffer.kind = BufferKind::ReadOnly,
                 Handle::Texture(texture) => {
                     texture.format = formats.iter().find(|it| Some(it.0) == binding).map(|it| it.1)
                 }
@@ -85,9 +101,18 @@ impl ComputeShader {
         }
         let passes = abreast_opt::Options { target: abreast_opt::Target::Shader, ..Default::default() };
         let mut diagnostics = Diagnostics::new();
-        if let Err(error) = abreast_opt::optimize(&mut module, &passes) {
+        let optimized = abreast_opt::prepare(&mut module, &passes).and_then(|()| {
+            guard(&mut module, limits);
+            abreast_opt::optimize(&mut module, &passes)
+        });
+        if let Err(error) = optimized {
             diagnostics.error(error.span, error.to_string());
             return Err(Error::all(ErrorKind::Source, &diagnostics, sources));
+        }
+        let (needed, most) = (private_bytes(&module), limits.private_memory);
+        if needed > most.into() {
+            let message = format!("the shader has {needed} bytes of private variables, and this device takes {most}");
+            return Err(Error::new(ErrorKind::Source, message));
         }
         let options =
             abreast_spirv::Options { version: Some(Version::V1_5), renumbers_quads: true, ..Default::default() };

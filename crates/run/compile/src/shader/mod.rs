@@ -12,7 +12,7 @@ use abreast_spirv::DebugOptions;
 pub use abreast_spirv::{Slot, Version, reflect};
 
 #[cfg(feature = "jit")]
-pub use compute::ComputeShader;
+pub use compute::{Bound, ComputeShader, Limits};
 #[cfg(feature = "jit")]
 pub(crate) use compute::build;
 pub use flags::{FlagError, Job, Product, Request, Tool};

@@ -1,12 +1,12 @@
 //! Formats, samplers, and the images that a buffer's texels are copied into for one launch.
 
-use abreast_ir::shader::{Dimension, ImageFormat, Texture};
+use abreast_ir::shader::{Dimension, ImageFormat, Texture, sampler};
 use abreast_ir::{Origin, Property, Scalar};
 use ash::vk::{self, Format as Vk};
 
 use super::context::Objects;
 use super::{Vulkan, failed};
-use crate::Result;
+use crate::{Buffer, Result};
 
 /// A format as Vulkan and as SPIR-V name it.
 pub type Format = (Vk, ImageFormat);
@@ -62,6 +62,28 @@ pub fn format_of(texture: Texture, origin: &Origin) -> Option<(Format, u32)> {
     }
 }
 
+/// The format in which depths of this format can be compared. Vulkan's depths lie between 0 and 1.
+pub fn depth_format(vulkan: &Vulkan, name: &str, format: Vk, texels: Option<&Buffer>, is_blended: bool) -> Result<Vk> {
+    let refuse = || vulkan.refuse(format!("compares only one channel of uint16, or of float32 from 0 to 1, which `{name}` is not"));
+    let format = match (format, texels) {
+        _ if !vulkan.copies_depths => return Err(vulkan.refuse("cannot compare depths")),
+        (Vk::R16_UNORM, _) => Vk::D16_UNORM,
+        (Vk::R32_SFLOAT, Some(texels)) => {
+            let mut bytes = vec![0; texels.size()];
+            texels.read(0, &mut bytes)?;
+            let is_depth = |&bytes| (0.0..=1.0).contains(&f32::from_ne_bytes(bytes));
+            bytes.as_chunks().0.iter().all(is_depth).then_some(Vk::D32_SFLOAT).ok_or_else(refuse)?
+        }
+        _ => return Err(refuse()),
+    };
+    // SAFETY: the physical device came from this instance.
+    let properties = unsafe { vulkan.instance.get_physical_device_format_properties(vulkan.physical, format) };
+    if is_blended && !properties.optimal_tiling_features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR) {
+        return Err(vulkan.refuse(format!("cannot both compare `{name}` and sample it with a linear filter")));
+    }
+    Ok(format)
+}
+
 /// An image for one launch.
 pub struct Image {
     pub image: vk::Image,
@@ -72,13 +94,9 @@ pub struct Image {
     pub writable: bool,
 }
 
-const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
-    aspect_mask: vk::ImageAspectFlags::COLOR,
-    base_mip_level: 0,
-    level_count: 1,
-    base_array_layer: 0,
-    layer_count: vk::REMAINING_ARRAY_LAYERS,
-};
+fn whole(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
+    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(vk::REMAINING_ARRAY_LAYERS)
+}
 
 impl Image {
     /// An image for the packed texels at `place`.
@@ -129,10 +147,12 @@ impl Image {
         let description =
             vk::ImageCreateInfo::default().flags(flags).image_type(ty).format(format).extent(extent).usage(usage);
         let description = description.mip_levels(1).array_layers(layers).samples(vk::SampleCountFlags::TYPE_1);
+        let is_depth = matches!(format, Vk::D16_UNORM | Vk::D32_SFLOAT);
+        let aspect = if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
         let view = vk::ImageViewCreateInfo::default()
             .view_type(view_types[usize::from(texture.arrayed)])
             .format(format)
-            .subresource_range(WHOLE);
+            .subresource_range(whole(aspect));
         // SAFETY: the device has just said that it has such an image, and the memory is made to its requirements.
         let (image, view) = unsafe {
             let image =
@@ -150,7 +170,7 @@ impl Image {
             )
         };
         let subresource =
-            vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(layers);
+            vk::ImageSubresourceLayers::default().aspect_mask(aspect).layer_count(layers);
         let region =
             vk::BufferImageCopy::default().buffer_offset(place.1).image_subresource(subresource).image_extent(extent);
         Ok(Self { image, view, region, buffer: place.0, writable: texture.writable })
@@ -160,7 +180,7 @@ impl Image {
     pub fn first_barrier(&self) -> vk::ImageMemoryBarrier<'static> {
         let barrier = vk::ImageMemoryBarrier::default()
             .image(self.image)
-            .subresource_range(WHOLE)
+            .subresource_range(whole(self.region.image_subresource.aspect_mask))
             .new_layout(vk::ImageLayout::GENERAL);
         barrier
             .dst_access_mask(vk::AccessFlags::MEMORY_WRITE)
@@ -169,10 +189,10 @@ impl Image {
     }
 }
 
-/// The sampler with these `CLK_` bits.
-pub fn sampler(objects: &mut Objects, bits: u32) -> Result<vk::Sampler> {
-    let filter = if bits & 0x20 != 0 { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-    let mode = match bits & 0xe {
+/// The sampler with these [bits](sampler).
+pub fn sampler(objects: &mut Objects, bits: u32, compares: bool) -> Result<vk::Sampler> {
+    let filter = if bits & sampler::LINEAR != 0 { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+    let mode = match bits & sampler::ADDRESSING {
         2 => vk::SamplerAddressMode::CLAMP_TO_EDGE,
         6 => vk::SamplerAddressMode::REPEAT,
         8 => vk::SamplerAddressMode::MIRRORED_REPEAT,
@@ -180,6 +200,7 @@ pub fn sampler(objects: &mut Objects, bits: u32) -> Result<vk::Sampler> {
     };
     let description = vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter);
     let description = description.address_mode_u(mode).address_mode_v(mode).address_mode_w(mode);
+    let description = description.compare_enable(compares).compare_op(vk::CompareOp::from_raw(sampler::comparison(bits) as i32));
     // SAFETY: the description asks for nothing optional.
     let made = unsafe { objects.context.device.create_sampler(&description, None) };
     objects.keep(made, "make a sampler", ash::Device::destroy_sampler)

@@ -5,8 +5,8 @@ use std::ffi::CString;
 use std::sync::Arc;
 
 use abreast_compile::CompiledKernel;
-use abreast_compile::shader::ComputeShader;
-use abreast_ir::shader::{BufferKind, Dimension, Handle, ImageFormat, Texture};
+use abreast_compile::shader::{Bound, ComputeShader};
+use abreast_ir::shader::{Dimension, Handle, ImageFormat, Texture, sampler};
 use abreast_ir::{Binding, Origin};
 use ash::vk::{self, DescriptorType as Kind};
 
@@ -36,16 +36,24 @@ struct Descriptor {
     name: String,
     kind: Kind,
     binding: u32,
-    element: u32,
+    bound: Bound,
     texture: Option<Texture>,
     origin: Option<usize>,
     /// Where a sampler's bits are in the argument block.
     sampler: Option<usize>,
+    /// Whether it is a comparison sampler, or a texture that one is used on.
+    compares: bool,
 }
 
-fn kind_of(handle: Handle, is_counter: bool) -> Kind {
+impl Descriptor {
+    fn sampler_bits(&self, launch: &Launch<'_>) -> Option<u32> {
+        Some(u32::from_ne_bytes(*launch.arguments[self.sampler?..].first_chunk()?))
+    }
+}
+
+fn kind_of(handle: Handle, is_uniform: bool) -> Kind {
     match handle {
-        Handle::Buffer(buffer) if buffer.kind == BufferKind::Uniform && !is_counter => Kind::UNIFORM_BUFFER,
+        _ if is_uniform => Kind::UNIFORM_BUFFER,
         Handle::Sampler { .. } => Kind::SAMPLER,
         Handle::Combined(_) => Kind::COMBINED_IMAGE_SAMPLER,
         Handle::Texture(texture) => match (texture.dimension == Dimension::Buffer, texture.writable) {
@@ -71,13 +79,10 @@ impl Shader {
         }
         let mut descriptors: Vec<Descriptor> = Vec::new();
         let parameters = kernel.signature().parameters.iter().zip(&kernel.flat()?.program.bindings);
-        for ((handle, binding, element), (parameter, &arrival)) in compute.descriptors().zip(parameters) {
+        for ((handle, binding, bound), (parameter, &arrival)) in compute.descriptors().zip(parameters) {
             let origin = if let Binding::Origin(origin) = arrival { Some(origin as usize) } else { None };
             let sampler = if let Binding::Value(offset) = arrival { Some(offset as usize) } else { None };
             match (handle, descriptors.last_mut()) {
-                (Handle::Sampler { comparison: true }, _) => {
-                    return Err(vulkan.refuse("cannot be given a comparison sampler"));
-                }
                 (Handle::Combined(_), Some(texture)) if sampler.is_some() => texture.sampler = sampler,
                 _ => {
                     let texture = if let Handle::Texture(texture) | Handle::Combined(texture) = handle {
@@ -85,14 +90,15 @@ impl Shader {
                     } else {
                         None
                     };
-                    let (name, kind) = (parameter.name.clone(), kind_of(handle, binding % 2 == 1));
-                    descriptors.push(Descriptor { name, kind, binding, element, texture, origin, sampler });
+                    let (name, kind) = (parameter.name.clone(), kind_of(handle, compute.is_uniform(handle, vulkan.shader_limits())));
+                    let compares = handle == Handle::Sampler { comparison: true } || bound.is_compared;
+                    descriptors.push(Descriptor { name, kind, binding, bound, texture, origin, sampler, compares });
                 }
             }
         }
         check_counts(vulkan, &descriptors)?;
 
-        let bindings = descriptors.iter().filter(|it| it.element == 0).map(|first| {
+        let bindings = descriptors.iter().filter(|it| it.bound.element == 0).map(|first| {
             let count = descriptors.iter().filter(|it| it.binding == first.binding).count() as u32;
             let binding = vk::DescriptorSetLayoutBinding::default().binding(first.binding).descriptor_type(first.kind);
             binding.descriptor_count(count).stage_flags(vk::ShaderStageFlags::COMPUTE)
@@ -135,7 +141,7 @@ impl Shader {
     }
 
     fn compile(&self, formats: &[(u32, ImageFormat)]) -> Result<(vk::Pipeline, Objects)> {
-        let shader = self.compute.spirv(formats, self.kernel.executable().sources())?;
+        let shader = self.compute.spirv(formats, self.vulkan.shader_limits(), self.kernel.executable().sources())?;
         let (mut objects, reflection) = (Objects::new(self.objects.context), &shader.reflection);
         let lacking = reflection.capabilities.iter().filter(|name| objects.context.missing.contains(&name.as_str()));
         if let Some(name) = lacking.chain(&reflection.extensions).next() {
@@ -183,8 +189,8 @@ impl Shader {
         let (limits, device, name) = (&self.vulkan.limits, &self.objects.context.device, &descriptor.name);
         let mut buffers = [descriptor.origin.map(|origin| self.place(launch, origin)).unwrap_or_default()];
         let (mut images, mut views, mut image) = ([vk::DescriptorImageInfo::default()], [vk::BufferView::null()], None);
-        if let Some(bits) = descriptor.sampler.and_then(|offset| launch.arguments[offset..].first_chunk()) {
-            images[0].sampler = images::sampler(objects, u32::from_ne_bytes(*bits))?;
+        if let Some(bits) = descriptor.sampler_bits(launch) {
+            images[0].sampler = images::sampler(objects, bits, descriptor.compares)?;
         }
         let vk::DescriptorBufferInfo { buffer, offset, range } = buffers[0];
         let check = |alignment: u64, most: u64| match offset % alignment {
@@ -193,7 +199,7 @@ impl Shader {
             _ => Err(self.vulkan.refuse(format!("needs `{name}` to start at a multiple of {alignment} bytes"))),
         };
         let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(descriptor.binding);
-        let write = write.dst_array_element(descriptor.element).descriptor_type(descriptor.kind);
+        let write = write.dst_array_element(descriptor.bound.element).descriptor_type(descriptor.kind);
         let write =
             match (descriptor.kind, descriptor.texture.zip(descriptor.origin.map(|origin| &launch.origins[origin]))) {
                 (Kind::UNIFORM_TEXEL_BUFFER | Kind::STORAGE_TEXEL_BUFFER, Some((texture, origin))) => {
@@ -211,7 +217,13 @@ impl Shader {
                     write.texel_buffer_view(&views)
                 }
                 (_, Some((texture, origin))) => {
-                    let ((format, _), size) = self.format(descriptor, texture, origin)?;
+                    let ((mut format, _), size) = self.format(descriptor, texture, origin)?;
+                    if descriptor.compares {
+                        let texels = descriptor.origin.and_then(|origin| launch.buffers[origin]);
+                        let mut plain_samplers = self.descriptors.iter().filter(|it| !it.compares).filter_map(|it| it.sampler_bits(launch));
+                        let is_blended = descriptor.bound.is_sampled && plain_samplers.any(|bits| bits & sampler::LINEAR != 0);
+                        format = images::depth_format(self.vulkan, name, format, texels, is_blended)?;
+                    }
                     check(size.max(4).into(), u64::MAX)?;
                     let made =
                         image.insert(Image::new(self.vulkan, objects, texture, origin, format, (buffer, offset))?);
@@ -221,6 +233,7 @@ impl Shader {
                 (Kind::SAMPLER, _) => write.image_info(&images),
                 (Kind::UNIFORM_BUFFER, _) => {
                     check(limits.min_uniform_buffer_offset_alignment, u64::MAX)?;
+                    // What is cut off here lies beyond all that the shader declares.
                     buffers[0].range = range.min(limits.max_uniform_buffer_range.into());
                     write.buffer_info(&buffers)
                 }

@@ -8,10 +8,15 @@ mod memory;
 use std::sync::OnceLock;
 
 use abreast_compile::CompiledKernel;
+use abreast_compile::shader::Limits;
 use ash::vk;
 
 use crate::{Backend, DeviceInfo, DeviceKind, DeviceMemory, Error, ErrorKind, Prepared, Result, Settings};
 use context::Context;
+
+/// Direct3D's limit on a thread's variables. Vulkan states none, but lavapipe keeps them on its stack, and with a few
+/// times as much it does not finish compiling.
+const SOFTWARE_PRIVATE_MEMORY: u32 = 64 << 10;
 
 /// A physical device.
 struct Vulkan {
@@ -21,6 +26,10 @@ struct Vulkan {
     limits: vk::PhysicalDeviceLimits,
     /// The family of the queue that is used.
     family: u32,
+    /// Whether that queue does graphics too, which Vulkan wants for a copy into a depth image.
+    copies_depths: bool,
+    /// Whether it runs shaders on this process's own threads.
+    is_software: bool,
     /// Made at the first use, since listing devices should cost little.
     context: OnceLock<Result<Context>>,
 }
@@ -63,6 +72,8 @@ impl Vulkan {
         };
         let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
         let family = family.filter(|_| properties.api_version >= vk::API_VERSION_1_2)? as u32;
+        let copies_depths = families[family as usize].queue_flags.contains(vk::QueueFlags::GRAPHICS);
+        let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
         let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
         // SAFETY: as above, and the device has Vulkan 1.2.
         unsafe {
@@ -93,11 +104,20 @@ impl Vulkan {
             vk::PhysicalDeviceType::VIRTUAL_GPU,
         ];
         let rank = kinds.iter().position(|&kind| kind == properties.device_type).unwrap_or(kinds.len());
-        Some((rank as u8, Self { info, instance, physical, limits, family, context: OnceLock::new() }))
+        Some((rank as u8, Self { info, instance, physical, limits, family, copies_depths, is_software, context: OnceLock::new() }))
     }
 
     fn context(&self) -> Result<&Context> {
         self.context.get_or_init(|| Context::new(self)).as_ref().map_err(Error::clone)
+    }
+
+    fn shader_limits(&self) -> Limits {
+        Limits {
+            uniform_buffer: self.limits.max_uniform_buffer_range,
+            storage_buffer: self.limits.max_storage_buffer_range,
+            private_memory: if self.is_software { SOFTWARE_PRIVATE_MEMORY } else { u32::MAX },
+            wave_size: self.info.lanes,
+        }
     }
 
     /// Says what this device cannot do.
