@@ -32,7 +32,7 @@ pub use abreast_lower::add_stop_polls;
 pub use abreast_opt::Lanes;
 #[cfg(feature = "jit")]
 pub use abreast_sanitize::{Bug, Checks, Exception, Exceptions, Finding, Raised, Variable, narrowing};
-pub use abreast_source::{Includes, NoIncludes, Sources, decode, encode, read_limited};
+pub use abreast_source::{IncludeRequest, Includes, NoIncludes, Sources, decode, encode, read_limited};
 #[cfg(feature = "jit")]
 pub use binary::{Binary, BinaryKind};
 pub use error::{Error, ErrorKind};

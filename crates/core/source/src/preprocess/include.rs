@@ -1,6 +1,6 @@
 //! Finds, opens and closes included files, and skips those that a guard or `#pragma once` would leave empty.
 
-use super::{Dialect, Input, Preprocessor, limits};
+use super::{Dialect, IncludeRequest, Input, Preprocessor, limits};
 use crate::sources::Text;
 use crate::{Diagnostic, FileId, Span, Symbol, Token, TokenKind, decode};
 use rustc_hash::FxHashMap;
@@ -104,6 +104,18 @@ impl Preprocessor<'_> {
     pub(super) fn find_header(&mut self, delimited: &str, span: Span) -> Option<usize> {
         let config = self.config;
         let mut name = delimited[1..delimited.len() - 1].to_owned();
+        let (from, is_quoted) = (self.sources.file_name(self.input.file), delimited.starts_with('"'));
+        match self.includes.resolve(IncludeRequest { name: &name, is_quoted, from, depth: self.outer.len() + 1 }) {
+            Some(Ok((path, bytes))) => {
+                let known = self.headers.by_path.get(&tidy(&path)).copied().flatten();
+                return known.or_else(|| Some(self.add_header(tidy(&path), &path, &decode(&bytes))));
+            }
+            Some(Err(cause)) => {
+                self.stop(Diagnostic::error(span, format!("cannot include {delimited}: {cause}")));
+                return None;
+            }
+            None => {}
+        }
         if config.dialect == Dialect::Hlsl {
             name = name.replace('\\', "/");
         }

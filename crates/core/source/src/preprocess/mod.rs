@@ -68,6 +68,25 @@ pub struct Config<'a> {
 pub trait Includes {
     /// The bytes of the file at `path`. An error of kind `NotFound` makes the search go on.
     fn read(&mut self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// Does the whole search for an `#include`, and gives the file's name and bytes, or why there is none. With `None`
+    /// the preprocessor searches, through [`Self::read`].
+    fn resolve(&mut self, _: IncludeRequest<'_>) -> Option<Result<(String, Vec<u8>), String>> {
+        None
+    }
+}
+
+/// An `#include`.
+#[derive(Clone, Copy, Debug)]
+pub struct IncludeRequest<'a> {
+    /// The name as it is written.
+    pub name: &'a str,
+    /// Whether it is in quotes, and not in angle brackets.
+    pub is_quoted: bool,
+    /// The name of the file that has it.
+    pub from: &'a str,
+    /// 1 in the main file, 2 in a file that the main one includes, and so on.
+    pub depth: usize,
 }
 
 impl<F: FnMut(&str) -> io::Result<Vec<u8>>> Includes for F {
