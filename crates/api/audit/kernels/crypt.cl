@@ -1,138 +1,114 @@
-// sha512crypt, the `$6$` scheme of Ulrich Drepper's "Unix crypt using SHA-256 and SHA-512".
+// The rounds that md5crypt, sha256crypt and sha512crypt share, and their kernel. It needs a scheme's `derive`.
 
-#include "sha512.cl"
-
-#define LONGEST 256
 #define NO_CANDIDATE 0xffffffff
-// The words in the longest padded message of a round: a digest, a salt and two passwords.
-#define MESSAGE_WORDS 80
+// The words in the longest padded message of a round: two passwords, and a block for a digest, a salt and the padding.
+#define MESSAGE_WORDS ((2 * LONGEST + BLOCK_BYTES) / WORD_BYTES)
 
 typedef struct {
-    ulong bytes[2];
+    uchar bytes[LONGEST_SALT];
     uint length, rounds;
-    // Its targets' range: the first words of the digests that are looked for, in order.
+    // Its targets' range: the first eight bytes of the digests that are looked for, in order.
     uint first_target, end_target;
 } Salt;
-
-// Makes the first digest, and the two from which the rounds take their password and their salt.
-static void derive(const ulong *password, uint length, const ulong *salt, uint salt_length,
-                   ulong first[8], ulong p[8], ulong s[8]) {
-    Hash hash;
-    ulong alternate[8];
-    start(&hash);
-    uint taken = take(&hash, 0, password, length, LONGEST);
-    taken = take(&hash, taken, salt, salt_length, 16);
-    finish(&hash, take(&hash, taken, password, length, LONGEST), alternate);
-
-    start(&hash);
-    taken = take(&hash, 0, password, length, LONGEST);
-    taken = take(&hash, taken, salt, salt_length, 16);
-    taken = take(&hash, taken, alternate, length, 64);
-    for (uint bits = length; bits > 0; bits >>= 1)
-        taken = take(&hash, taken, bits & 1 ? alternate : password, bits & 1 ? 64 : length, LONGEST);
-    finish(&hash, taken, first);
-
-    start(&hash);
-    for (uint i = 0; i < length; i++)
-        take(&hash, i * length, password, length, LONGEST);
-    finish(&hash, length * length, p);
-
-    start(&hash);
-    uint repeats = 16 + get_byte(first, 0);
-    for (uint i = 0; i < repeats; i++)
-        take(&hash, i * salt_length, salt, salt_length, 16);
-    finish(&hash, repeats * salt_length, s);
-}
 
 // A round's message has one of eight shapes. In an odd round the last digest ends it; in an even one it starts it.
 enum { ODD = 1, HAS_SALT = 2, HAS_PASSWORD_TWICE = 4, SHAPES = 8 };
 
 static uint message_length(uint shape, uint length, uint salt_length) {
-    return 64 + length + (shape & HAS_SALT ? salt_length : 0) + (shape & HAS_PASSWORD_TWICE ? length : 0);
+    return DIGEST_BYTES + length + (shape & HAS_SALT ? salt_length : 0) + (shape & HAS_PASSWORD_TWICE ? length : 0);
 }
 
-static uint append(ulong *message, uint at, const ulong digest[8], uint count) {
+// Appends `count` bytes, which repeat after `period`, a power of two.
+static uint append(word *message, uint at, const word *bytes, uint count, uint period) {
     for (uint i = 0; i < count; i++)
-        put_byte(message, at + i, get_byte(digest, i % 64));
+        put_byte(message, at + i, get_byte(bytes, i & (period - 1)));
     return at + count;
 }
 
-// Writes a padded message, with `p` standing in for the digest that each round puts there.
-static void write_message(ulong *message, uint shape, const ulong *p, uint length, const ulong *s, uint salt_length) {
-    uint end = append(message, 0, p, shape & ODD ? length : 64);
-    end = append(message, end, s, shape & HAS_SALT ? salt_length : 0);
-    end = append(message, end, p, shape & HAS_PASSWORD_TWICE ? length : 0);
-    end = append(message, end, p, shape & ODD ? 64 : length);
+// Writes a padded message, with the salt standing in for the digest that each round puts there.
+static void write_message(word *message, uint shape, const word *password, uint length, const word *salt,
+                          uint salt_length) {
+    uint end = append(message, 0, salt, shape & ODD ? 0 : DIGEST_BYTES, LONGEST_SALT);
+    end = append(message, end, password, shape & ODD ? length : 0, LONGEST);
+    end = append(message, end, salt, shape & HAS_SALT ? salt_length : 0, LONGEST_SALT);
+    end = append(message, end, password, shape & HAS_PASSWORD_TWICE ? length : 0, LONGEST);
+    end = append(message, end, password, shape & ODD ? 0 : length, LONGEST);
+    end = append(message, end, salt, shape & ODD ? DIGEST_BYTES : 0, LONGEST_SALT);
     for (uint at = end; at < padded_length(end); at++)
         put_byte(message, at, padding_byte(end, at));
 }
 
-// Replaces the 64 bytes at `at`.
-static void place_digest(ulong *message, uint at, const ulong digest[8]) {
-    ulong *words = message + at / 8;
-    uint shift = at % 8 * 8;
+// Replaces the bytes at `at` by a digest.
+static void place_digest(word *message, uint at, const word digest[DIGEST_WORDS]) {
+    word *words = message + at / WORD_BYTES;
+    uint shift = at % WORD_BYTES * 8;
     if (shift == 0) {
         #pragma unroll
-        for (int i = 0; i < 8; i++)
+        for (int i = 0; i < DIGEST_WORDS; i++)
             words[i] = digest[i];
         return;
     }
-    ulong rest = ~0UL >> shift, carry = words[0] & ~rest;
+    word rest = later(~(word)0, shift), carry = words[0] & ~rest;
     #pragma unroll
-    for (int i = 0; i < 8; i++) {
-        words[i] = carry | digest[i] >> shift;
-        carry = digest[i] << (64 - shift);
+    for (int i = 0; i < DIGEST_WORDS; i++) {
+        words[i] = carry | later(digest[i], shift);
+        carry = earlier(digest[i], WORD_BITS - shift);
     }
-    words[8] = carry | (words[8] & rest);
+    words[DIGEST_WORDS] = carry | (words[DIGEST_WORDS] & rest);
 }
 
 // Hashes the candidates that `order` lists with each of the salts, one in each row of the launch, and lists each
 // target that is hit with its candidate. A group's candidates have one length, so that its messages have one layout.
-kernel void sha512crypt(global const uchar *candidates, global const uint *order, global const uint *group_lengths,
-                        global const Salt *salts, global const ulong *targets, global uint *hit_count,
-                        global uint2 *hits) {
+kernel void crypt(global const uchar *candidates, global const uint *order, global const uint *group_lengths,
+                  global const Salt *salts, global const ulong *targets, global uint *hit_count, global uint2 *hits) {
     // The limits on both lengths let the compiler leave out the checks of the messages' indices.
     uint candidate = order[get_global_id(0)] - 1, length = min(group_lengths[get_group_id(0)], (uint)LONGEST);
     if (candidate == NO_CANDIDATE)
         return;
     global const Salt *row = &salts[get_group_id(1)];
-    uint salt_length = min(row->length, 16u), rounds = row->rounds;
+    uint salt_length = min(row->length, (uint)LONGEST_SALT), rounds = row->rounds;
 
-    ulong password[LONGEST / 8], salt[2] = {row->bytes[0], row->bytes[1]}, first[8], p[8], s[8];
-    for (uint i = 0; i < (length + 7) / 8 * 8; i++)
+    word password[LONGEST / WORD_BYTES], salt[LONGEST_SALT / WORD_BYTES], first[DIGEST_WORDS];
+    for (uint i = 0; i < (length + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES; i++)
         put_byte(password, i, candidates[candidate * LONGEST + i]);
-    derive(password, length, salt, salt_length, first, p, s);
+    for (uint i = 0; i < LONGEST_SALT; i++)
+        put_byte(salt, i, row->bytes[i]);
+    derive(password, length, salt, salt_length, first);
 
     // The messages lie end to end, so that short ones share few cache lines.
-    ulong messages[SHAPES * MESSAGE_WORDS];
-    uint stride = padded_length(message_length(SHAPES - 1, length, salt_length)) / 8;
+    word messages[SHAPES * MESSAGE_WORDS];
+    uint stride = padded_length(message_length(SHAPES - 1, length, salt_length)) / WORD_BYTES;
     for (uint shape = 0; shape < SHAPES; shape++)
-        write_message(messages + shape * stride, shape, p, length, s, salt_length);
+        write_message(messages + shape * stride, shape, password, length, salt, salt_length);
 
-    ulong digest[8];
+    word digest[DIGEST_WORDS];
     #pragma unroll
-    for (int i = 0; i < 8; i++)
+    for (int i = 0; i < DIGEST_WORDS; i++)
         digest[i] = first[i];
     for (uint round = 0; round < rounds; round++) {
         uint shape = round % 2 * ODD + (round % 3 ? HAS_SALT : 0) + (round % 7 ? HAS_PASSWORD_TWICE : 0);
         uint end = message_length(shape, length, salt_length);
-        ulong *message = messages + shape * stride;
-        place_digest(message, shape & ODD ? end - 64 : 0, digest);
+        word *message = messages + shape * stride;
+        place_digest(message, shape & ODD ? end - DIGEST_BYTES : 0, digest);
         #pragma unroll
-        for (int i = 0; i < 8; i++)
-            digest[i] = INITIAL_STATE[i];
-        for (uint word = 0; word < padded_length(end) / 8; word += 16)
-            compress(digest, message + word);
+        for (int i = 0; i < DIGEST_WORDS; i++)
+            digest[i] = INITIAL_STATE(i);
+        for (uint block = 0; block < padded_length(end) / WORD_BYTES; block += 16)
+            compress(digest, message + block);
     }
 
+    ulong prefix = 0;
+    #pragma unroll
+    for (int i = 0; i < 8; i++)
+        prefix = prefix << 8 | get_byte(digest, i);
     uint low = row->first_target, high = row->end_target;
     while (high - low > 1) {
         uint middle = (low + high) / 2;
-        if (targets[middle] <= digest[0])
+        if (targets[middle] <= prefix)
             low = middle;
         else
             high = middle;
     }
-    if (targets[low] == digest[0])
+    if (targets[low] == prefix)
         hits[atomic_inc(hit_count)] = (uint2)(low, candidate);
 }

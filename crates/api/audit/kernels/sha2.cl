@@ -1,11 +1,11 @@
-// SHA-512, as FIPS 180-4 defines it. Strings of bytes are held in big-endian 64-bit words.
+// SHA-256 or SHA-512, as `BITS` says and FIPS 180-4 defines them.
 
 // The fractions of the square roots of the first 8 primes, and of the cube roots of the first 80.
-constant ulong INITIAL_STATE[8] = {
+constant ulong SQUARE_ROOTS[8] = {
     0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1,
     0x510e527fade682d1, 0x9b05688c2b3e6c1f, 0x1f83d9abfb41bd6b, 0x5be0cd19137e2179,
 };
-constant ulong ROUND_CONSTANTS[80] = {
+constant ulong CUBE_ROOTS[80] = {
     0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc,
     0x3956c25bf348b538, 0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118,
     0xd807aa98a3030242, 0x12835b0145706fbe, 0x243185be4ee4b28c, 0x550c7dc3d5ffb4e2,
@@ -28,11 +28,35 @@ constant ulong ROUND_CONSTANTS[80] = {
     0x4cc5d4becb3e42b6, 0x597f299cfc657e2a, 0x5fcb6fab3ad6faec, 0x6c44198c4a475817,
 };
 
-static ulong right(ulong x, ulong count) { return rotate(x, 64 - count); }
+#if BITS == 512
+typedef ulong word;
+#define WORD_BYTES 8
+#define STEPS 80
+#define LEADING_BITS(table, i) table[i]
+#define SUM_0(x) (right(x, 28) ^ right(x, 34) ^ right(x, 39))
+#define SUM_1(x) (right(x, 14) ^ right(x, 18) ^ right(x, 41))
+#define SIGMA_0(x) (right(x, 1) ^ right(x, 8) ^ x >> 7)
+#define SIGMA_1(x) (right(x, 19) ^ right(x, 61) ^ x >> 6)
+#else
+typedef uint word;
+#define WORD_BYTES 4
+#define STEPS 64
+#define LEADING_BITS(table, i) ((constant uint *)table)[2 * (i) + 1]
+#define SUM_0(x) (right(x, 2) ^ right(x, 13) ^ right(x, 22))
+#define SUM_1(x) (right(x, 6) ^ right(x, 11) ^ right(x, 25))
+#define SIGMA_0(x) (right(x, 7) ^ right(x, 18) ^ x >> 3)
+#define SIGMA_1(x) (right(x, 17) ^ right(x, 19) ^ x >> 10)
+#endif
+
+#define IS_BIG_ENDIAN 1
+#define DIGEST_WORDS 8
+#define INITIAL_STATE(i) LEADING_BITS(SQUARE_ROOTS, i)
+
+static word right(word x, word count) { return rotate(x, 8 * WORD_BYTES - count); }
 
 // Mixes one block into the state.
-static __attribute__((always_inline)) void compress(ulong state[8], const ulong block[16]) {
-    ulong v[8], w[16];
+static __attribute__((always_inline)) void compress(word state[8], const word block[16]) {
+    word v[8], w[16];
     #pragma unroll
     for (int i = 0; i < 8; i++)
         v[i] = state[i];
@@ -44,69 +68,23 @@ static __attribute__((always_inline)) void compress(ulong state[8], const ulong 
         // The working variables change names instead of places.
         #pragma unroll
         for (int i = 0; i < 16; i++) {
-            ulong a = v[(16 - i) % 8], b = v[(17 - i) % 8], c = v[(18 - i) % 8];
-            ulong e = v[(20 - i) % 8], f = v[(21 - i) % 8], g = v[(22 - i) % 8], h = v[(23 - i) % 8];
-            ulong sum = h + w[i] + ROUND_CONSTANTS[done + i] + (g ^ (e & (f ^ g)));
-            sum += right(e, 14) ^ right(e, 18) ^ right(e, 41);
+            word a = v[(16 - i) % 8], b = v[(17 - i) % 8], c = v[(18 - i) % 8];
+            word e = v[(20 - i) % 8], f = v[(21 - i) % 8], g = v[(22 - i) % 8], h = v[(23 - i) % 8];
+            word sum = h + w[i] + LEADING_BITS(CUBE_ROOTS, done + i) + (g ^ (e & (f ^ g)));
+            sum += SUM_1(e);
             v[(19 - i) % 8] += sum;
-            v[(23 - i) % 8] = sum + (b ^ ((a ^ b) & (b ^ c))) + (right(a, 28) ^ right(a, 34) ^ right(a, 39));
+            v[(23 - i) % 8] = sum + (b ^ ((a ^ b) & (b ^ c))) + SUM_0(a);
         }
-        if (done == 64)
+        if (done == STEPS - 16)
             break;
         #pragma unroll
         for (int i = 0; i < 16; i++) {
-            ulong early = w[(i + 1) % 16], late = w[(i + 14) % 16];
-            w[i] += (right(early, 1) ^ right(early, 8) ^ early >> 7) + w[(i + 9) % 16];
-            w[i] += right(late, 19) ^ right(late, 61) ^ late >> 6;
+            word early = w[(i + 1) % 16], late = w[(i + 14) % 16];
+            w[i] += SIGMA_0(early) + w[(i + 9) % 16];
+            w[i] += SIGMA_1(late);
         }
     }
     #pragma unroll
     for (int i = 0; i < 8; i++)
         state[i] += v[i];
-}
-
-// Sets the byte at `at`. Bytes are set in order, so the eighth pushes out whatever a word held before.
-static void put_byte(ulong *words, uint at, uchar byte) { words[at / 8] = words[at / 8] << 8 | byte; }
-
-static uchar get_byte(const ulong *words, uint at) { return words[at / 8] >> (56 - at % 8 * 8); }
-
-// The length of a message of `length` bytes once it is padded.
-static uint padded_length(uint length) { return (length + 17 + 127) / 128 * 128; }
-
-// The byte at `at` in the padding of a message of `length` bytes.
-static uchar padding_byte(uint length, uint at) {
-    uint from_end = padded_length(length) - 1 - at;
-    return at == length ? 0x80 : from_end < 4 ? length * 8 >> from_end * 8 : 0;
-}
-
-// A hash that takes its message in pieces. Its caller keeps the length so far.
-typedef struct {
-    ulong state[8], block[16];
-} Hash;
-
-static void start(Hash *hash) {
-    for (int i = 0; i < 8; i++)
-        hash->state[i] = INITIAL_STATE[i];
-}
-
-static __attribute__((noinline)) void take_block(Hash *hash) { compress(hash->state, hash->block); }
-
-static void take_byte(Hash *hash, uint at, uchar byte) {
-    put_byte(hash->block, at % 128, byte);
-    if (at % 128 == 127)
-        take_block(hash);
-}
-
-// Adds `count` bytes, which repeat after `period`, a power of two. Returns the new length.
-static uint take(Hash *hash, uint length, const ulong *bytes, uint count, uint period) {
-    for (uint i = 0; i < count; i++)
-        take_byte(hash, length + i, get_byte(bytes, i & (period - 1)));
-    return length + count;
-}
-
-static void finish(Hash *hash, uint length, ulong digest[8]) {
-    for (uint at = length; at < padded_length(length); at++)
-        take_byte(hash, at, padding_byte(length, at));
-    for (int i = 0; i < 8; i++)
-        digest[i] = hash->state[i];
 }

@@ -60,8 +60,8 @@ impl Feed {
         (self.position, self.checksum.finish())
     }
 
-    pub fn rule_count(&self) -> u64 {
-        self.rules.count()
+    pub fn candidates_done(&self) -> u64 {
+        self.position.words.saturating_mul(self.rules.count()).saturating_add(self.position.rules)
     }
 
     /// Reads up to `count` words in place of the last ones.

@@ -4,6 +4,7 @@
 
 pub mod lines;
 pub mod rules;
+pub mod scheme;
 
 /// A result whose error is a message for the user.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;

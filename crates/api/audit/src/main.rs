@@ -1,4 +1,4 @@
-//! The `abreast-audit` command: checks a system's own `$6$` password hashes against a wordlist and rules.
+//! The `abreast-audit` command: checks a system's own password hashes against a wordlist and rules.
 
 #![forbid(unsafe_code)]
 
@@ -7,8 +7,11 @@ mod audit;
 mod candidates;
 mod feed;
 mod hasher;
+mod input;
+mod pace;
 mod report;
 mod restore;
+mod status;
 mod words;
 
 use std::io::{self, BufWriter, Write};
@@ -16,14 +19,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use abreast::Device;
-use abreast_audit::{Result, lines, rules};
+use abreast_audit::{Result, lines, rules, scheme};
 use candidates::Generator;
 use clap::{Args, CommandFactory, Parser};
 use feed::Feed;
+use input::Input;
 use rules::Rules;
 use words::Words;
 
-/// Checks your own system's sha512crypt ($6$) hashes for weak passwords
+/// Checks your own system's hashes for weak passwords: yescrypt, bcrypt, sha512crypt, sha256crypt and md5crypt
 #[derive(Parser)]
 #[command(name = "abreast-audit", version)]
 enum Command {
@@ -42,7 +46,7 @@ enum Command {
 /// Where the candidates come from.
 #[derive(Args)]
 struct Guesses {
-    /// One word a line; - is standard input
+    /// One word a line, gzipped or not; - is standard input
     wordlist: PathBuf,
     /// A file of hashcat rules. With several, each rule of one is followed by each rule of the next
     #[arg(short, long, value_name = "RULES")]
@@ -60,7 +64,7 @@ struct Guesses {
 
 #[derive(Args)]
 struct Check {
-    /// One $6$ hash a line, bare or as in /etc/shadow
+    /// One hash a line, bare or as in /etc/shadow
     hashes: PathBuf,
     #[command(flatten)]
     guesses: Guesses,
@@ -76,11 +80,14 @@ struct Check {
 }
 
 impl Guesses {
-    fn open(&self) -> Result<(Device, Feed)> {
+    fn device(&self) -> Result<Device> {
         let device = self.device.as_deref().map_or_else(Device::preferred, Device::named)?;
         device.warning().inspect(|warning| eprintln!("warning: {warning}"));
-        let words = Words::open(&self.wordlist, self.skip, self.limit)?;
-        Ok((device, Feed::new(words, Rules::read(&self.rules)?)))
+        Ok(device)
+    }
+
+    fn words(&self, wordlist: &Input) -> Result<Words> {
+        Words::new(wordlist.lines()?, self.skip, self.limit)
     }
 }
 
@@ -102,7 +109,8 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
 }
 
 fn print_candidates(guesses: &Guesses) -> Result<()> {
-    let (device, mut feed) = guesses.open()?;
+    let (device, words) = (guesses.device()?, guesses.words(&Input::new(&guesses.wordlist, 1)?)?);
+    let mut feed = Feed::new(words, Rules::read(&guesses.rules)?);
     let mut generator = Generator::new(device)?;
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     while let portion = feed.portion(1 << 14)?

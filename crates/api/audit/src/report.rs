@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::time::Instant;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::accounts::{Account, State};
+use crate::scheme::Scheme;
+use crate::status::spell_rate;
 use crate::words::spell;
 use crate::{Check, Result};
 
@@ -31,17 +33,33 @@ fn unchecked_reason(account: &Account) -> Option<&'static str> {
     Some(UNCHECKED[index].0)
 }
 
+/// What one scheme's pass did.
+pub struct Effort {
+    pub scheme: Scheme,
+    /// With those before the audit was resumed.
+    pub candidates: u64,
+    /// Only those of this run.
+    pub hashes: u64,
+    pub words_too_long: u64,
+    pub time: Duration,
+}
+
+fn rate(hashes: u64, time: Duration) -> f64 {
+    if hashes == 0 { 0.0 } else { hashes as f64 / time.as_secs_f64() }
+}
+
 pub struct Report<'a> {
     check: &'a Check,
     accounts: &'a [Account],
-    start: Instant,
+    /// One for each pass that has ended.
+    pub efforts: Vec<Effort>,
     /// The index of each weak account, with its password unless passwords are hidden.
     pub weak: BTreeMap<usize, Option<Vec<u8>>>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(check: &'a Check, accounts: &'a [Account]) -> Self {
-        Self { check, accounts, start: Instant::now(), weak: BTreeMap::new() }
+        Self { check, accounts, efforts: Vec::new(), weak: BTreeMap::new() }
     }
 
     /// Records a weak account, and prints its line at once.
@@ -62,10 +80,20 @@ impl<'a> Report<'a> {
         Ok(())
     }
 
-    /// Ends the report. `hashes` counts only those of this run, and `candidates` also those before it was resumed.
-    pub fn finish(&self, candidates: u64, hashes: u64, words_too_long: u64) -> Result<()> {
+    /// The accounts of a scheme that were checked, and those that are weak.
+    fn tally(&self, scheme: Scheme) -> (usize, usize) {
+        let is_own = |account: &&Account| account.setting().is_some_and(|setting| setting.scheme == scheme);
+        let weak = self.weak.keys().map(|&index| &self.accounts[index]);
+        (self.accounts.iter().filter(is_own).count(), weak.filter(is_own).count())
+    }
+
+    /// Ends the report.
+    pub fn finish(&self) -> Result<()> {
+        // A pass ends early once all its hashes are found.
+        let most = |count: fn(&Effort) -> u64| self.efforts.iter().map(count).max().unwrap_or(0);
+        let (candidates, words_too_long) = (most(|effort| effort.candidates), most(|effort| effort.words_too_long));
         let count = |reason| self.accounts.iter().filter(|account| unchecked_reason(account) == reason).count();
-        let (checked, weak, seconds) = (count(None), self.weak.len(), self.start.elapsed().as_secs_f64());
+        let (checked, weak) = (count(None), self.weak.len());
         if self.check.json {
             let mut summary =
                 json!({"checked": checked, "weak": weak, "candidates": candidates, "words_too_long": words_too_long});
@@ -75,14 +103,17 @@ impl<'a> Report<'a> {
         if candidates == 0 {
             eprintln!("warning: `{}` gave no word to try", self.check.guesses.wordlist.display());
         }
+        for &Effort { scheme, candidates, hashes, time, .. } in &self.efforts {
+            let ((checked, weak), rate) = (self.tally(scheme), spell_rate(rate(hashes, time)));
+            eprintln!("{}: {checked} checked, {weak} weak; {candidates} candidates, at {rate}.", scheme.name());
+        }
         let unchecked = UNCHECKED.map(|(key, words)| format!("{} {words}", count(Some(key))));
         eprintln!("Accounts: {checked} checked, {weak} weak. Not checked: {}.", unchecked.join(", "));
         let left_out =
             if words_too_long > 0 { format!(" Words too long to try: {words_too_long}.") } else { String::new() };
-        eprintln!(
-            "Candidates: {candidates}, at {:.0} hashes a second for {seconds:.1} s.{left_out}",
-            hashes as f64 / seconds
-        );
+        let time: Duration = self.efforts.iter().map(|effort| effort.time).sum();
+        let rate = spell_rate(rate(self.efforts.iter().map(|effort| effort.hashes).sum(), time));
+        eprintln!("Candidates: {candidates}, at {rate} for {:.1} s.{left_out}", time.as_secs_f64());
         Ok(())
     }
 
@@ -99,8 +130,21 @@ impl<'a> Report<'a> {
         let unchecked = self.accounts.iter().filter_map(|account| {
             let mut entry = name(account);
             entry["reason"] = unchecked_reason(account)?.into();
+            if let State::Invalid(cause) = &account.state {
+                entry["detail"] = cause.as_str().into();
+            }
             Some(entry)
         });
-        json!({"version": JSON_VERSION, "weak": Value::from_iter(weak), "unchecked": Value::from_iter(unchecked), "summary": summary})
+        let schemes = self.efforts.iter().map(|&Effort { scheme, candidates, hashes, time, .. }| {
+            let ((checked, weak), rate) = (self.tally(scheme), rate(hashes, time));
+            json!({"name": scheme.name(), "checked": checked, "weak": weak, "candidates": candidates, "hashes_per_second": rate})
+        });
+        json!({
+            "version": JSON_VERSION,
+            "weak": Value::from_iter(weak),
+            "unchecked": Value::from_iter(unchecked),
+            "schemes": Value::from_iter(schemes),
+            "summary": summary,
+        })
     }
 }

@@ -27,14 +27,14 @@ const FUNCTIONS: &[(&[u8], &[Operand])] = &[
 ];
 
 /// Every way to take one rule from each of some files.
-#[derive(Hash)]
+#[derive(Clone, Hash)]
 pub struct Rules {
     files: Vec<RuleList>,
     count: u64,
 }
 
 /// Rules end to end.
-#[derive(Hash)]
+#[derive(Clone, Hash)]
 pub struct RuleList {
     /// Each function, with its operands in the bytes above it.
     pub steps: Vec<u32>,

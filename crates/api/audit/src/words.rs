@@ -1,7 +1,5 @@
 //! The wordlist, streamed.
 
-use std::path::Path;
-
 use crate::Result;
 use crate::lines::Lines;
 
@@ -17,14 +15,15 @@ pub struct Words {
     last: u64,
     /// The lines that were left out for their length.
     pub too_long: u64,
+    /// Whether they get warnings, which only one pass over a list should give.
+    pub warns: bool,
 }
 
 impl Words {
     /// `skip` and `limit` count lines, usable or not, so that shares which meet cover the list.
-    pub fn open(path: &Path, skip: u64, limit: Option<u64>) -> Result<Self> {
-        let mut lines = Lines::open(path)?;
+    pub fn new(mut lines: Lines, skip: u64, limit: Option<u64>) -> Result<Self> {
         while lines.number < skip && lines.advance()? {}
-        Ok(Self { lines, last: skip.saturating_add(limit.unwrap_or(u64::MAX)), too_long: 0 })
+        Ok(Self { lines, last: skip.saturating_add(limit.unwrap_or(u64::MAX)), too_long: 0, warns: true })
     }
 
     /// Appends the next word to `text`, if there is one.
@@ -39,7 +38,7 @@ impl Words {
                 return Ok(true);
             }
             self.too_long += 1;
-            if self.too_long <= WARNINGS {
+            if self.warns && self.too_long <= WARNINGS {
                 let more = if self.too_long == WARNINGS { ", and further ones get no warning" } else { "" };
                 self.lines.warn(&format!("this word has more than {LONGEST} bytes; it is left out{more}"));
             }

@@ -7,65 +7,30 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::{Folder, devices, hex_list};
+use crate::Folder;
 
 /// libcrypt's hash of each password with its setting, by way of Perl.
-fn crypt(pairs: &[(&[u8], &str)]) -> Vec<String> {
+pub fn crypt(pairs: &[(&[u8], &str)]) -> Vec<String> {
     let mut perl = Command::new("perl");
     perl.args(["-le", "print crypt(pack('H*', shift), shift) while @ARGV", "--"]);
-    perl.args(pairs.iter().flat_map(|(password, setting)| [hex::encode(password), format!("$6${setting}$")]));
+    perl.args(pairs.iter().flat_map(|(password, setting)| [hex::encode(password), setting.to_string()]));
     let hashes = String::from_utf8(perl.output().expect("Perl is installed").stdout).unwrap();
-    assert_eq!(hashes.lines().filter(|hash| hash.starts_with("$6$")).count(), pairs.len(), "{hashes}");
+    assert_eq!(hashes.lines().filter(|hash| hash.starts_with('$')).count(), pairs.len(), "{hashes}");
     hashes.lines().map(String::from).collect()
-}
-
-/// Checks that a device finds a password of each length with each of the settings.
-fn assert_finds_all(device: &str, lengths: impl Iterator<Item = usize>, settings: &[String]) {
-    let random = &mut fastrand::Rng::with_seed(6);
-    let words: Vec<Vec<u8>> = lengths.map(|length| (0..length).map(|_| random.u8(1..)).collect()).collect();
-    let pairs: Vec<_> =
-        words.iter().flat_map(|word| settings.iter().map(|setting| (&word[..], &setting[..]))).collect();
-    let hashes = crypt(&pairs);
-    let folder = Folder::with(&[("hashes", hashes.join("\n").as_bytes()), ("words", &hex_list(&words))]);
-    let output = folder.text(&format!("check hashes words --device {device}"));
-    for (hash, (word, _)) in hashes.iter().zip(pairs) {
-        let found = output.lines().find_map(|line| line.strip_prefix(hash)?.strip_prefix(':'));
-        let found = found.unwrap_or_else(|| panic!("{device} misses {hash}, of {} bytes", word.len()));
-        assert!(found.as_bytes() == word || found == format!("$HEX[{}]", hex::encode(word)), "{found}");
-    }
-}
-
-/// The interpreter takes every seventh length here, and all of them in the ignored test below.
-#[test]
-fn every_password_length_hashes_as_in_libcrypt() {
-    for device in devices() {
-        let lengths = (0..=256).filter(|length| device != "interp" || *length == 0 || length % 7 == 4);
-        assert_finds_all(device, lengths, &["rounds=1000$sixteen.letters/".into()]);
-    }
-}
-
-#[test]
-#[ignore = "takes a minute"]
-fn every_password_length_hashes_as_in_libcrypt_on_the_interpreter() {
-    assert_finds_all("interp", 0..=256, &["rounds=1000$sixteen.letters/".into(), "rounds=1001$five.".into()]);
-}
-
-#[test]
-fn every_salt_length_and_other_rounds_hash_as_in_libcrypt() {
-    let salts = (0..=16).map(|length| format!("rounds={}${}", 1000 + length, &"abcdefghijklmnop"[..length]));
-    let settings: Vec<_> = salts.chain(["usual".into(), "rounds=6543$more".into()]).collect();
-    devices().for_each(|device| assert_finds_all(device, [5, 17].into_iter(), &settings));
 }
 
 /// A shadow file, and the hashes of its two weak passwords.
 fn shadow() -> (Folder, [String; 2]) {
-    let hashes =
-        crypt(&[(b"Winter1", "rounds=1000$a"), (b"no one guesses this", "rounds=1000$b"), (b"a:b", "rounds=1000$b")]);
+    let hashes = crypt(&[
+        (b"Winter1", "$6$rounds=1000$a"),
+        (b"no one guesses this", "$6$rounds=1000$b"),
+        (b"a:b", "$6$rounds=1000$b"),
+    ]);
     let [weak, strong, bare] = &hashes[..] else { unreachable!() };
     let (cut, rest) = (&weak[..50], ":19000:0:99999:7:::");
     let text = format!(
         "\u{feff}ann:{weak}{rest}\r\nbob:{strong}{rest}\n\n{bare}\ndaemon:*{rest}\ncat:!{weak}{rest}\n\
-         dan:$y$j9T$salt$digest{rest}\neve:{cut}{rest}\nguest:{rest}\ntwin:{weak}{rest}\n"
+         dan:$gy$j9T$salt$digest{rest}\neve:{cut}{rest}\nguest:{rest}\ntwin:{weak}{rest}\n"
     );
     let folder = Folder::with(&[("shadow", text.as_bytes()), ("words", b"a:b\nwinter\n"), ("rules", b":\nc $1\nc $1")]);
     (folder, [weak.clone(), bare.clone()])
@@ -125,13 +90,13 @@ fn an_audit_without_words_says_so() {
 fn an_interrupted_audit_resumes() {
     // The first batch is no larger than this list, and the audit then waits on its open input until it is ended.
     let words: String = (0..600).map(|number| format!("word{number}\n")).collect();
-    let hashes = crypt(&[(b"word1", "rounds=1000$s"), (b"last", "rounds=1000$s")]);
+    let hashes = crypt(&[(b"word1", "$6$rounds=1000$s"), (b"last", "$6$rounds=1000$s")]);
     let all = format!("{words}last\n");
     let folder = Folder::with(&[
         ("hashes", hashes.join("\n").as_bytes()),
         ("words", all.as_bytes()),
         ("other", all.replace("word2\n", "").as_bytes()),
-        ("future", br#"{"restore_version": 2}"#),
+        ("future", br#"{"restore_version": 3}"#),
     ]);
     let mut command = folder.command("check hashes - --restore state");
     let mut child = command.env("ABREAST_THREADS", "1").stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
@@ -139,7 +104,7 @@ fn an_interrupted_audit_resumes() {
     let has_progress = |_| {
         std::thread::sleep(Duration::from_millis(50));
         let state = std::fs::read_to_string(folder.path("state")).unwrap_or("null".into());
-        state.parse::<Value>().unwrap()["words"].as_u64() > Some(0)
+        state.parse::<Value>().unwrap()["schemes"]["sha512crypt"]["words"].as_u64() > Some(0)
     };
     let has_progress = (0..2400).any(has_progress);
     child.kill().unwrap();
@@ -150,7 +115,7 @@ fn an_interrupted_audit_resumes() {
     for (line, message) in [
         ("check hashes other --restore state", "the wordlist or the rules have changed"),
         ("check hashes words --restore state --skip 1", "the hashes or the options have changed"),
-        ("check hashes words --restore future", "it has format 2"),
+        ("check hashes words --restore future", "it has format 3"),
         ("check hashes words --restore other", "it is not a restore file"),
     ] {
         assert!(folder.run(line, 1).1.contains(message), "{line}");
@@ -159,4 +124,42 @@ fn an_interrupted_audit_resumes() {
     assert_eq!(String::from_utf8(output).unwrap(), format!("{}:word1\n{}:last\n", hashes[0], hashes[1]));
     assert!(messages.contains("Resuming after") && messages.contains("Candidates: 601,"), "{messages}");
     assert!(!folder.path("state").exists());
+}
+
+#[test]
+fn a_restore_file_of_version_1_resumes() {
+    let words: String = (0..200_000).map(|number| format!("word{number}\n")).collect();
+    let folder = Folder::with(&[
+        ("shadow", include_bytes!("released/shadow")),
+        ("state", include_bytes!("released/restore-v1.json")),
+        ("words", words.as_bytes()),
+    ]);
+    let (output, messages) = folder.run("check shadow words --restore state", 0);
+    let output = String::from_utf8(output).unwrap();
+    assert_eq!(output.lines().flat_map(|line| line.rsplit(':').next()).collect::<Vec<_>>(), ["word7", "word199990"]);
+    assert!(messages.contains("Resuming after 51200 words"), "{messages}");
+}
+
+/// What a packer makes of some bytes.
+pub fn packed(packer: &str, bytes: &[u8]) -> Vec<u8> {
+    let mut child = Command::new(packer).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(bytes).unwrap();
+    child.wait_with_output().unwrap().stdout
+}
+
+#[test]
+fn a_wordlist_that_cannot_be_read_whole_is_refused() {
+    let (folder, _) = shadow();
+    let whole = packed("gzip", b"spring\nsummer\n");
+    for (bytes, message) in [
+        (&whole[..whole.len() - 9], "cannot read `list`"),
+        (b"\xfd7zXZ\0\0\x04", "packed with xz"),
+        (b"BZh91AY&SY\x01", "packed with bzip2"),
+        (&packed("gzip", b"words.txt\0\0\0ustar\nWinter1\n"), "list:1: this is not text"),
+        (b"a\0:\0b\0\n\0", "save it as UTF-8"),
+    ] {
+        std::fs::write(folder.path("list"), bytes).unwrap();
+        let messages = folder.run("check shadow list", 1).1;
+        assert!(messages.contains(message), "{messages}");
+    }
 }

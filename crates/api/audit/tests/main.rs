@@ -3,6 +3,7 @@
 mod check;
 mod model;
 mod rules;
+mod schemes;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use abreast::reflect::{DataType, ImageShape, Member, Parameter, ParameterKind};
-use abreast::{Addressing, Argument, Buffer, Bytes, Comparison, ComparisonSampler, Image, Kernel, Language, Local, Null, Sampler};
+use abreast::{
+    Addressing, Argument, Buffer, Bytes, Comparison, ComparisonSampler, Image, Kernel, Language, Local, Null, Sampler,
+};
 
 use crate::data::{Array, Element, Format, Layout, Wanted, parts};
 use crate::failure::{Failure, Result, refuse};
@@ -60,7 +62,9 @@ impl<'a> Arguments<'a> {
                 })
                 .collect();
             match &members[..] {
-                [(index, member)] => parts[*index].push((Member { name: name.clone(), ..member.clone() }, text.as_str())),
+                [(index, member)] => {
+                    parts[*index].push((Member { name: name.clone(), ..member.clone() }, text.as_str()))
+                }
                 [] if kernel.ignores(name) => eprintln!("warning: the shader does not use `{name}`"),
                 [] => return Err(unknown(kernel, name)),
                 [(index, _), ..] => refuse!("`{name}` is ambiguous; write `{}.{name}`", parameters[*index].name),
@@ -72,7 +76,8 @@ impl<'a> Arguments<'a> {
             let Parameter { name, type_name, .. } = parameter;
             values.push(match (whole, reader.block_type(parameter), &parts[..]) {
                 (Some(_), _, [(member, _), ..]) => refuse!("`{name}` and its member `{}` are both given", member.name),
-                (Some(text), ..) => reader.value(parameter, text)
+                (Some(text), ..) => reader
+                    .value(parameter, text)
                     .map_err(|failure| failure.within(format!("the argument `{name}` (`{type_name}`)")))?,
                 (None, Some(ty), [_, ..]) => reader.assemble(parameter, ty, &parts)?,
                 _ => refuse!("the argument `{name}` (`{type_name}`) is missing; add {}", reader.example(parameter)),
@@ -176,7 +181,9 @@ impl Reader<'_> {
                 Some(&[count]) => Value::Other(Box::new(Local(count.saturating_mul(ty.size() as usize)))),
                 _ => refuse!("local memory is given as `local:N`, for N elements, not as `{text}`"),
             },
-            &ParameterKind::Image(shape, _) => self.image(shape, Element::of(&self.kernel.texel_type(parameter)), text)?,
+            &ParameterKind::Image(shape, _) => {
+                self.image(shape, Element::of(&self.kernel.texel_type(parameter)), text)?
+            }
             ParameterKind::Sampler => Value::Other(Box::new(sampler(text)?)),
         })
     }
@@ -186,7 +193,8 @@ impl Reader<'_> {
         match text.strip_prefix('@').map(Path::new) {
             Some(path) => {
                 let read = Format::of(path).and_then(|format| format.read(path, element, wanted));
-                let (array, is_deep) = read.map_err(|failure| failure.within(format!("cannot read `{}`", path.display())))?;
+                let (array, is_deep) =
+                    read.map_err(|failure| failure.within(format!("cannot read `{}`", path.display())))?;
                 self.has_deep_picture |= is_deep;
                 Ok(array)
             }

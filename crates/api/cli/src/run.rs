@@ -28,10 +28,7 @@ pub fn run(run: &Run) -> Result<()> {
     for (name, file) in &run.save {
         let (array, path) = (arguments.array(name)?, Path::new(file));
         let writer = Format::of(path).and_then(|format| format.writer(array.bytes, array.layout, hints));
-        saved.push((
-            path,
-            writer.map_err(|failure| failure.within(format!("cannot save `{name}` as `{file}`")))?,
-        ));
+        saved.push((path, writer.map_err(|failure| failure.within(format!("cannot save `{name}` as `{file}`")))?));
     }
 
     let mut text = Vec::new();

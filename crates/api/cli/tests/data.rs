@@ -185,7 +185,10 @@ fn records_match_members_by_name_and_type() {
     let write = |fields: &[&(&str, Vec<u8>)]| {
         let descr: Vec<_> = fields.iter().map(|field| field.0).collect();
         let record: Vec<u8> = fields.iter().flat_map(|field| field.1.clone()).collect();
-        folder.write("p.npy", npy(&format!("[{}]", descr.join(", ")), false, "2,", &[vec![0; record.len()], record].concat()));
+        folder.write(
+            "p.npy",
+            npy(&format!("[{}]", descr.join(", ")), false, "2,", &[vec![0; record.len()], record].concat()),
+        );
     };
     let run = "run k.cl --global 1 --arg p=@p.npy --arg o=zeros:6 --print o";
     let padding = ("('', '|V3')", vec![9; 3]);
@@ -230,7 +233,8 @@ fn long_arrays_keep_all_their_elements() {
 fn pictures_keep_their_depth_and_sign() {
     let samples = [255u16, 1000, 40000].map(u16::to_be_bytes).concat();
     let deep = encode_png(3, ColorType::Grayscale, BitDepth::Sixteen, &samples);
-    let folder = Folder::with("kernel void k(global float *a, global float *b) { for (int i = 0; i < 3; i++) b[i] = a[i]; }");
+    let folder =
+        Folder::with("kernel void k(global float *a, global float *b) { for (int i = 0; i < 3; i++) b[i] = a[i]; }");
     folder.write("in.png", &deep);
     folder.output("run k.cl --global 1 --arg a=@in.png --arg b=zeros:3x1 --save b=out.png");
     assert_eq!(decode_png(&folder.read("out.png")), (3, 1, samples));
@@ -247,7 +251,8 @@ fn pictures_keep_their_depth_and_sign() {
 }
 
 fn integer_images_keep_their_values() {
-    let folder = Folder::with("kernel void k(read_only image2d_t in, global int4 *b) { *b = read_imagei(in, (int2)0); }");
+    let folder =
+        Folder::with("kernel void k(read_only image2d_t in, global int4 *b) { *b = read_imagei(in, (int2)0); }");
     folder.write("in.png", encode_png(1, ColorType::Rgb, BitDepth::Eight, &[200, 1, 2]));
     folder.write("in.npy", npy("'|u1'", false, "1, 1", &[200]));
     assert_eq!(show(&folder, "zeros:1 --arg in=@in.png"), "200,1,2,255");

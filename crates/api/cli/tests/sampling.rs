@@ -15,7 +15,8 @@ const THREADS: usize = 512;
 
 /// Numbers from 0 to 1 in no order.
 fn scattered(count: usize, seed: u32) -> impl Iterator<Item = f32> {
-    let states = std::iter::successors(Some(seed), |state| Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)));
+    let states =
+        std::iter::successors(Some(seed), |state| Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)));
     states.skip(1).take(count).map(|state| (state >> 8) as f32 / (1 << 24) as f32)
 }
 
@@ -53,14 +54,21 @@ fn assert_agree(texture: &str, shape: &[usize], samplers: &[&str], expressions: 
         for (index, (ours, theirs)) in cpu.into_iter().zip(vulkan).enumerate() {
             let (thread, expression) = (index / 4 / expressions.len(), expressions[index / 4 % expressions.len()]);
             // A GPU's weights have eight bits.
-            assert!((ours - theirs).abs() < 0.01, "{texture}, {sampler}: {expression} is {ours}, not {theirs}, in thread {thread}");
+            assert!(
+                (ours - theirs).abs() < 0.01,
+                "{texture}, {sampler}: {expression} is {ours}, not {theirs}, in thread {thread}"
+            );
         }
     }
 }
 
 fn cubes_blend_across_edges_and_corners() {
-    let expressions =
-        ["t.SampleLevel(s, p.xyz, 0)", "t.Gather(s, p.xyz)", "d.SampleCmpLevelZero(c, p.xyz, 0.5)", "d.GatherCmp(c, p.xyz, 0.5)"];
+    let expressions = [
+        "t.SampleLevel(s, p.xyz, 0)",
+        "t.Gather(s, p.xyz)",
+        "d.SampleCmpLevelZero(c, p.xyz, 0.5)",
+        "d.GatherCmp(c, p.xyz, 0.5)",
+    ];
     assert_agree("TextureCube", &[6, 3, 3], &["linear,border,greater", "nearest,repeat"], &expressions);
     assert_agree("TextureCubeArray", &[12, 1, 1], &["linear"], &["t.SampleLevel(s, p * 2, 0)"]);
 }

@@ -35,7 +35,8 @@ pub fn parts(ty: &DataType) -> Vec<Member> {
             // An array lists only its first elements.
             [first, second, ..] if first.name == "0" && second.offset > 0 => {
                 let offsets = (0..=size.saturating_sub(first.ty.size())).step_by(second.offset as usize);
-                let element = |(index, offset): (usize, u32)| Member { name: index.to_string(), offset, ..first.clone() };
+                let element =
+                    |(index, offset): (usize, u32)| Member { name: index.to_string(), offset, ..first.clone() };
                 offsets.enumerate().map(element).collect()
             }
             _ => members.clone(),

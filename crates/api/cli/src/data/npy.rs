@@ -89,7 +89,8 @@ fn read_texels(items: &Items, ty: &TypeStr, seen: &Element, rank: usize) -> Resu
 fn read_numbers(items: &Items, stored: Stored, element: Element) -> Result<Array> {
     let given = stored.number.name();
     // `--save` writes a struct as its bytes.
-    let is_saved_struct = !element.is_numeric() && stored.number == Number::BYTE && items.shape.last() == Some(&element.size);
+    let is_saved_struct =
+        !element.is_numeric() && stored.number == Number::BYTE && items.shape.last() == Some(&element.size);
     let filled = if is_saved_struct { element.clone().into_bytes() } else { element.clone() };
     match filled.number().map(Number::name) {
         Some(name) if name == given => {}

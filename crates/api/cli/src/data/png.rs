@@ -79,7 +79,9 @@ pub fn read(file: &[u8], element: Element, wanted: Wanted) -> Result<(Array, boo
     let element = match wanted {
         Wanted::Exactly => element,
         // Only a wider type holds every sample as a signed number.
-        Wanted::Texels { .. } if element.numbers[0].1.signed => Element::vector(Number { scalar: Scalar::I32, signed: true }, 4),
+        Wanted::Texels { .. } if element.numbers[0].1.signed => {
+            Element::vector(Number { scalar: Scalar::I32, signed: true }, 4)
+        }
         Wanted::Texels { .. } => {
             Element::vector(Number { scalar: if is_deep { Scalar::I16 } else { Scalar::I8 }, signed: false }, 4)
         }

@@ -30,7 +30,8 @@ pub fn print_with(write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()
 
 /// Writes what the compiler made. The path `-` is standard output.
 pub fn write_files(files: &[(&Path, &[u8])]) -> Result<()> {
-    let files = files.iter().map(|&(path, bytes)| (path, Box::new(|file: &mut dyn Write| file.write_all(bytes)) as Contents));
+    let files =
+        files.iter().map(|&(path, bytes)| (path, Box::new(|file: &mut dyn Write| file.write_all(bytes)) as Contents));
     write(&files.collect::<Vec<_>>(), Replacing::Product)
 }
 

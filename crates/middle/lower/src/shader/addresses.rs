@@ -16,7 +16,9 @@ pub fn align_byte_addresses(module: &mut Module) {
             continue;
         }
         rewrite(function, function.body, &mut |b, instruction| {
-            if let Some(&alignment) = b.function.results(instruction).first().and_then(|pointer| alignments.get(pointer)) {
+            if let Some(&alignment) =
+                b.function.results(instruction).first().and_then(|pointer| alignments.get(pointer))
+            {
                 let address = b.function.operands(instruction)[1];
                 b.function.operands_mut(instruction)[1] = b.binary_with(Binary::And, address, -i64::from(alignment));
             }

@@ -8,8 +8,13 @@ use super::rewrite::{replace_by_select, rewrite};
 /// folds remainders by the IR's own rule, and makes new ones.
 pub fn define_remainders(module: &mut Module) {
     for function in &mut module.functions.items {
-        rewrite(function, function.body, &mut |b, instruction| match (b.function.op(instruction), b.function.operands(instruction)) {
-            (Op::Binary(op @ Binary::UnsignedRemainder), &[dividend, divisor]) if b.function.as_constant(divisor).is_none_or(|bits| bits == 0) => {
+        rewrite(function, function.body, &mut |b, instruction| match (
+            b.function.op(instruction),
+            b.function.operands(instruction),
+        ) {
+            (Op::Binary(op @ Binary::UnsignedRemainder), &[dividend, divisor])
+                if b.function.as_constant(divisor).is_none_or(|bits| bits == 0) =>
+            {
                 let by_zero = equals(b, divisor, 0);
                 let remainder = b.binary(op, dividend, divisor);
                 let ones = b.integer(b.ty(dividend), -1);
@@ -24,7 +29,10 @@ pub fn define_remainders(module: &mut Module) {
 pub(super) fn append_defined(b: &mut Builder, instruction: Instruction) {
     use Binary::{SignedDivide, SignedRemainder, UnsignedDivide, UnsignedRemainder};
     match (b.function.op(instruction), b.function.operands(instruction)) {
-        (Op::Binary(op @ (SignedDivide | SignedRemainder | UnsignedDivide | UnsignedRemainder)), &[dividend, divisor]) => {
+        (
+            Op::Binary(op @ (SignedDivide | SignedRemainder | UnsignedDivide | UnsignedRemainder)),
+            &[dividend, divisor],
+        ) => {
             let ty = b.ty(dividend);
             let by_zero = equals(b, divisor, 0);
             let mut traps = by_zero;

@@ -6,7 +6,8 @@
 
 use abreast_ir::shader::{Count, Inputs, ShaderOp, Shaders, WaveOp};
 use abreast_ir::{
-    Binary, Builder, Compare, Definition, Function, Global, GlobalId, IdVec, Instruction, Module, Op, Space, Type, Value, Wave,
+    Binary, Builder, Compare, Definition, Function, Global, GlobalId, IdVec, Instruction, Module, Op, Space, Type,
+    Value, Wave,
 };
 use rustc_hash::FxHashMap;
 
@@ -29,7 +30,8 @@ pub struct Limits {
 /// Guards every function. Each pointer parameter is followed, after all the others, by one for its room.
 pub fn guard(module: &mut Module, limits: Limits) {
     for function in &mut module.functions.items {
-        let mut guard = Guard { shaders: &module.shaders, globals: &module.globals, limits, rooms: FxHashMap::default() };
+        let mut guard =
+            Guard { shaders: &module.shaders, globals: &module.globals, limits, rooms: FxHashMap::default() };
         for pointer in pointers(function, function.parameters()) {
             guard.rooms.insert(pointer, function.add_parameter(function.body, Type::I32));
         }
@@ -114,7 +116,9 @@ impl Guard<'_> {
                     b.function.operands_mut(instruction)[0] = b.select(exists, index, first);
                 }
             }
-            Op::Shader(ShaderOp::Gather(inputs, component)) if inputs.has(Inputs::FOUR_OFFSETS) && !inputs.has(Inputs::OFFSET) => {
+            Op::Shader(ShaderOp::Gather(inputs, component))
+                if inputs.has(Inputs::FOUR_OFFSETS) && !inputs.has(Inputs::OFFSET) =>
+            {
                 return split_gather(b, instruction, inputs, component);
             }
             Op::Wave(Wave::ReadLane) => wrap(b, instruction, self.limits.wave_size),

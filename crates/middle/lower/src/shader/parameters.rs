@@ -86,7 +86,11 @@ pub(super) fn of_resource(
             let qualifiers = Qualifiers { constant: ty == Type::Pointer(Space::Constant), ..Qualifiers::default() };
             let parameter =
                 Parameter { name: format!("{}{index}{suffix}", resource.name), type_name, kind, qualifiers };
-            parameters.push((Bound { resource: id, element, part, is_compared: false, is_sampled: false }, parameter, ty));
+            parameters.push((
+                Bound { resource: id, element, part, is_compared: false, is_sampled: false },
+                parameter,
+                ty,
+            ));
         }
     }
     Ok(parameters)

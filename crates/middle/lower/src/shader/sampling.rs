@@ -13,7 +13,13 @@ const CENTRES: [[f64; 2]; 4] = [[0.5, 1.5], [1.5, 1.5], [1.5, 0.5], [0.5, 0.5]];
 const UNORM_TYPES: [i64; 2] = [0x10d2, 0x10d3];
 
 /// `operands` are the coordinates and the inputs.
-pub(super) fn sample(b: &mut Builder, image: &Image, op: ShaderOp, inputs: Inputs, operands: &[Value]) -> Option<Value> {
+pub(super) fn sample(
+    b: &mut Builder,
+    image: &Image,
+    op: ShaderOp,
+    inputs: Inputs,
+    operands: &[Value],
+) -> Option<Value> {
     let given = |input: Inputs| inputs.operands(input, &operands[1..]);
     let mut bits = b.binary_with(Binary::Or, image.bound.sampler?, sampler::NORMALIZED.into());
     let size: Vec<Value> =
@@ -21,7 +27,12 @@ pub(super) fn sample(b: &mut Builder, image: &Image, op: ShaderOp, inputs: Input
     let mut at = b.components(operands[0]);
     let mut first_layer = None;
     if image.bound.declared.dimension == Dimension::Cube {
-        first_layer = Some(at.get(3).copied().map(|cube| cube::first_layer(b, cube, size[2])).unwrap_or_else(|| b.float(Type::F32, 0.0)));
+        first_layer = Some(
+            at.get(3)
+                .copied()
+                .map(|cube| cube::first_layer(b, cube, size[2]))
+                .unwrap_or_else(|| b.float(Type::F32, 0.0)),
+        );
         at = cube::project(b, [at[0], at[1], at[2]]).into();
         bits = with_bits(b, bits, sampler::ADDRESSING, sampler::CLAMP_TO_EDGE);
     }
@@ -119,7 +130,8 @@ impl Sampling<'_> {
         let reference = b.select(is_unorm, clamped, reference);
 
         let test = b.binary_with(Binary::Xor, self.bits, (sampler::LESS_EQUAL << sampler::COMPARISON_SHIFT).into());
-        let [if_less, if_equal, if_greater] = [1, 2, 4].map(|outcome| has_bits(b, test, outcome << sampler::COMPARISON_SHIFT));
+        let [if_less, if_equal, if_greater] =
+            [1, 2, 4].map(|outcome| has_bits(b, test, outcome << sampler::COMPARISON_SHIFT));
         // A NaN passes only the tests that take both sides.
         let mut passes = b.binary(Binary::And, if_less, if_greater);
         for (compare, left, right, outcome) in [

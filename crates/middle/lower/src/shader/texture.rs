@@ -4,8 +4,8 @@
 
 use abreast_ir::shader::{Dimension, Inputs, ShaderOp, Texture};
 use abreast_ir::{
-    Access, Atomic, Binary, Builder, Compare, Conversion, ImageOp, ImageShape, Op, Property, Scalar, Space,
-    Texel, Type, Value,
+    Access, Atomic, Binary, Builder, Compare, Conversion, ImageOp, ImageShape, Op, Property, Scalar, Space, Texel,
+    Type, Value,
 };
 
 use super::kernel::length;

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use abreast_ir::{LayoutData, Module};
 use abreast_ir::shader::{BufferKind, Count, Handle, ImageFormat, ResourceAttributes, ResourceId};
+use abreast_ir::{LayoutData, Module};
 pub use abreast_lower::shader::{Bound, Limits};
-use abreast_lower::shader::{align_byte_addresses, define_remainders, guard, private_bytes, referenced_resources, to_kernel};
+use abreast_lower::shader::{
+    align_byte_addresses, define_remainders, guard, private_bytes, referenced_resources, to_kernel,
+};
 use abreast_source::{Diagnostics, Includes, Sources};
 
 use super::{Shader, Unit, Version, shader_options};
@@ -92,7 +94,9 @@ impl ComputeShader {
             }
             let is_uniform = self.is_uniform(resource.handle, limits);
             match &mut resource.handle {
-                Handle::Buffer(buffer) if !is_uniform && buffer.kind != BufferKind::ReadWrite => buffer.kind = BufferKind::ReadOnly,
+                Handle::Buffer(buffer) if !is_uniform && buffer.kind != BufferKind::ReadWrite => {
+                    buffer.kind = BufferKind::ReadOnly
+                }
                 Handle::Texture(texture) => {
                     texture.format = formats.iter().find(|it| Some(it.0) == binding).map(|it| it.1)
                 }

@@ -12,9 +12,9 @@ use abreast_spirv::DebugOptions;
 pub use abreast_spirv::{Slot, Version, reflect};
 
 #[cfg(feature = "jit")]
-pub use compute::{Bound, ComputeShader, Limits};
-#[cfg(feature = "jit")]
 pub(crate) use compute::build;
+#[cfg(feature = "jit")]
+pub use compute::{Bound, ComputeShader, Limits};
 pub use flags::{FlagError, Job, Product, Request, Tool};
 pub use options::ShaderOptions;
 use options::Warnings;

@@ -64,7 +64,9 @@ pub fn format_of(texture: Texture, origin: &Origin) -> Option<(Format, u32)> {
 
 /// The format in which depths of this format can be compared. Vulkan's depths lie between 0 and 1.
 pub fn depth_format(vulkan: &Vulkan, name: &str, format: Vk, texels: Option<&Buffer>, is_blended: bool) -> Result<Vk> {
-    let refuse = || vulkan.refuse(format!("compares only one channel of uint16, or of float32 from 0 to 1, which `{name}` is not"));
+    let refuse = || {
+        vulkan.refuse(format!("compares only one channel of uint16, or of float32 from 0 to 1, which `{name}` is not"))
+    };
     let format = match (format, texels) {
         _ if !vulkan.copies_depths => return Err(vulkan.refuse("cannot compare depths")),
         (Vk::R16_UNORM, _) => Vk::D16_UNORM,
@@ -169,8 +171,7 @@ impl Image {
                 )?,
             )
         };
-        let subresource =
-            vk::ImageSubresourceLayers::default().aspect_mask(aspect).layer_count(layers);
+        let subresource = vk::ImageSubresourceLayers::default().aspect_mask(aspect).layer_count(layers);
         let region =
             vk::BufferImageCopy::default().buffer_offset(place.1).image_subresource(subresource).image_extent(extent);
         Ok(Self { image, view, region, buffer: place.0, writable: texture.writable })
@@ -200,7 +201,8 @@ pub fn sampler(objects: &mut Objects, bits: u32, compares: bool) -> Result<vk::S
     };
     let description = vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter);
     let description = description.address_mode_u(mode).address_mode_v(mode).address_mode_w(mode);
-    let description = description.compare_enable(compares).compare_op(vk::CompareOp::from_raw(sampler::comparison(bits) as i32));
+    let description =
+        description.compare_enable(compares).compare_op(vk::CompareOp::from_raw(sampler::comparison(bits) as i32));
     // SAFETY: the description asks for nothing optional.
     let made = unsafe { objects.context.device.create_sampler(&description, None) };
     objects.keep(made, "make a sampler", ash::Device::destroy_sampler)

@@ -90,7 +90,8 @@ impl Shader {
                     } else {
                         None
                     };
-                    let (name, kind) = (parameter.name.clone(), kind_of(handle, compute.is_uniform(handle, vulkan.shader_limits())));
+                    let (name, kind) =
+                        (parameter.name.clone(), kind_of(handle, compute.is_uniform(handle, vulkan.shader_limits())));
                     let compares = handle == Handle::Sampler { comparison: true } || bound.is_compared;
                     descriptors.push(Descriptor { name, kind, binding, bound, texture, origin, sampler, compares });
                 }
@@ -220,8 +221,10 @@ impl Shader {
                     let ((mut format, _), size) = self.format(descriptor, texture, origin)?;
                     if descriptor.compares {
                         let texels = descriptor.origin.and_then(|origin| launch.buffers[origin]);
-                        let mut plain_samplers = self.descriptors.iter().filter(|it| !it.compares).filter_map(|it| it.sampler_bits(launch));
-                        let is_blended = descriptor.bound.is_sampled && plain_samplers.any(|bits| bits & sampler::LINEAR != 0);
+                        let mut plain_samplers =
+                            self.descriptors.iter().filter(|it| !it.compares).filter_map(|it| it.sampler_bits(launch));
+                        let is_blended =
+                            descriptor.bound.is_sampled && plain_samplers.any(|bits| bits & sampler::LINEAR != 0);
                         format = images::depth_format(self.vulkan, name, format, texels, is_blended)?;
                     }
                     check(size.max(4).into(), u64::MAX)?;

@@ -104,7 +104,10 @@ impl Vulkan {
             vk::PhysicalDeviceType::VIRTUAL_GPU,
         ];
         let rank = kinds.iter().position(|&kind| kind == properties.device_type).unwrap_or(kinds.len());
-        Some((rank as u8, Self { info, instance, physical, limits, family, copies_depths, is_software, context: OnceLock::new() }))
+        Some((
+            rank as u8,
+            Self { info, instance, physical, limits, family, copies_depths, is_software, context: OnceLock::new() },
+        ))
     }
 
     fn context(&self) -> Result<&Context> {
