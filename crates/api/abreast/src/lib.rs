@@ -57,6 +57,12 @@ pub use {
     range::Range,
 };
 
+/// Looking inside the compiler, with [`Source::trace`]. The names of passes and of choices may change with any release.
+pub mod trace {
+    pub use abreast_compile::{Event, Explanation, Trace};
+    pub use abreast_ir::{Choice, Remark};
+}
+
 /// What a kernel's parameters take, for callers that learn it at run time.
 #[cfg(feature = "jit")]
 pub mod reflect {

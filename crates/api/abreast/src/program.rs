@@ -1,6 +1,6 @@
 //! A built program.
 
-use abreast_compile::Executable;
+use abreast_compile::{Executable, Options};
 
 use crate::{Device, Error, ErrorKind, Kernel, Result, Source};
 
@@ -11,7 +11,9 @@ pub struct Program(Executable);
 impl Source {
     /// Builds the program, and reports every error in it.
     pub fn build(&self) -> Result<Program> {
-        self.feed(abreast_compile::build).map(Program)
+        let trace = self.options.trace.clone().or_else(abreast_runtime::explaining_trace);
+        let options = Options { trace, ..self.options.clone() };
+        self.feed(|input, _, includes| abreast_compile::build(input, &options, includes)).map(Program)
     }
 
     /// The text after preprocessing.

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use abreast_compile::{Includes, Input, Options};
+use abreast_compile::{Includes, Input, Options, Trace};
 
 use crate::{Error, ErrorKind, Language, Result};
 
@@ -114,6 +114,12 @@ impl Source {
     /// Sets an HLSL profile, such as `cs_6_2`.
     pub fn profile(mut self, profile: impl Into<String>) -> Self {
         self.options.profile = Some(profile.into());
+        self
+    }
+
+    /// Has the compiler tell of its passes and their choices, also when it later makes a kernel's code.
+    pub fn trace(mut self, trace: Trace) -> Self {
+        self.options.trace = Some(trace);
         self
     }
 

@@ -8,6 +8,7 @@ use abreast::{Device, Kernel, Language, Program, Source};
 use clap::{ArgGroup, Args, Parser, ValueEnum};
 
 use crate::failure::{Failure, Result, refuse};
+use crate::inspect::{Inspect, Inspector};
 
 const VALUES: &str = "\
 Values for --arg:
@@ -96,6 +97,8 @@ pub struct Input {
     /// On a CPU, do not treat integer arguments and sizes as constants
     #[arg(long)]
     pub general: bool,
+    #[command(flatten)]
+    pub inspect: Inspect,
 }
 
 #[derive(Args)]
@@ -146,6 +149,7 @@ pub enum Emit {
     Spirv,
     Ptx,
     Asm,
+    Vector,
     Ir,
     Ast,
     Preprocessed,
@@ -196,7 +200,7 @@ impl Input {
     }
 
     /// Reads the file, and applies the options.
-    pub fn source(&self) -> Result<Source> {
+    pub fn source(&self, inspector: &Inspector) -> Result<Source> {
         let language = self.language()?;
         let warnings: String = self.warnings.iter().map(|warning| format!(" -W{warning}")).collect();
         let flags = [self.options.as_str(), &warnings, if self.no_warnings { " -w" } else { "" }].concat();
@@ -207,12 +211,13 @@ impl Input {
         source = self.defines.iter().fold(source, Source::define);
         source = self.include_dirs.iter().fold(source, Source::include_dir);
         source = self.kernel.iter().fold(source, Source::entry);
+        source = inspector.trace.iter().cloned().fold(source, Source::trace);
         Ok(self.profile.iter().fold(source, Source::profile))
     }
 
     /// Builds the file, and prints its warnings.
-    pub fn program(&self) -> Result<Program> {
-        let program = self.source()?.build()?;
+    pub fn program(&self, inspector: &Inspector) -> Result<Program> {
+        let program = self.source(inspector)?.build()?;
         eprint!("{}", program.warnings());
         Ok(program)
     }

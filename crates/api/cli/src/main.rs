@@ -8,6 +8,7 @@ mod command;
 mod data;
 mod devices;
 mod failure;
+mod inspect;
 mod output;
 mod run;
 mod tools;

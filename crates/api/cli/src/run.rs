@@ -16,7 +16,8 @@ pub fn run(run: &Run) -> Result<()> {
     let device = input.device(Device::named)?;
     let device = run.timeout.map_or(device, |limit| device.with_timeout(limit));
     device.warning().inspect(|warning| eprintln!("warning: {warning}"));
-    let (program, building) = timed(|| input.program());
+    let inspector = input.inspect.start(false);
+    let (program, building) = timed(|| input.program(&inspector));
     let kernel = input.kernel(&program?, device)?;
     let (range, global) = range(run, &kernel)?;
     let arguments = Arguments::parse(&kernel, input.language()?, &run.arguments)?;
@@ -37,6 +38,7 @@ pub fn run(run: &Run) -> Result<()> {
     let (launched, running) =
         timed(|| arguments.with(|arguments| kernel.launch_capturing(range, arguments, &mut text)));
     let shown = output::print(&text);
+    eprint!("{}", inspector.report()?);
     launched?;
 
     let print = |array: &Contents| output::print_with(&|output| array.layout.element.print(array.bytes, output));

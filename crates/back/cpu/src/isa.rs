@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use abreast_lanes::Target;
+use abreast_ir::Costs;
 use abreast_lanes::code::Code;
 
 use crate::Machine;
@@ -16,8 +16,8 @@ pub trait Isa: Sync {
     /// What its makers call it.
     fn title(&self) -> &'static str;
 
-    /// What the vectoriser may assume of it.
-    fn target(&self) -> Target;
+    /// What it has, and what things cost on it.
+    fn costs(&self) -> &'static Costs;
 
     /// The registers that values may have.
     fn registers(&self) -> RegisterSets;
@@ -25,7 +25,7 @@ pub trait Isa: Sync {
     /// A register's name in listings.
     fn register_name(&self, class: Class, register: u8) -> String;
 
-    /// Chooses the instructions for a kernel that was vectorised for [`Self::target`].
+    /// Chooses the instructions for a kernel that was vectorised for [`Self::costs`].
     fn select(&'static self, code: Code) -> Machine;
 
     /// Writes instructions, one a line, each after its position. The first is at `start`.

@@ -4,12 +4,12 @@
 //! 1, and a uniform `I64` may hold a bit for each lane. Every block is reachable, and follows its dominators. Only
 //! a jump carries arguments, and the successors of any other exit have no other predecessor.
 
-use abreast_ir::{Atomic, Binary, Compare, Conversion, IdVec, Scalar, Ternary, Unary, ids};
+use abreast_ir::{Atomic, Binary, Compare, Conversion, Costs, IdVec, Scalar, Ternary, Unary, ids};
 use smallvec::SmallVec;
 
+use crate::Plan;
 use crate::check::Check;
 use crate::context::Layout;
-use crate::{Plan, Target};
 
 ids! {
     /// A value of a function.
@@ -24,7 +24,7 @@ ids! {
 #[derive(Debug)]
 pub struct Code {
     /// What it was compiled for.
-    pub target: Target,
+    pub costs: &'static Costs,
     /// How it runs.
     pub plan: Plan,
     /// Its functions. The first runs a task.
@@ -52,6 +52,10 @@ pub struct Function {
     pub values: IdVec<Value, ValueData>,
     /// The contents of [`Definition::Lanes`] values.
     pub tables: Vec<Vec<u64>>,
+    /// The values that hold the start of a buffer that nothing writes.
+    pub unchanging: Vec<Value>,
+    /// Whether it has no dead code, and its values' uses are counted.
+    pub is_swept: bool,
 }
 
 /// The type of a value.
@@ -283,6 +287,18 @@ impl Op {
         use Op::*;
         matches!(self, Unary(_) | Binary(_) | Ternary(_) | Compare(_) | Select | Convert(_) | Bitcast | AndNot | Mask)
             || matches!(self, Least | Greatest | MultiplyHalves { .. } | ShuffleBytes(_) | HalfToFloat | FloatToHalf)
+    }
+
+    /// The address that its first two operands are part of, if it touches memory.
+    pub fn place(self) -> Option<Place> {
+        use Op::*;
+        match self {
+            Fetch(place) | Load(place, _) | Store(place, _) | Stream(place) | Gather(place) | Scatter(place) => {
+                Some(place)
+            }
+            LoadLanes(place, ..) | StoreLanes(place, ..) | Atomic(place, _) | Window(place, ..) => Some(place),
+            _ => None,
+        }
     }
 
     /// Whether it must run even if its results are unused.

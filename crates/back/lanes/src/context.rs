@@ -28,6 +28,10 @@ pub struct Header {
     pub dimensions: u64,
     /// How many times a gang has finished a group in this task. It starts at zero.
     pub finished: u64,
+    /// In a kernel that waits: how many gangs are at the current barrier. It starts at zero.
+    pub arrived: u64,
+    /// In a kernel that waits: how many barriers have opened.
+    pub passed: u64,
 }
 
 /// The start of a frame.

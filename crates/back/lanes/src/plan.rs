@@ -1,18 +1,4 @@
-//! The decisions that vector code is compiled for: the CPU, and how work-items form gangs.
-
-/// What the CPU's vector unit offers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Target {
-    /// The length of a vector register.
-    pub register_bytes: u32,
-    /// The number of vector registers.
-    pub registers: u32,
-    /// Whether it has mask registers, with cheap masked stores of every size, and scatters.
-    pub predication: bool,
-    /// Whether it has vector instructions for unsigned comparisons and conversions, for 64-bit multiplies, minima,
-    /// arithmetic shifts and conversions, and for rotates, leading zeros and three-input logic.
-    pub full_arithmetic: bool,
-}
+//! The decisions that vector code is compiled for: how work-items form gangs.
 
 /// How work-items form gangs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +25,8 @@ pub struct Plan {
     /// Whether all lanes of a gang in rows run one work-item, which may share out a loop's turns among them. The kernel
     /// has no atomic operations, since every lane would do them.
     pub alone: bool,
+    /// Whether the kernel has a loop that may wait for another work-item. Its gangs then give way to each other there.
+    pub waits: bool,
     /// How work-items form gangs.
     pub gangs: Gangs,
     /// The local size; any, if the kernel cannot tell.

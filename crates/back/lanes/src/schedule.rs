@@ -7,8 +7,8 @@
 use abreast_ir::{Binary, IdVec};
 use smallvec::SmallVec;
 
-use crate::Target;
-use crate::code::{Definition, Exit, Function, Instruction, Op, Spread, Type, Value};
+use crate::code::{Code, Definition, Exit, Function, Instruction, Op, Spread, Type, Value};
+use abreast_ir::Costs;
 
 /// The new order must leave less than this share of the old one's excess.
 const WORTHWHILE: f64 = 0.6;
@@ -19,21 +19,27 @@ const LONGEST: usize = 50_000;
 /// The number in its block of an instruction that is in another.
 const ELSEWHERE: u32 = u32::MAX;
 
-/// `unchanging` are the addresses of the buffers that nothing writes.
-pub fn schedule(function: &mut Function, target: Target, width: u32, unchanging: &[Value]) {
+/// Scalar code is left as it is.
+pub fn schedule(code: &mut Code) {
+    for function in code.functions.iter_mut().filter(|_| code.plan.width > 1) {
+        schedule_function(function, code.costs, code.plan.width);
+    }
+}
+
+fn schedule_function(function: &mut Function, costs: &Costs, width: u32) {
     let registers = |value: Value| match function.ty(value) {
         Type::Uniform(_) => 0,
-        Type::Mask(_) if target.predication => 0,
-        ty => (width * ty.scalar().size()).div_ceil(target.register_bytes),
+        Type::Mask(_) if costs.predication => 0,
+        ty => (width * ty.scalar().size()).div_ceil(costs.register_bytes),
     };
-    let lengths = (8 * target.registers / width) as usize + 1..=LONGEST;
+    let lengths = (8 * costs.registers / width) as usize + 1..=LONGEST;
     let is_long = |&block: &_| lengths.contains(&function.blocks[block].instructions.len());
     let mut scheduler = None;
     let mut orders = Vec::new();
     for block in function.order.iter().copied().filter(is_long).filter(|&block| !function.blocks[block].cold) {
         let scheduler = scheduler.get_or_insert_with(|| Scheduler {
             function,
-            unchanging,
+            unchanging: &function.unchanging,
             sizes: (0..function.values.len() as u32).map(Value).map(registers).collect::<Vec<u32>>().into(),
             uses_left: IdVec::filled(0, function.values.len()),
             is_live: IdVec::filled(false, function.values.len()),
@@ -42,11 +48,11 @@ pub fn schedule(function: &mut Function, target: Target, width: u32, unchanging:
             order: Vec::new(),
         });
         let data = &function.blocks[block];
-        let before = scheduler.excess(&data.instructions, target.registers);
+        let before = scheduler.excess(&data.instructions, costs.registers);
         if before > data.instructions.len() as u64 {
             let arguments = if let Exit::Jump(_, arguments) = &data.exit { &arguments[..] } else { &[] };
             let order = scheduler.reorder(&data.instructions, arguments);
-            if (scheduler.excess(&order, target.registers) as f64) < WORTHWHILE * before as f64 {
+            if (scheduler.excess(&order, costs.registers) as f64) < WORTHWHILE * before as f64 {
                 orders.push((block, order));
             }
         }

@@ -1,12 +1,10 @@
 //! Reads a program for what the choice of a gang's width depends on.
 
-use abreast_ir::{Function, IdVec, Op, Program, Region, Scalar, Value};
+use abreast_analysis::uniformity::Shape;
+use abreast_ir::{Costs, IdVec, Op, Program, Region, Scalar, Value};
 
-use crate::analysis::labels::Labels;
-use crate::analysis::likely::likely_stride;
-use crate::analysis::shape::{Analysis, Instance, Shape};
-use crate::analysis::waiting::has_waiting_loop;
-use crate::{Gangs, Plan, Target};
+use crate::instances::{Analysis, Facts, Instance};
+use crate::{Gangs, Plan};
 
 /// The most registers that one value is spread over. More would add no instruction-level parallelism.
 const MOST_PARTS: u32 = 4;
@@ -15,17 +13,23 @@ const MOST_PARTS: u32 = 4;
 /// the CPU's caches and takes long to compile.
 const MOST_INSTRUCTIONS: u64 = 1500;
 
-/// The cost of an access whose lanes are apart, where that of a plain one is 1.
-const GATHER_COST: f64 = 6.0;
-const SCATTER_COST: f64 = 10.0;
+/// How often a loop is taken to run, and an arm of a branch.
+const LOOP_FREQUENCY: f64 = 16.0;
+const ARM_FREQUENCY: f64 = 0.7;
+
+/// The share of the work on 64-bit values from which half a register of them is width enough.
+const MOSTLY_LONG: f64 = 0.7;
+
+/// The share of the work on gathers and scatters from which scalar code is worth timing.
+const MANY_GATHERS: f64 = 0.04;
 
 /// How wide a kernel's gangs should be.
 #[derive(Clone, Copy, Debug)]
 pub struct Survey {
     /// The width that is best when there is work enough.
     pub best_width: u32,
-    /// Whether lanes could deadlock, so that the width must be 1.
-    pub waits: bool,
+    /// Why it is not wider.
+    pub limit: &'static str,
     /// Whether so much of its work is gathering and scattering that scalar code might be faster.
     pub gathers: bool,
     /// Whether lanes leave one of its loops at different times, so that scalar code might be faster.
@@ -39,8 +43,8 @@ pub struct Survey {
 }
 
 /// Surveys a program, whose functions come after all that they call, for lanes that follow a dimension.
-pub fn survey(program: &Program, target: Target, axis: u8) -> Survey {
-    let native = target.register_bytes / 4;
+pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
+    let native = costs.lanes();
     let gangs = Gangs::Rows { axes: [axis, (axis + 1) % 3, (axis + 2) % 3], full: true };
     let local_size = [1024; 3];
     let plan = Plan {
@@ -50,11 +54,12 @@ pub fn survey(program: &Program, target: Target, axis: u8) -> Survey {
         local_bytes: 0,
         wide: false,
         alone: false,
+        waits: false,
         copied: 0,
         unchanging: 0,
         streamed: 0,
     };
-    let mut analysis = Analysis::new(&program.module.functions.items.iter().collect::<Vec<&Function>>(), plan, None);
+    let mut analysis = Analysis::new(&program.module, &plan, None, 0);
     analysis.instance(program.entry, Vec::new());
 
     let mut totals = Totals::default();
@@ -62,52 +67,38 @@ pub fn survey(program: &Program, target: Target, axis: u8) -> Survey {
     for instance in
         analysis.instances.iter().rev().filter(|instance| !std::mem::replace(&mut seen[instance.function], true))
     {
-        let function = &program.module.functions[instance.function];
-        let live = IdVec::filled(false, function.value_count());
-        let mut depths = IdVec::filled(0, function.value_count());
-        loop_depths(function, function.body, 0, &mut depths);
-        let mut walk = Walk {
-            function,
-            instance,
-            labels: &analysis.facts[instance.function].labels,
-            totals: &mut totals,
-            live,
-            depths,
-            depth: 0,
-            words: 0,
-        };
-        walk.region(function.body, 0, 1.0);
+        let facts = &*analysis.facts[instance.function];
+        let live = IdVec::filled(false, facts.function.value_count());
+        let mut walk = Walk { facts, instance, costs, totals: &mut totals, live, depth: 0, words: 0 };
+        walk.region(facts.function.body, 0, 1.0);
     }
 
     // Widen while the values that are live in hot code still fit in the registers.
     let pressure = totals.pressure / totals.weight.max(1.0);
     let fits = |parts: u32| {
-        pressure * f64::from(parts) <= f64::from(target.registers)
+        pressure * f64::from(parts) <= f64::from(costs.registers)
             && totals.vectors * u64::from(parts) <= MOST_INSTRUCTIONS
     };
-    let mostly_long = totals.long_weight > 0.7 * totals.weight;
+    let mostly_long = totals.long_weight > MOSTLY_LONG * totals.weight;
     let best_width = match (0..=MOST_PARTS.ilog2()).rev().map(|power| 1 << power).find(|&parts| fits(parts)) {
         Some(parts) => native * parts,
         None if mostly_long => native / 2,
         None => native,
     };
+    let wider = 2 * best_width / native;
+    let limit = match () {
+        () if wider > MOST_PARTS => "a wider gang would keep the CPU no busier",
+        () if totals.vectors * u64::from(wider) > MOST_INSTRUCTIONS => "a wider gang's code would outgrow the caches",
+        () => "a wider gang's values would not fit in the registers",
+    };
     Survey {
         best_width,
-        waits: has_waiting_loop(&program.module),
-        gathers: totals.gather_weight > 0.04 * totals.weight,
+        limit,
+        gathers: totals.gather_weight > MANY_GATHERS * totals.weight,
         diverges: totals.diverges,
         loops: totals.loops,
         access_cost: totals.access_cost,
         size: totals.size,
-    }
-}
-
-fn loop_depths(function: &Function, region: Region, depth: u32, depths: &mut IdVec<Value, u32>) {
-    function.regions[region].parameters.iter().for_each(|&parameter| depths[parameter] = depth);
-    for &instruction in &function.regions[region].instructions {
-        function.results(instruction).iter().for_each(|&result| depths[result] = depth);
-        let inner = depth + u32::from(matches!(function.op(instruction), Op::Loop(..)));
-        function.children(instruction).for_each(|child| loop_depths(function, child, inner, depths));
     }
 }
 
@@ -131,13 +122,12 @@ struct Totals {
 
 /// Walks a function backwards. Only values from the same loop count as live: the others can stay in memory.
 struct Walk<'a> {
-    function: &'a Function,
+    facts: &'a Facts<'a>,
     instance: &'a Instance,
-    labels: &'a Labels,
+    costs: &'a Costs,
     totals: &'a mut Totals,
     live: IdVec<Value, bool>,
-    /// How many loops are around each value's definition, and around the current instruction.
-    depths: IdVec<Value, u32>,
+    /// How many loops are around the current instruction.
     depth: u32,
     /// The registers that the live values take.
     words: u32,
@@ -145,8 +135,8 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn registers(&self, value: Value) -> u32 {
-        match self.instance.shapes[value] {
-            Shape::Varying if matches!(self.function.ty(value).scalar(), Scalar::I64 | Scalar::F64) => 2,
+        match self.instance.uniformity.shapes[value] {
+            Shape::Varying if matches!(self.facts.function.ty(value).scalar(), Scalar::I64 | Scalar::F64) => 2,
             Shape::Varying => 1,
             _ => 0,
         }
@@ -160,7 +150,7 @@ impl Walk<'_> {
 
     /// `outer` is the registers of the values that are only live across the innermost loop.
     fn region(&mut self, region: Region, outer: u32, frequency: f64) {
-        let function = self.function;
+        let function = self.facts.function;
         for &instruction in function.regions[region].instructions.iter().rev() {
             let (op, results, operands) =
                 (function.op(instruction), function.results(instruction), function.operands(instruction));
@@ -171,13 +161,13 @@ impl Walk<'_> {
                 let weight = frequency * f64::from(registers);
                 let is_long = registers > stored.len() as u32;
                 let is_gather = matches!(op, Op::Read(..) | Op::Write(..) | Op::Atomic(..))
-                    && match self.instance.shapes[operands[1]] {
-                        Shape::Indexed { index, .. } => likely_stride(function, &self.instance.shapes, index).is_none(),
+                    && match self.instance.uniformity.shapes[operands[1]] {
+                        Shape::Indexed { index, .. } => self.facts.likely_stride(self.instance, index).is_none(),
                         shape => shape == Shape::Varying,
                     };
                 if let Op::Read(..) | Op::Write(..) = op {
-                    let gather = if let Op::Write(..) = op { SCATTER_COST } else { GATHER_COST };
-                    self.totals.access_cost += weight * if is_gather { gather } else { 1.0 };
+                    let gather = if let Op::Write(..) = op { self.costs.scatter } else { self.costs.gather };
+                    self.totals.access_cost += weight * if is_gather { gather.into() } else { 1.0 };
                 }
                 self.totals.vectors += u64::from(registers) * if is_gather { 4 } else { 1 };
                 self.totals.weight += weight;
@@ -188,21 +178,22 @@ impl Walk<'_> {
             results.iter().for_each(|&result| self.end(result));
             if let Op::Loop(body, _) = op {
                 // A loop that lanes leave at different times also holds their results, and a few masks.
-                let held = if self.instance.masked[self.labels.end(instruction)] { registers + 2 } else { 0 };
+                let held =
+                    if self.instance.uniformity.masked[self.facts.labels.end(instruction)] { registers + 2 } else { 0 };
                 self.totals.loops = true;
                 self.totals.diverges |= held > 0;
                 let across = self.words;
                 self.words += held;
                 self.depth += 1;
-                self.region(body, across, (frequency * 16.0).min(1e9));
+                self.region(body, across, (frequency * LOOP_FREQUENCY).min(1e9));
                 self.depth -= 1;
                 self.words -= held;
                 function.regions[body].parameters.iter().for_each(|&parameter| self.end(parameter));
             } else if op.is_construct() {
-                function.children(instruction).for_each(|child| self.region(child, outer, frequency * 0.7));
+                function.children(instruction).for_each(|child| self.region(child, outer, frequency * ARM_FREQUENCY));
             }
             for &operand in operands {
-                if self.depths[operand] == self.depth && !std::mem::replace(&mut self.live[operand], true) {
+                if self.facts.loops.depth(operand) == self.depth && !std::mem::replace(&mut self.live[operand], true) {
                     self.words += self.registers(operand);
                 }
             }

@@ -2,9 +2,15 @@
 
 use abreast_ir::IdVec;
 
-use crate::code::{Block, Definition, Exit, Function, Value};
+use crate::code::{Block, Code, Definition, Exit, Function, Value};
 
-pub fn sweep(function: &mut Function) {
+/// Sweeps each function that has changed.
+pub fn sweep(code: &mut Code) {
+    code.functions.iter_mut().filter(|function| !function.is_swept).for_each(sweep_function);
+}
+
+fn sweep_function(function: &mut Function) {
+    function.is_swept = true;
     let mut sources: IdVec<Block, Vec<Block>> = IdVec::filled(Vec::new(), function.blocks.len());
     let mut live = IdVec::filled(false, function.instructions.len());
     let mut used: Vec<Value> = Vec::new();

@@ -100,8 +100,6 @@ impl Emitter<'_, '_> {
                 && self.operand(term).as_constant().is_none()
         };
         if self.scalar(result) == Scalar::I32 && terms.clone().all(is_plain) {
-            // An unrolled copy of this instruction may have left one.
-            self.residues.remove(&result);
             return;
         }
         let mut sum = Residue { variable: None, constant: 0 };

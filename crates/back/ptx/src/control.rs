@@ -162,7 +162,6 @@ impl Emitter<'_, '_> {
             Op::Loop(region, unroll) => {
                 let (parameters, head) = (self.define(&function.regions[region].parameters), self.out.label());
                 self.pass(&parameters, operands);
-                self.unroll(construct, &parameters);
                 self.out.place(head);
                 if unroll == Unroll::Never {
                     emit!(self.out, ".pragma \"nounroll\"");

@@ -11,14 +11,13 @@
 mod address;
 mod arithmetic;
 mod bits;
-mod bounds;
 mod conceal;
 mod control;
 mod dispatch;
 mod divide;
+mod explain;
 mod frame;
 mod function;
-mod interval;
 mod lockstep;
 mod memory;
 mod parameters;
@@ -26,15 +25,16 @@ mod plan;
 mod predicate;
 mod residence;
 mod roots;
-mod unroll;
 mod waves;
 mod writer;
 
 use std::fmt::Write;
 
-use abreast_ir::{Launch, Program, Space, Span};
+use abreast_analysis::calls::CallGraph;
+use abreast_ir::{Costs, Launch, Program, Space, Span};
 use abreast_lower::Summary;
 
+pub use explain::explain;
 pub use plan::{ALWAYS_FITS, Bounds, Plan};
 pub use residence::Capacity;
 
@@ -47,6 +47,17 @@ pub const FRAME_LIMIT: u32 = 500 << 10;
 /// The lanes of a warp, and so the most in a wave.
 pub const WARP_SIZE: u32 = 32;
 
+/// What things cost on a card. It joins neighbouring lanes' accesses itself, but waits for each read that it needs.
+pub const COSTS: Costs = Costs {
+    register_bytes: 4 * WARP_SIZE,
+    registers: 255,
+    predication: true,
+    full_arithmetic: true,
+    three_input_logic: true,
+    read_latency: 320,
+    table_lookup: 2048,
+    ..Costs::GENERIC
+};
 /// The sizes of a parameter block that PTX 7.7 and PTX 8.1 allow.
 const PARAMETER_LIMITS: [(u32, &str); 2] = [(4096, "7.7"), (32764, "8.1")];
 
@@ -133,12 +144,13 @@ pub fn compile(program: &Program, options: Options, plan: &Plan) -> Result<Ptx, 
     let entry: String = "kernel_".chars().chain(letters.take(200)).collect();
 
     let (slots, sites, needs) = Default::default();
-    let conceals = program.module.functions.len() > 1 && conceal::has_polling_loop(program);
+    let conceals = program.module.functions.len() > 1 && CallGraph::of(&program.module)[program.entry].polls_in_loop;
     let mut unit = Unit { program, options, plan, summary, conceals, accesses: 0, slots, sites, needs };
     let mut functions = String::new();
     for id in program.module.functions.ids() {
         function::write(&mut unit, id, &entry, &mut functions);
     }
+    assert_eq!(unit.accesses, plan.checks.len(), "each access takes its own check from the plan");
     let size = unit.slots.size();
     let Some((_, version)) = PARAMETER_LIMITS.iter().find(|limit| size <= limit.0) else {
         return Err(format!("`{name}` needs {size} bytes of parameters, and CUDA allows {}", PARAMETER_LIMITS[1].0));

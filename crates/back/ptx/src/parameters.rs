@@ -60,11 +60,6 @@ pub fn limit(size: u64, scale: u64, end: u64) -> u64 {
     size.checked_sub(end).map_or(0, |room| room / scale + 1)
 }
 
-/// The bits of `size` bytes of the argument block.
-pub fn argument(launch: &Launch, place: u32, size: u32) -> u64 {
-    launch.arguments[place as usize..][..size as usize].iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Slots {
     order: Vec<Slot>,
@@ -100,8 +95,8 @@ impl Slots {
         let mut words = Vec::with_capacity(self.size() as usize / 8);
         for &slot in &self.order {
             let word = match slot {
-                Slot::Argument(place, size) => argument(launch, place, size),
-                Slot::Divisor { place, signed, part } => part.of(argument(launch, place, 4) as u32, signed),
+                Slot::Argument(place, size) => launch.argument(place, size),
+                Slot::Divisor { place, signed, part } => part.of(launch.argument(place, 4) as u32, signed),
                 Slot::Base(origin) => launch.origins[origin as usize].base,
                 Slot::Property(origin, property) => launch.origins[origin as usize].property(property),
                 Slot::Limit { block, scale, end } => limit(block.size(launch), scale, end),

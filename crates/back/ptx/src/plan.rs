@@ -1,10 +1,11 @@
 //! Decides what code may assume of a launch: above all, which accesses the device need not check.
 
-use abreast_ir::{Function, Instruction, Launch, Op, Program, Space};
+use abreast_analysis::loops::Loops;
+use abreast_analysis::range::{Environment, Range, Ranges};
+use abreast_ir::{Function, Instruction, Launch, Op, Program, Scalar, Space, WorkItem};
 
-use crate::interval::Interval;
 use crate::residence::{Capacity, Traffic};
-use crate::{bounds, frame};
+use crate::{GROUP_LIMIT, WARP_SIZE, frame};
 
 /// The widest access, in bytes.
 pub const WIDEST: u32 = 16;
@@ -55,7 +56,7 @@ impl Plan {
 struct Access {
     space: Space,
     origin: Option<u64>,
-    offsets: Interval,
+    offsets: Range,
     bytes: u32,
     /// The width of its widest vector, if it has several scalars.
     vector: u32,
@@ -63,7 +64,7 @@ struct Access {
 }
 
 impl Access {
-    fn of(function: &Function, instruction: Instruction, offsets: Interval) -> Option<Self> {
+    fn of(function: &Function, instruction: Instruction, ranges: &Ranges) -> Option<Self> {
         let operands = function.operands(instruction);
         let (space, values, align) = match function.op(instruction) {
             Op::Read(space, access) => (space, function.results(instruction), access.align),
@@ -73,11 +74,12 @@ impl Access {
         };
         let bytes = function.ty(values[0]).size() * values.len() as u32;
         let vector = if values.len() > 1 { WIDEST.min(align.into()).min(1 << bytes.ilog2()) } else { 1 };
+        let offsets = ranges.offset(instruction).active;
         Some(Self { space, origin: function.as_constant(operands[0]), offsets, bytes, vector, align: align.into() })
     }
 
     fn check(&self, size: u64) -> Check {
-        match self.offsets.low >= 0 && self.offsets.high as u64 + u64::from(self.bytes) <= size {
+        match self.offsets.min >= 0 && self.offsets.max as u64 + u64::from(self.bytes) <= size {
             true => Check::None,
             false => self.check_at_end(size),
         }
@@ -99,11 +101,27 @@ pub struct Bounds {
 impl Bounds {
     /// The bounds in one launch, or in any. It takes a few walks over the program.
     pub fn of(program: &Program, launch: Option<&Launch<'_>>) -> Self {
-        let offsets = bounds::offsets(program, launch);
+        let largest_group = program.module.kernels[0].required_local_size.unwrap_or([GROUP_LIMIT; 3]);
+        let work_item = |question: WorkItem, axis: u8| {
+            let most =
+                if question == WorkItem::LocalId { largest_group[usize::from(axis)] - 1 } else { i32::MAX as u32 };
+            Some(Range::up_to(Scalar::I32, most.into()).into())
+        };
+        // The driver takes so much longer over any function that no walk is worth saving.
+        let environment = Environment {
+            launch,
+            work_item: &work_item,
+            wave_size: WARP_SIZE,
+            has_idle_lanes: false,
+            effort: usize::MAX,
+        };
+        let functions = &program.module.functions.items;
+        let ranges = Ranges::of_all(functions, &functions.iter().map(Loops::of).collect::<Vec<Loops>>(), environment);
+
         let mut accesses = Vec::new();
         for (id, function) in program.module.functions.iter() {
             function.walk(function.body, &mut |instruction| {
-                accesses.extend(Access::of(function, instruction, offsets[id][instruction]));
+                accesses.extend(Access::of(function, instruction, &ranges[id]));
             });
         }
         Self { accesses, private_size: program.private_size, traffic: Traffic::of(program) }

@@ -16,7 +16,7 @@ use std::fmt;
 
 use abreast_cpu::machine::{Class, RegisterSets};
 use abreast_cpu::{Isa, Machine};
-use abreast_lanes::Target;
+use abreast_ir::Costs;
 use abreast_lanes::code::Code;
 
 use crate::encode::{CONTEXT, FRAME, RSP};
@@ -45,10 +45,17 @@ impl Isa for X86 {
         }
     }
 
-    fn target(&self) -> Target {
+    fn costs(&self) -> &'static Costs {
         match self {
-            Self::Avx2 => Target { register_bytes: 32, registers: 16, predication: false, full_arithmetic: false },
-            Self::Avx512 => Target { register_bytes: 64, registers: 32, predication: true, full_arithmetic: true },
+            Self::Avx2 => &Costs { register_bytes: 32, registers: 16, ..Costs::CPU },
+            Self::Avx512 => &Costs {
+                register_bytes: 64,
+                registers: 32,
+                predication: true,
+                full_arithmetic: true,
+                three_input_logic: true,
+                ..Costs::CPU
+            },
         }
     }
 

@@ -20,3 +20,11 @@ pub struct Launch<'a> {
     /// The number of groups.
     pub group_count: [u32; 3],
 }
+
+impl Launch<'_> {
+    /// The bits of the scalar of `size` bytes at a place in the argument block.
+    pub fn argument(&self, place: u32, size: u32) -> u64 {
+        let bytes = &self.arguments[place as usize..][..size as usize];
+        bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+    }
+}

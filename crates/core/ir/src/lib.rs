@@ -52,7 +52,7 @@ pub use math::*;
 pub use module::{Global, Initializer, Linkage, Module, Relocation};
 pub use op::*;
 pub use program::*;
-pub use remark::{Choice, Remark};
+pub use remark::{Choice, Remark, Remarks};
 pub use text::ParseError;
 pub use types::{Scalar, Space, Type};
 pub use verify::VerifyError;

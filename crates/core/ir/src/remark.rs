@@ -17,10 +17,43 @@ pub struct Remark {
     pub reason: Cow<'static, str>,
 }
 
-impl Remark {
-    /// A choice outside any loop.
-    pub fn new(choice: Choice, span: Span, reason: impl Into<Cow<'static, str>>) -> Self {
-        Self { choice, span, loop_depth: 0, reason: reason.into() }
+/// Where passes leave their remarks. Unless somebody wants them, they are dropped.
+#[derive(Clone, Debug, Default)]
+pub struct Remarks(Option<Vec<Remark>>);
+
+impl Remarks {
+    /// None yet.
+    pub fn new(are_wanted: bool) -> Self {
+        Self(are_wanted.then(Vec::new))
+    }
+
+    /// Whether they are kept, so that working out a reason is worth the time.
+    pub fn are_wanted(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Records a choice whose place among the loops does not matter.
+    pub fn note(&mut self, choice: Choice, span: Span, reason: impl Into<Cow<'static, str>>) {
+        self.note_at_depth(choice, span, 0, reason);
+    }
+
+    /// Records a choice inside this many loops.
+    pub fn note_at_depth(&mut self, choice: Choice, span: Span, loop_depth: u32, reason: impl Into<Cow<'static, str>>) {
+        if let Some(list) = &mut self.0 {
+            list.push(Remark { choice, span, loop_depth, reason: reason.into() });
+        }
+    }
+
+    /// Those so far.
+    pub fn list(&self) -> &[Remark] {
+        self.0.as_deref().unwrap_or_default()
+    }
+
+    /// Drops all but the first `count`, when the code that they were about is thrown away.
+    pub fn truncate(&mut self, count: usize) {
+        if let Some(list) = &mut self.0 {
+            list.truncate(count);
+        }
     }
 }
 

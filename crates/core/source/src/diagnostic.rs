@@ -14,6 +14,8 @@ const LONGEST_TRAIL: usize = 6;
 /// Whether a diagnostic stops the build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
+    /// Nothing is wrong: it tells of a choice that the compiler made.
+    Remark,
     /// The build goes on.
     Warning,
     /// The build fails.
@@ -60,7 +62,11 @@ impl Diagnostic {
 
     /// The diagnostic as plain text that ends in a newline.
     pub fn render(&self, sources: &Sources) -> String {
-        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Remark => Level::NOTE.with_name("remark"),
+        };
         let site = sources.site(self.span);
         let mut first = show(Group::with_title(level.primary_title(&self.message)), sources, site);
         let includes = std::iter::successors(Some(site), |span| Some(sources.line(span.start)?.included_at));
@@ -132,7 +138,7 @@ impl Diagnostics {
     /// Records a diagnostic. A warning has no name, and so obeys only `-w` and `-Werror`.
     pub fn push(&mut self, diagnostic: Diagnostic) {
         match (diagnostic.severity, self.policy.unnamed()) {
-            (Severity::Error, _) => self.record(diagnostic, None),
+            (Severity::Error | Severity::Remark, _) => self.record(diagnostic, None),
             (Severity::Warning, Some(severity)) => self.record(Diagnostic { severity, ..diagnostic }, None),
             (Severity::Warning, None) => {}
         }

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod arithmetic;
+mod coroutines;
 mod extract;
 mod flatten;
 mod memory;
@@ -16,17 +17,20 @@ pub mod shader;
 mod specialize;
 mod stop;
 mod summary;
+mod waterfall;
 
 use std::fmt;
 
 use abreast_ir::Span;
 
+pub use coroutines::interleave_waits;
 pub use extract::extract;
 pub use flatten::flatten;
 pub use placement::{MEMORY_LIMIT, global_places};
 pub use specialize::specialize;
 pub use stop::add_stop_polls;
 pub use summary::Summary;
+pub use waterfall::make_large_switches_uniform;
 
 /// Why a kernel has no flat form.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,10 +1,10 @@
 //! Combines the accesses of straight code in flat form: a write that is overwritten goes, and the reads or writes of
 //! a struct's fields become one, which a back end can turn into wide moves instead of a gather for each field.
 
-use abreast_ir::{Access, Binary, Builder, Effect, Function, Instruction, Op, Space, Value};
+use abreast_ir::{Access, Binary, Builder, Choice, Effect, Function, Instruction, Op, Remarks, Space, Value};
 
 use crate::edit::regions_under;
-use crate::memory::{Aliasing, Place, scalars};
+use abreast_analysis::memory::{Aliasing, Place, scalars};
 
 /// The most groups that are open at once, and the most accesses that each looks at.
 const GROUP_LIMIT: usize = 8;
@@ -23,13 +23,18 @@ struct Group {
     passed: Vec<Place>,
 }
 
-/// Tells whether anything changed. With `for_gangs`, it also joins the neighbours of a plain array, which then share a check.
-pub(crate) fn combine(function: &mut Function, aliasing: &Aliasing, for_gangs: bool) -> bool {
+/// Tells whether anything changed. With `joins_plain_arrays`, it also joins the neighbours of a plain array, which then share a check.
+pub(crate) fn combine(
+    function: &mut Function,
+    aliasing: &Aliasing,
+    joins_plain_arrays: bool,
+    remarks: &mut Remarks,
+) -> bool {
     let mut is_changed = false;
     for region in regions_under(function, function.body) {
         let instructions = &function.regions[region].instructions;
         let mut finder =
-            Finder { function, aliasing, for_gangs, open: Vec::new(), runs: Vec::new(), dropped: Vec::new() };
+            Finder { function, aliasing, joins_plain_arrays, open: Vec::new(), runs: Vec::new(), dropped: Vec::new() };
         instructions.iter().enumerate().for_each(|(position, &instruction)| finder.visit(instruction, position));
         let Finder { mut runs, mut dropped, .. } = finder;
         if runs.is_empty() && dropped.is_empty() {
@@ -44,6 +49,7 @@ pub(crate) fn combine(function: &mut Function, aliasing: &Aliasing, for_gangs: b
         for (position, &instruction) in old.iter().enumerate() {
             if let Some(run) = runs.pop_if(|run| run.position() == position) {
                 run.emit(builder, &old);
+                remarks.note(Choice::Combined, builder.span, "they follow each other in memory");
             } else if dropped.binary_search(&position).is_err() {
                 builder.append(instruction);
             }
@@ -97,7 +103,7 @@ impl Group {
 struct Finder<'a> {
     function: &'a Function,
     aliasing: &'a Aliasing,
-    for_gangs: bool,
+    joins_plain_arrays: bool,
     open: Vec<Group>,
     /// Groups whose members follow each other in memory.
     runs: Vec<Group>,
@@ -161,7 +167,7 @@ impl Finder<'_> {
         if group.members.len() < 2 || first.space == Space::Private || first.base == first.object {
             return;
         }
-        let stride = if self.for_gangs { u64::MAX } else { least_stride(self.function, first.base, 6) };
+        let stride = if self.joins_plain_arrays { u64::MAX } else { least_stride(self.function, first.base, 6) };
         group.members.sort_by_key(|member| member.0.offset);
         let mut rest = &group.members[..];
         while let [(start, _), ..] = rest {

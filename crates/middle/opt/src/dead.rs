@@ -5,16 +5,16 @@
 use abreast_ir::shader::ShaderOp;
 use abreast_ir::{Definition, Effect, Function, Id, IdVec, Instruction, Op, Region, Value};
 
-use crate::calls::Summaries;
 use crate::edit::{child, kept, retain_operands};
+use abreast_analysis::calls::CallGraph;
 
 const NONE: Instruction = Instruction(u32::MAX);
 
 /// Removes dead code, and calls whose summaries show no effect.
-pub(crate) fn remove(function: &mut Function, summaries: &Summaries) {
+pub(crate) fn remove(function: &mut Function, calls: &CallGraph) {
     let mut marker = Marker {
         function,
-        summaries,
+        calls,
         links: IdVec::filled(Links { parent: NONE, next_exit: NONE, is_live: false }, function.instructions.len()),
         owners: IdVec::filled(NONE, function.regions.len()),
         positions: vec![0; function.value_count()],
@@ -39,7 +39,7 @@ struct Links {
 
 struct Marker<'a> {
     function: &'a Function,
-    summaries: &'a Summaries,
+    calls: &'a CallGraph,
     links: IdVec<Instruction, Links>,
     /// The loop of each region that has parameters.
     owners: IdVec<Region, Instruction>,
@@ -68,7 +68,7 @@ impl Marker<'_> {
                     self.links[label].next_exit = instruction;
                 }
                 Op::Return | Op::Shader(ShaderOp::Note { is_kept: true, .. }) => self.keep(instruction),
-                Op::Call(callee) if !self.summaries[callee].has_effects => {}
+                Op::Call(callee) if !self.calls[callee].has_effects => {}
                 op if op.is_construct() => self.link_construct(instruction),
                 op if op.effect() == Effect::Writes => self.keep(instruction),
                 _ => {}

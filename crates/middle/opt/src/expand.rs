@@ -1,17 +1,20 @@
-//! Inlines the calls that a back end cannot make: in a kernel those that reach a convergent operation, in a shader most.
+//! Inlines the calls that a back end cannot make: in a shader most, and in a kernel those in which a work-item may
+//! have to let others run, because they reach a convergent operation or a loop that polls.
 //!
 //! It copies and does nothing else, so unoptimised code owes nothing to the simplifier that it is the judge of. Only
 //! the functions that remain are filled in, from the top down, which keeps a long chain of calls linear.
 
 use std::fmt;
 
+use abreast_analysis::calls::CallGraph;
 use abreast_ir::{
     Definition, Function, FunctionId, Id, IdVec, Instruction, Linkage, Module, Op, Region, Span, SwitchData, Value,
 };
 use rustc_hash::FxHashMap;
 
 use crate::edit::{NO_VALUE, empty_copy, types_of};
-use crate::{Target, calls, shader_inlining};
+use crate::prune::sort_and_prune;
+use crate::{Form, shader_inlining};
 
 /// The most instructions that a function may have once all that must be is inlined into it.
 const SIZE_LIMIT: u64 = 8_000_000;
@@ -30,7 +33,7 @@ impl fmt::Display for TooLarge {
         write!(
             f,
             "`{}` would have more than {SIZE_LIMIT} instructions with its calls inlined, as those must be that \
-             reach a barrier or a wave operation, or that keep resources in variables",
+             reach a barrier, a wave operation or a loop that polls, or that keep resources in variables",
             self.function
         )
     }
@@ -38,26 +41,29 @@ impl fmt::Display for TooLarge {
 
 impl std::error::Error for TooLarge {}
 
-/// Needs each function to come after its callees, and leaves it so.
-pub(crate) fn inline_required(module: &mut Module, target: Target) -> Result<(), TooLarge> {
-    let summaries = calls::summarize_all(module);
-    let chosen = (target == Target::Shader).then(|| shader_inlining::inlined(module, &summaries));
+/// Does the least that back ends need, and nothing that changes an operation. It also drops the functions that no root
+/// reaches, and leaves each of the others after its callees.
+pub fn inline_required(module: &mut Module, form: Form) -> Result<(), TooLarge> {
+    sort_and_prune(module);
+    let calls = CallGraph::of(module);
+    let chosen = (form == Form::Shader).then(|| shader_inlining::inlined(module, &calls));
     let is_required = |callee: FunctionId| {
         module.functions[callee].linkage != Linkage::Import
-            && chosen.as_ref().map_or(summaries[callee].is_convergent, |chosen| chosen[callee])
+            && chosen
+                .as_ref()
+                .map_or(calls[callee].is_convergent || calls[callee].polls_in_loop, |chosen| chosen[callee])
     };
-    if !module.functions.ids().any(|id| summaries[id].sites > 0 && is_required(id)) {
+    if !module.functions.ids().any(|id| calls[id].sites > 0 && is_required(id)) {
         return Ok(());
     }
-    let is_root = calls::root_flags(module);
     let mut sizes: IdVec<FunctionId, u64> = IdVec::default();
     let mut expanded = Vec::new();
     for (id, function) in module.functions.iter() {
-        let own = u64::from(summaries[id].size);
-        let size =
-            calls::callees(function).filter(|&it| is_required(it)).fold(own, |size, it| size.saturating_add(sizes[it]));
+        let own = u64::from(calls[id].size);
+        let inlined = calls.callees(id).iter().filter(|&&callee| is_required(callee));
+        let size = inlined.fold(own, |size, &callee| size.saturating_add(sizes[callee]));
         sizes.push(size);
-        if size > own && (is_root[id] || !is_required(id)) {
+        if size > own && (calls[id].is_root || !is_required(id)) {
             if size > SIZE_LIMIT {
                 return Err(TooLarge { function: function.name.clone(), span: function.span });
             }
@@ -71,7 +77,7 @@ pub(crate) fn inline_required(module: &mut Module, target: Target) -> Result<(),
     for (id, function) in expanded {
         module.functions[id] = function;
     }
-    calls::sort_and_prune(module);
+    sort_and_prune(module);
     Ok(())
 }
 

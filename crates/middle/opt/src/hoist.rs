@@ -2,21 +2,27 @@
 //!
 //! Needs flat form, where a read is total and so may be done even if the loop would not have got to it.
 
-use abreast_ir::{Effect, Function, Id, Instruction, Op, Region, Type, Value};
+use abreast_ir::{Choice, Effect, Function, Id, Instruction, Op, Region, Remarks, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::calls::Summaries;
 use crate::edit::child;
-use crate::memory::{Aliasing, Place, Spaces, changed_spaces};
+use abreast_analysis::calls::CallGraph;
+use abreast_analysis::memory::{Aliasing, Place, Spaces, changed_spaces};
 
 /// How many `if`s an operation may be taken out of. Below that it is likely to be rare, and would only hold a register.
 const BRANCH_LIMIT: u32 = 2;
 /// The most writes in a loop that a read is checked against one by one.
 const WRITE_LIMIT: usize = 32;
 
-pub(crate) fn hoist_invariants(function: &mut Function, aliasing: &Aliasing, summaries: &Summaries, moves_reads: bool) {
+pub(crate) fn hoist_invariants(
+    function: &mut Function,
+    aliasing: &Aliasing,
+    calls: &CallGraph,
+    moves_reads: bool,
+    remarks: &mut Remarks,
+) {
     let (levels, twins) = (vec![0; function.value_count()], (0..function.value_count()).map(Value::new).collect());
-    let mut hoister = Hoister { aliasing, summaries, moves_reads, levels, twins, loops: Vec::new() };
+    let mut hoister = Hoister { aliasing, calls, remarks, moves_reads, levels, twins, loops: Vec::new() };
     hoister.region(function, function.body, 0);
 }
 
@@ -35,7 +41,8 @@ struct Level {
 
 struct Hoister<'a> {
     aliasing: &'a Aliasing,
-    summaries: &'a Summaries,
+    calls: &'a CallGraph,
+    remarks: &'a mut Remarks,
     moves_reads: bool,
     /// For each value, the number of loops around its definition.
     levels: Vec<u32>,
@@ -89,6 +96,15 @@ impl Hoister<'_> {
                 }
             }
             left.hoisted.push(instruction);
+            if let Op::Read(..) = function.op(instruction) {
+                let span = function.instructions[instruction].span;
+                self.remarks.note_at_depth(
+                    Choice::Hoisted,
+                    span,
+                    level as u32,
+                    "nothing in the loop changes what it reads",
+                );
+            }
         }
         function.regions[region].instructions = new;
     }
@@ -97,7 +113,7 @@ impl Hoister<'_> {
         let mut level = Level { branches, ..Level::default() };
         function.walk(body, &mut |instruction| match function.op(instruction) {
             Op::Write(..) if level.writes.len() < WRITE_LIMIT => level.writes.extend(Place::of(function, instruction)),
-            Op::Call(callee) => level.changes = level.changes.or(self.summaries[callee].changes),
+            Op::Call(callee) => level.changes = level.changes.or(self.calls[callee].changes),
             _ => level.changes = level.changes.or(changed_spaces(function, instruction)),
         });
         level

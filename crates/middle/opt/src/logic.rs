@@ -2,7 +2,7 @@
 //!
 //! Each operation lists the ways to cut the logic above it at three values or fewer, and takes the one that saves most.
 
-use abreast_ir::{Binary, Function, Id, Instruction, Op, Ternary, Type, Unary, Value, evaluate};
+use abreast_ir::{Binary, Choice, Function, Id, Instruction, Op, Remarks, Ternary, Type, Unary, Value, evaluate};
 use rustc_hash::FxHashMap;
 
 use crate::edit::{count_uses, regions_under};
@@ -47,7 +47,7 @@ impl Cut {
 }
 
 /// Tells whether anything changed. It leaves dead code behind.
-pub(crate) fn join(function: &mut Function) -> bool {
+pub(crate) fn join(function: &mut Function, remarks: &mut Remarks) -> bool {
     let uses = count_uses(function);
     let mut is_changed = false;
     for region in regions_under(function, function.body) {
@@ -64,6 +64,11 @@ pub(crate) fn join(function: &mut Function) -> bool {
             if best.saved > 0 && !is_mask {
                 function.instructions[instruction].op = Op::Ternary(Ternary::Logic(best.table));
                 function.set_operands(instruction, &best.leaves);
+                remarks.note(
+                    Choice::Logic,
+                    function.instructions[instruction].span,
+                    "the target has it as one instruction",
+                );
                 is_changed = true;
             }
             // Fewer leaves leave more room for the next operation.

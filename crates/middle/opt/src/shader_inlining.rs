@@ -3,7 +3,7 @@
 
 use abreast_ir::{Function, FunctionId, Id, IdVec, Inlining, LayoutData, Module, Op, Region, Space, Type};
 
-use crate::calls::{Summaries, callees};
+use abreast_analysis::calls::CallGraph;
 
 /// The instructions that inlining everything may add, beyond [`GROWTH_FACTOR`] times the module's own.
 const GROWTH: u64 = 400_000;
@@ -16,9 +16,9 @@ const DEPTH_LIMIT: u32 = 500 * LEVEL;
 const PARAMETER_LIMIT: usize = 128;
 
 /// For each function, whether its calls are inlined. Needs each function to come after its callees.
-pub(crate) fn inlined(module: &Module, summaries: &Summaries) -> IdVec<FunctionId, bool> {
+pub(crate) fn inlined(module: &Module, calls: &CallGraph) -> IdVec<FunctionId, bool> {
     let is_asked_to_stay = |function: &Function| function.inlining == Inlining::Never;
-    let inlines_all = !explodes(module, summaries);
+    let inlines_all = !explodes(module, calls);
     if inlines_all && !module.functions.items.iter().any(is_asked_to_stay) {
         return IdVec::filled(true, module.functions.len());
     }
@@ -46,11 +46,11 @@ pub(crate) fn inlined(module: &Module, summaries: &Summaries) -> IdVec<FunctionI
     module.functions.items.iter().map(is_inlined).collect::<Vec<_>>().into()
 }
 
-fn explodes(module: &Module, summaries: &Summaries) -> bool {
-    let own: u64 = summaries.items.iter().map(|summary| u64::from(summary.size)).sum();
+fn explodes(module: &Module, calls: &CallGraph) -> bool {
+    let own: u64 = module.functions.ids().map(|id| u64::from(calls[id].size)).sum();
     let (mut sizes, mut depths) = (IdVec::<FunctionId, u64>::default(), IdVec::default());
     module.functions.iter().any(|(id, function)| {
-        let size = callees(function).fold(u64::from(summaries[id].size), |size, callee| size + sizes[callee]);
+        let size = calls.callees(id).iter().fold(u64::from(calls[id].size), |size, &callee| size + sizes[callee]);
         let depth = depth(function, function.body, &depths);
         sizes.push(size);
         depths.push(depth);

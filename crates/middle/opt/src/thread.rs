@@ -3,7 +3,7 @@
 //! `r = if a { ...; b } else { false }; if r { x }` becomes `if a { ...; if b { x } }`. Then `x` sees what `b`
 //! loaded, and each test can leave a loop by itself. It is done only if the arm to be duplicated is a lone jump.
 
-use abreast_ir::{Function, Id, Instruction, Op, Region, Type, Unary, Value};
+use abreast_ir::{Choice, Function, Id, Instruction, Op, Region, Remarks, Type, Unary, Value};
 
 use crate::edit::{count_uses, regions_under, types_of};
 
@@ -13,7 +13,7 @@ const DEPTH_LIMIT: u32 = 4;
 const HEIGHT_LIMIT: u32 = 16;
 
 /// Tells whether anything changed.
-pub(crate) fn thread_branches(function: &mut Function) -> bool {
+pub(crate) fn thread_branches(function: &mut Function, remarks: &mut Remarks) -> bool {
     let (mut uses, mut is_changed) = (None, false);
     for region in regions_under(function, function.body) {
         let (mut end, mut depth) = (function.regions[region].instructions.len(), 0);
@@ -23,6 +23,8 @@ pub(crate) fn thread_branches(function: &mut Function) -> bool {
                 Some(pair) if depth < DEPTH_LIMIT => {
                     moved.push(end - pair.moved.len()..end);
                     (end, depth) = (end - pair.moved.len(), depth + 1);
+                    let span = function.instructions[pair.first].span;
+                    remarks.note(Choice::Threaded, span, "one side of its condition cannot be done on the off chance");
                     pair.apply(function);
                 }
                 _ => (end, depth) = (end - 1, 0),

@@ -15,6 +15,8 @@ pub enum ErrorKind {
     Link,
     /// A program binary is damaged, or from another version.
     Binary,
+    /// The kernel is past a limit of the device that it is compiled for.
+    TooLarge,
     /// The process is out of address space. The same input may build later.
     Memory,
 }

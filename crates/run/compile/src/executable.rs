@@ -8,7 +8,7 @@ use once_cell::race::OnceBox;
 
 use crate::object::{self, Linked, Preprocessed};
 use crate::shader::{self, ComputeShader};
-use crate::{Binary, BinaryKind, Error, Flat, Input, Language, Object, Options, compile, on_large_stack};
+use crate::{Binary, BinaryKind, Driver, Error, Flat, Input, Language, Object, Options, compile, on_large_stack};
 
 /// A program whose every source error has been reported. Clones share it.
 #[derive(Clone)]
@@ -28,7 +28,12 @@ struct Built {
 /// Builds a whole program from one unit.
 pub fn build(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<Executable, Error> {
     on_large_stack(|| match options.language {
-        Language::OpenCl => link(&[&compile(input, options, includes)?], options),
+        Language::OpenCl => {
+            let driver = Driver::new(options.trace.as_ref());
+            let executable = driver.time("front-end", || link(&[&compile(input, options, includes)?], options))?;
+            driver.inspect("front-end", executable.module());
+            Ok(executable)
+        }
         Language::Hlsl => shader::build(input, options, includes),
     })
 }
@@ -97,6 +102,10 @@ impl Executable {
     /// What gives meaning to its spans.
     pub fn sources(&self) -> &Sources {
         &self.0.sources
+    }
+
+    pub(crate) fn shared_sources(&self) -> Arc<Sources> {
+        Arc::clone(&self.0.sources)
     }
 
     /// How it was built.

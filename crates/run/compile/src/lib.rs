@@ -8,9 +8,11 @@
 
 #[cfg(feature = "jit")]
 mod binary;
+mod driver;
 mod error;
 #[cfg(feature = "jit")]
 mod executable;
+mod explanation;
 #[allow(unsafe_code)]
 mod float_mode;
 #[cfg(feature = "jit")]
@@ -18,36 +20,35 @@ mod isa;
 #[cfg(feature = "jit")]
 mod object;
 mod options;
-#[cfg(feature = "jit")]
-mod recipe;
 pub mod shader;
 #[cfg(not(target_arch = "wasm32"))]
 mod stack;
+pub mod targets;
+mod trace;
 
 #[cfg(feature = "jit")]
 pub use abreast_clc::{EXTENSIONS, FEATURES};
-#[cfg(feature = "jit")]
-pub use abreast_lower::add_stop_polls;
-#[cfg(feature = "jit")]
-pub use abreast_opt::Lanes;
 #[cfg(feature = "jit")]
 pub use abreast_sanitize::{Bug, Checks, Exception, Exceptions, Finding, Raised, Variable, narrowing};
 pub use abreast_source::{IncludeRequest, Includes, NoIncludes, Sources, decode, encode, read_limited};
 #[cfg(feature = "jit")]
 pub use binary::{Binary, BinaryKind};
+pub use driver::Driver;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
 pub use executable::{CompiledKernel, Executable, build, link, preprocessed_text, syntax_tree_text};
+pub use explanation::Explanation;
 pub use float_mode::in_default_float_mode;
 #[cfg(feature = "jit")]
 pub use isa::INSTRUCTION_SETS;
 #[cfg(feature = "jit")]
 pub use object::{Object, compile};
 pub use options::{Input, Language, Options};
-#[cfg(feature = "jit")]
-pub use recipe::{Flat, Tuning};
 #[cfg(not(target_arch = "wasm32"))]
 pub use stack::on_large_stack;
+#[cfg(feature = "jit")]
+pub use targets::flat::{Flat, Variant};
+pub use trace::{Event, Trace};
 
 /// Runs `work`. On WebAssembly the linker sets the stack's size.
 #[cfg(target_arch = "wasm32")]

@@ -43,7 +43,7 @@ impl<'a> Input<'a> {
 }
 
 /// How to build.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The language.
     pub language: Language,
@@ -65,4 +65,6 @@ pub struct Options {
     pub entry: Option<String>,
     /// An HLSL profile, such as `cs_6_2`.
     pub profile: Option<String>,
+    /// Whom to tell of the passes and their choices.
+    pub trace: Option<crate::Trace>,
 }

@@ -1,5 +1,8 @@
 //! The environment's switches that make the runtime tell what it does. They are read once.
 
+use abreast_compile::{Event, Trace};
+
+use crate::os::console;
 use crate::sync::Once;
 
 pub struct Environment {
@@ -9,6 +12,17 @@ pub struct Environment {
     pub profile: bool,
     /// `ABREAST_PERF_MAP`: tell `perf` the names of the CPU's code.
     pub perf_map: bool,
+}
+
+/// The trace that `ABREAST_EXPLAIN` asks for: it prints the choices behind each kernel's code, as text or as `json`.
+pub fn explaining_trace() -> Option<Trace> {
+    let format = std::env::var_os("ABREAST_EXPLAIN").filter(|value| !value.is_empty() && value != "0")?;
+    let print = move |event: Event<'_>| {
+        if let Event::Explanation(explanation) = event {
+            console::report(&if format == "json" { explanation.to_json() } else { explanation.to_text() });
+        }
+    };
+    Some(Trace::new(print).explain(true))
 }
 
 pub fn get() -> &'static Environment {

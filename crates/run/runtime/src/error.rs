@@ -66,8 +66,12 @@ impl Error {
 
 impl From<abreast_compile::Error> for Error {
     fn from(error: abreast_compile::Error) -> Self {
-        let is_out_of_memory = error.kind == abreast_compile::ErrorKind::Memory;
-        Self::new(if is_out_of_memory { ErrorKind::OutOfMemory } else { ErrorKind::Build }, error.to_string())
+        let kind = match error.kind {
+            abreast_compile::ErrorKind::Memory => ErrorKind::OutOfMemory,
+            abreast_compile::ErrorKind::TooLarge => ErrorKind::Resources,
+            _ => ErrorKind::Build,
+        };
+        Self::new(kind, error.to_string())
     }
 }
 

@@ -1,10 +1,9 @@
 //! The interpreter as a device: the reference for the others, and the CPU where there is no back end for it.
 
-use std::borrow::Cow;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use abreast_compile::{CompiledKernel, Flat, Tuning, add_stop_polls};
+use abreast_compile::{CompiledKernel, Flat, Variant, targets};
 use abreast_interp::Interpreter;
 use abreast_ir::{Program, Specialization};
 
@@ -36,25 +35,20 @@ impl Backend for InterpreterDevice {
 
 struct Interpreted {
     flat: Arc<Flat>,
-    /// Unoptimised code is never specialised, so that the reference rests on as few passes as it can.
-    variants: Variants<Option<(Specialization, Tuning)>, Interpreter>,
+    /// By what is known of a launch, and whether its buffers are distinct. Unoptimised code depends on neither.
+    variants: Variants<Option<(Specialization, bool)>, Interpreter>,
 }
 
 impl Interpreted {
-    fn facts(&self, launch: &Launch<'_>) -> Option<(Specialization, Tuning)> {
-        let tuning = Tuning { distinct_buffers: launch.buffers_are_distinct(&self.flat), ..Tuning::default() };
-        (!self.flat.unoptimized).then(|| (launch.specialization(&self.flat), tuning))
+    fn facts(&self, launch: &Launch<'_>) -> Option<(Specialization, bool)> {
+        (!self.flat.unoptimized).then(|| (launch.specialization(&self.flat), launch.buffers_are_distinct(&self.flat)))
     }
 
-    fn program(&self, launch: &Launch<'_>) -> Result<Cow<'_, Program>> {
-        let mut program = match self.facts(launch) {
-            Some((facts, tuning)) => Cow::Owned(self.flat.specialize_for(&facts, tuning)?),
-            None => Cow::Borrowed(&self.flat.program),
-        };
-        if launch.time_limit.is_some() {
-            add_stop_polls(program.to_mut());
-        }
-        Ok(program)
+    fn program(&self, launch: &Launch<'_>) -> Result<Program> {
+        let facts = self.facts(launch);
+        let variant =
+            facts.as_ref().map(|(launch, distinct_buffers)| Variant { launch, distinct_buffers: *distinct_buffers });
+        Ok(targets::interp::compile(&self.flat, variant, launch.time_limit.is_some())?)
     }
 
     /// The interpreter takes private memory from the heap, where running out would end the process.
@@ -70,7 +64,7 @@ impl Interpreted {
     }
 
     fn variant(&self, launch: &Launch<'_>) -> Result<Arc<Interpreter>> {
-        let decode = || Ok(Interpreter::new(&*self.program(launch)?).report_reads(self.flat.check));
+        let decode = || Ok(Interpreter::new(&self.program(launch)?).report_reads(self.flat.check));
         self.variants.get(&self.facts(launch), || Ok(launch.account.compile(decode)?.0))
     }
 }

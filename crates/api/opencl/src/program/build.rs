@@ -33,7 +33,13 @@ const PERMISSIONS: [&str; 7] = [
 fn options(flags: &str) -> Options {
     let is_on = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
     let (check, check_float) = (is_on("ABREAST_CHECK"), is_on("ABREAST_CHECK_FLOAT"));
-    Options { flags: flags.to_owned(), check, check_float, ..Options::default() }
+    Options {
+        flags: flags.to_owned(),
+        check,
+        check_float,
+        trace: abreast_runtime::explaining_trace(),
+        ..Options::default()
+    }
 }
 
 fn read_include(path: &str) -> std::io::Result<Vec<u8>> {

@@ -95,7 +95,7 @@ impl<'a, F> Builder<'a, F> {
     /// The bytes of a register that each part uses.
     pub fn length(&self, ty: Type) -> u8 {
         let bytes = if ty.is_uniform() { SHORTEST.into() } else { self.code.plan.width * ty.scalar().size() };
-        bytes.min(self.code.target.register_bytes) as u8
+        bytes.min(self.code.costs.register_bytes) as u8
     }
 
     /// The lanes in each part.
@@ -112,7 +112,7 @@ impl<'a, F> Builder<'a, F> {
     pub fn class(&self, ty: Type) -> Class {
         match ty {
             Type::Uniform(Scalar::I32 | Scalar::I64) => Class::General,
-            Type::Mask(_) if self.code.target.predication => Class::Mask,
+            Type::Mask(_) if self.code.costs.predication => Class::Mask,
             _ => Class::Vector,
         }
     }

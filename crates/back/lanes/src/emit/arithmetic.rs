@@ -9,7 +9,7 @@ use crate::context::Scratch;
 impl Emitter {
     /// Whether vectors of this type have only the basic instructions.
     pub(super) fn is_basic(&self, ty: Type) -> bool {
-        !ty.is_uniform() && !self.target.full_arithmetic
+        !ty.is_uniform() && !self.costs.full_arithmetic
     }
 
     pub(super) fn float(&mut self, like: Value, number: f64) -> Value {
@@ -184,7 +184,7 @@ impl Emitter {
         {
             return self.multiply_halves(signed, a, b);
         }
-        if self.target.full_arithmetic {
+        if self.costs.full_arithmetic {
             return self.pure(Op::Binary(Binary::Multiply), &[a, b], self.ty(a));
         }
         let mut cross = self.like(a, 0);

@@ -32,7 +32,7 @@ impl Emitter {
 
     pub fn convert(&mut self, conversion: Conversion, value: Value, to: Scalar) -> Value {
         let ty = self.ty(value);
-        let has_all = !ty.is_uniform() && self.target.full_arithmetic;
+        let has_all = !ty.is_uniform() && self.costs.full_arithmetic;
         match (conversion, ty.scalar(), to) {
             (Conversion::SignedToFloat, Scalar::I64, _) if self.is_basic(ty) => self.long_to_float(true, value, to),
             (Conversion::UnsignedToFloat, Scalar::I64, _) if !has_all => self.long_to_float(false, value, to),

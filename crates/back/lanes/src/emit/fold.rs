@@ -28,7 +28,7 @@ impl Emitter {
             (Op::Compare(Compare::UnsignedLessEqual), &[a, _]) if ty.is_uniform() && self.as_constant(a) == Some(0) => {
                 Some(self.constant(ty, 1))
             }
-            (Op::Mask, &[a]) if !self.target.predication && self.truth_of(a).is_some() => {
+            (Op::Mask, &[a]) if !self.costs.predication && self.truth_of(a).is_some() => {
                 let truth = self.resize(self.truth_of(a)?, false, ty.scalar());
                 let truth = self.splat(truth);
                 Some(self.compare_with(Compare::Equal, truth, 1))

@@ -16,9 +16,9 @@ use rustc_hash::FxHashMap;
 
 pub use self::flow::{Join, either, for_each_lane};
 pub use self::memory::{Address, CACHE_LINE};
-use crate::Target;
 use crate::code::{Block, BlockData, Definition, Function, InstructionData, Op, Type, Value, ValueData};
 use crate::context::Layout;
+use abreast_ir::Costs;
 
 pub const INT: Type = Type::Uniform(Scalar::I32);
 pub const LONG: Type = Type::Uniform(Scalar::I64);
@@ -34,7 +34,7 @@ struct Position {
 }
 
 pub struct Emitter {
-    pub target: Target,
+    pub costs: &'static Costs,
     pub width: u32,
     pub layout: Layout,
     pub function: Function,
@@ -60,12 +60,12 @@ pub fn held_as(scalar: Scalar) -> Scalar {
 }
 
 impl Emitter {
-    pub fn new(name: &str, target: Target, width: u32, layout: Layout) -> Self {
+    pub fn new(name: &str, costs: &'static Costs, width: u32, layout: Layout) -> Self {
         let mut function = Function { name: name.to_owned(), ..Function::default() };
         let block = function.blocks.push(BlockData::default());
         function.order.push(block);
         Self {
-            target,
+            costs,
             width,
             layout,
             function,

@@ -6,10 +6,10 @@ use abreast_ir::{self as ir, Binary, Scalar, Space, Unary};
 use super::Gang;
 use super::offsets::{Indexed, Offsets, Strided};
 use super::window::{Access, Table};
-use crate::analysis::range::Range;
 use crate::code::{Op, Spread, Type, Value};
 use crate::context::Scratch;
 use crate::emit::{Address, CACHE_LINE, either, held_as};
+use abreast_analysis::range::Range;
 
 /// The scalar in which several narrow ones are best moved together.
 pub fn unit_of(scalar: Scalar, count: usize) -> Scalar {
@@ -60,6 +60,7 @@ impl Gang<'_> {
             self.read_private(&access, operands[1], unit)
         } else {
             let offsets = self.located(&access, operands[1]);
+            self.record_offsets(&access, offsets);
             unit = if offsets.likely_stride() == Some(scalar.size().into()) { scalar } else { unit };
             match offsets {
                 Offsets::Strided(offsets) if is_packed(&access, offsets.stride) => {
@@ -164,7 +165,7 @@ impl Gang<'_> {
 
     pub(super) fn gather(&mut self, access: &Access, offsets: Indexed, unit: Scalar) -> Vec<Value> {
         let count = access.bytes() / unit.size();
-        let in_one = count == 1 && unit.size() >= 4 && !self.plan.wide && self.emit.target.predication;
+        let in_one = count == 1 && unit.size() >= 4 && !self.plan.wide && self.emit.costs.predication;
         let table = self.table(access, offsets, !in_one);
         if !in_one {
             let spread = self.in_scratch(table);
@@ -189,6 +190,7 @@ impl Gang<'_> {
             return self.write_private(&access, operands[1], unit.unwrap_or(scalar), &units);
         }
         let offsets = self.located(&access, operands[1]);
+        self.record_offsets(&access, offsets);
         if offsets.likely_stride().is_none_or(|stride| stride.unsigned_abs() >= access.bytes().into()) {
             return self.write_at(&access, offsets, scalar, &values);
         }
@@ -272,7 +274,7 @@ impl Gang<'_> {
     }
 
     /// Stores the active lanes of a write that would fill a run of memory. Unlike [`Self::store_each`], it takes its
-    /// values as the store for all lanes does, so that they can stay [flat](crate::flatten).
+    /// values as the store for all lanes does, so that they can stay [flat](crate::untranspose).
     fn copy_each(&mut self, address: Address, unit: Scalar, units: &[Value]) {
         let (from, to) = (self.stage(unit, units), self.emit.without_index(address));
         let (bytes, bits) = (unit.size() * units.len() as u32, self.emit.mask_bits(self.mask));
@@ -298,7 +300,7 @@ impl Gang<'_> {
         let (mask, dense) = (self.mask, units.len() == 1 && offsets.stride == unit.size().into());
         let fills = unit.size() >= 4 && offsets.stride == access.bytes().into();
         let streams = fills && self.streams(access);
-        if dense && self.emit.target.predication && !streams {
+        if dense && self.emit.costs.predication && !streams {
             self.emit.store_masked(address, unit, units[0], mask);
             return self.flush(window);
         }
@@ -352,7 +354,7 @@ impl Gang<'_> {
 
     pub(super) fn scatter(&mut self, access: &Access, offsets: Indexed, unit: Scalar, units: &[Value]) {
         let table = self.table(access, offsets, false);
-        if units.len() == 1 && unit.size() >= 4 && !table.wide && self.emit.target.predication {
+        if units.len() == 1 && unit.size() >= 4 && !table.wide && self.emit.costs.predication {
             let (entries, mask) = (self.entries(table), self.emit.mask_for(self.mask, unit));
             self.emit.effect(Op::Scatter(table.address.place), &[table.address.base, entries, mask, units[0]]);
             return self.flush(table.window);

@@ -1,14 +1,14 @@
 //! Atomic operations. Lanes take their turns in order; where they all name one place, the gang touches it once.
 
-use abreast_ir::{self as ir, Atomic, Binary, Compare, Scalar, Space, Unary};
+use abreast_ir::{self as ir, Atomic, Binary, Choice, Compare, Scalar, Space, Unary};
 
 use super::Gang;
 use super::window::Access;
-use crate::analysis::shape::Shape;
 use crate::check::Index;
 use crate::code::{Op, Type, Value};
 use crate::context::Scratch;
 use crate::emit::{Address, for_each_lane};
+use abreast_analysis::uniformity::Shape;
 
 /// Where the lanes' old values are collected.
 const OLD: Scratch = Scratch::Value(2);
@@ -29,6 +29,7 @@ impl Gang<'_> {
         let one_place =
             self.shape(operands[1]) == Shape::Uniform && self.emit.ty(access.origin).is_uniform() && !own_blocks;
         if one_place && (self.plan.width == 1 || op.as_binary().is_some()) {
+            self.remark(Choice::CombinedAtomic, "all lanes name one place");
             let offset = self.held(operands[1]);
             let address = self.same_window(&access, offset);
             return match op.as_binary().filter(|_| self.plan.width > 1) {
@@ -37,6 +38,10 @@ impl Gang<'_> {
             };
         }
 
+        self.remark(
+            Choice::LaneAtomic,
+            if one_place { "lanes cannot combine an exchange" } else { "lanes name different places" },
+        );
         let offsets = self.indexed(operands[1]);
         self.emit.spill(Scratch::Index, offsets.index);
         self.emit.spill(Scratch::Origin, access.origin);

@@ -3,9 +3,9 @@
 use abreast_ir::{Inlining, Instruction, Op, Scalar};
 
 use super::Gang;
-use crate::analysis::shape::Shape;
 use crate::code::{self, Type, Value};
 use crate::emit::{Address, LONG};
+use abreast_analysis::uniformity::Shape;
 
 /// What holds of the mask at every call of an instance, from the most to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,30 +18,41 @@ pub enum Entrance {
     Diverged,
 }
 
-/// The instances that are called so far, with the numbers of their functions.
+/// An instance that is called.
+#[derive(Clone, Copy)]
+pub struct Callee {
+    /// The number of its function.
+    pub number: u32,
+    pub entrance: Entrance,
+    /// The most loops around a call of it.
+    pub loop_depth: u32,
+}
+
+/// The instances that are called so far.
 pub struct Callees {
-    instances: Vec<Option<(u32, Entrance)>>,
+    instances: Vec<Option<Callee>>,
     count: u32,
 }
 
 impl Callees {
     pub fn new(entry: usize) -> Self {
         let mut callees = Self { instances: vec![None; entry + 1], count: 0 };
-        callees.call(entry, Entrance::Full);
+        callees.call(entry, Entrance::Full, 0);
         callees
     }
 
-    pub fn get(&self, instance: usize) -> Option<(u32, Entrance)> {
+    pub fn get(&self, instance: usize) -> Option<Callee> {
         self.instances[instance]
     }
 
-    fn call(&mut self, instance: usize, entrance: Entrance) -> u32 {
+    fn call(&mut self, instance: usize, entrance: Entrance, loop_depth: u32) -> u32 {
         let known = self.instances[instance].get_or_insert_with(|| {
             self.count += 1;
-            (self.count - 1, entrance)
+            Callee { number: self.count - 1, entrance, loop_depth }
         });
-        known.1 = known.1.max(entrance);
-        known.0
+        known.entrance = known.entrance.max(entrance);
+        known.loop_depth = known.loop_depth.max(loop_depth);
+        known.number
     }
 }
 
@@ -95,10 +106,10 @@ impl Gang<'_> {
         let kept_apart =
             |op: Op| matches!(op, Op::Call(id) if self.analysis.facts[id].function.inlining == Inlining::Never);
         let cold = kept_apart(self.function.op(call)) && self.flow.is_nested();
-        let function = self.shared.callees.call(index, entrance);
+        let function = self.shared.callees.call(index, entrance, self.loop_depth());
         self.emit.effect(code::Op::Call { function, cold }, &[]);
         let mut end = FIRST_VALUE;
-        for (&result, &shape) in self.function.results(call).iter().zip(&callee.results) {
+        for (&result, &shape) in self.function.results(call).iter().zip(&callee.uniformity.results) {
             let value = self.receive(&mut end, shape, self.scalar(result));
             self.redefine(result, shape, value);
         }
@@ -131,7 +142,7 @@ impl Gang<'_> {
             self.values[parameter] = Some(self.receive(&mut end, shape, self.scalar(parameter)));
         }
         let mut end = FIRST_VALUE;
-        let results = self.instance.results.iter().zip(&self.function.result_types);
+        let results = self.instance.uniformity.results.iter().zip(&self.function.result_types);
         for (value, (&shape, ty)) in self.body().unwrap_or_default().into_iter().zip(results) {
             self.send(&mut end, shape, ty.scalar(), value);
         }

@@ -8,10 +8,10 @@
 use abreast_ir::{self as ir, Binary, Compare, Effect, Instruction, Op, Region, Scalar, Unary};
 
 use super::Gang;
-use crate::analysis::labels::{Label, Labels};
-use crate::analysis::shape::Shape;
 use crate::code::{Exit, Type, Value};
 use crate::emit::{Join, LONG};
+use abreast_analysis::labels::{Label, Labels};
+use abreast_analysis::uniformity::Shape;
 
 /// An arm that costs no more than this many operations runs even for no lanes: a branch would cost more.
 const UNGUARDED_COST: usize = 6;
@@ -58,6 +58,11 @@ impl Flow {
         self.converged && self.masked.iter().all(|&depth| depth == 0 && self.is_entry)
     }
 
+    /// How many loops are open.
+    pub fn loop_depth(&self) -> u32 {
+        self.turns.len() as u32
+    }
+
     /// Whether the code being emitted is inside a construct.
     pub fn is_nested(&self) -> bool {
         self.frames.len() > 1
@@ -68,14 +73,14 @@ impl Gang<'_> {
     /// Emits the function's body, and returns its results if it ever returns.
     pub(super) fn body(&mut self) -> Option<Vec<Option<Value>>> {
         let types = self.function.result_types.iter().map(|ty| ty.scalar());
-        self.open(Labels::RETURN, self.instance.results.iter().copied().zip(types).collect());
+        self.open(Labels::RETURN, self.instance.uniformity.results.iter().copied().zip(types).collect());
         self.nested(self.function.body);
         self.close()
     }
 
     /// Makes the vector form of a mask of bits here, and not again in each branch below. If none needs it, it is swept away.
     pub(super) fn share_mask_form(&mut self) {
-        if self.plan.width > 1 && !self.emit.target.predication && self.facts.labels.data.len() > MANY_LABELS {
+        if self.plan.width > 1 && !self.emit.costs.predication && self.facts.labels.data.len() > MANY_LABELS {
             self.emit.mask_for(self.mask, Scalar::I32);
         }
     }
@@ -93,7 +98,7 @@ impl Gang<'_> {
     fn open(&mut self, label: Label, values: Vec<(Shape, Scalar)>) {
         let flow = &mut self.flow;
         let arrivals = flow.arrivals.len();
-        if self.instance.masked[label] {
+        if self.instance.uniformity.masked[label] {
             flow.masked.push(flow.frames.len());
             flow.arrivals.resize(arrivals + 1 + values.len(), None);
         }
@@ -160,7 +165,7 @@ impl Gang<'_> {
         let shapes: Vec<Shape> = self.flow.frames[depth].values.iter().map(|&(shape, _)| shape).collect();
         let mut values: Vec<Option<Value>> =
             operands.iter().zip(shapes).map(|(&value, shape)| self.held_as(value, shape)).collect();
-        if !self.instance.masked[label] {
+        if !self.instance.uniformity.masked[label] {
             values.push(Some(self.mask));
             values.extend(&self.flow.arrivals);
             return self.emit.jump(&mut self.flow.frames[depth].join, values);
@@ -186,6 +191,7 @@ impl Gang<'_> {
     pub(super) fn construct(&mut self, construct: Instruction) {
         let (function, label) = (self.function, self.facts.labels.end(construct));
         let (operands, results) = (function.operands(construct), function.results(construct));
+        self.record_divergence(construct);
         let outer = self.emit.enter();
         self.open(label, self.described(results));
         match function.op(construct) {
@@ -292,7 +298,7 @@ impl Gang<'_> {
 
     fn turns(&mut self, construct: Instruction, body: Region) {
         let (function, labels) = (self.function, &self.facts.labels);
-        let (turn, parameters) = (labels.turn(construct), &function.regions[body].parameters);
+        let (turn, parameters) = (labels.iteration(construct), &function.regions[body].parameters);
         let mut initial: Vec<Value> = Vec::new();
         for (&parameter, &value) in parameters.iter().zip(function.operands(construct)) {
             let ty = Self::held_type(self.scalar(parameter), self.shape(parameter));
@@ -334,6 +340,7 @@ impl Gang<'_> {
         if let Some(mut next) = self.close() {
             next.extend(changing.iter().map(|&slot| self.flow.arrivals[slot]));
             next.push(Some(self.mask));
+            self.give_way(construct);
             self.emit.repeat(&turns, &next);
         }
         self.emit.end_loop(turns);

@@ -6,9 +6,9 @@ use abreast_ir::{self as ir, Binary, Compare, Scalar, WorkItem};
 
 use super::Gang;
 use crate::Gangs;
-use crate::analysis::shape::{self, Shape};
-use crate::code::{Op, Value};
+use crate::code::Value;
 use crate::context::{FrameHeader, Header};
+use abreast_analysis::uniformity::Shape;
 
 impl Gang<'_> {
     /// Element `index` of the array at this offset in the context's header.
@@ -37,9 +37,7 @@ impl Gang<'_> {
         if self.body().is_none() {
             return;
         }
-        if self.plan.gangs_per_group() > 1 {
-            self.await_group();
-        }
+        self.await_group();
         for (turns, index, step, end) in [(gangs, position[0], self.plan.step(), x_end), (rows, position[1], 1, y_end)]
         {
             let next = self.emit.binary_with(Binary::Add, index, step.into());
@@ -68,23 +66,6 @@ impl Gang<'_> {
             }
             _ => self.emit.all_lanes(),
         }
-    }
-
-    /// Yields until every gang has finished the group. One barrier would not do: a gang that returned early passed
-    /// fewer than the others.
-    fn await_group(&mut self) {
-        let all = self.emit.in_context(offset_of!(Header, finished) as u32);
-        let own = self.emit.in_frame(offset_of!(FrameHeader, finished) as u32);
-        for (address, step) in [(all, 1), (own, self.plan.gangs_per_group())] {
-            let count = self.emit.load(address, Scalar::I64);
-            let count = self.emit.binary_with(Binary::Add, count, step.into());
-            self.emit.store(address, count);
-        }
-        let turns = self.emit.begin_loop(Vec::new());
-        self.emit.effect(Op::Yield, &[]);
-        let [all, own] = [all, own].map(|address| self.emit.load(address, Scalar::I64));
-        let waiting = self.emit.compare(Compare::UnsignedLess, all, own);
-        self.emit.end_loop_while(turns, waiting, &[]);
     }
 
     /// The number, within its group, of lane 0's work-item.
@@ -126,7 +107,7 @@ impl Gang<'_> {
     }
 
     fn varies(&self, query: WorkItem, dimension: u8) -> bool {
-        shape::work_item(&self.plan, query, dimension) == Shape::Varying
+        self.analysis.lanes.shape(query, dimension) == Shape::Varying
     }
 
     /// A scalar plus each lane's number.

@@ -8,46 +8,54 @@ mod entry;
 mod narrow;
 mod offsets;
 mod private;
+mod remarks;
+mod switching;
 mod value;
 mod wave;
 mod window;
 
-use std::borrow::Cow;
+use abreast_analysis::waiting;
+use abreast_ir::{self as ir, Costs, IdVec, Instruction, Op, Program, Region, Remarks, Specialization};
 
-use abreast_ir::{self as ir, IdVec, Instruction, Op, Program, Region, Specialization};
-
-use self::call::{Callees, Entrance};
+use self::call::{Callee, Callees, Entrance};
 use self::control::Flow;
-use crate::analysis::shape::{Analysis, Facts, Instance};
+use crate::Plan;
 use crate::check::Check;
 use crate::code::{self, Code, Exit, Function, Value};
 use crate::context::Layout;
 use crate::emit::Emitter;
-use crate::flatten::flatten_bundles;
-use crate::schedule::schedule;
-use crate::sweep::sweep;
-use crate::{Plan, Target, waterfall};
+use crate::instances::{Analysis, Facts, Instance};
 
-/// Vectorises a program that is specialised for a launch.
-pub fn vectorize(program: &Program, launch: &Specialization, target: Target, plan: Plan) -> Code {
-    let mut functions: Vec<Cow<'_, ir::Function>> = program.module.functions.items.iter().map(Cow::Borrowed).collect();
-    for function in functions.iter_mut().filter(|function| plan.width > 1 && waterfall::has_large_switch(function)) {
-        let body = function.body;
-        waterfall::rewrite(function.to_mut(), body);
-    }
-    let mut analysis =
-        Analysis::new(&functions.iter().map(AsRef::as_ref).collect::<Vec<&ir::Function>>(), plan, launch.global_size);
+/// The most instructions in a function whose ranges are worth several walks. In a larger one the checks that they
+/// would remove seldom matter, and the time would.
+const RANGE_EFFORT: usize = 2000;
+
+/// Vectorises a program that is specialised for a launch. The code must then be swept.
+pub fn vectorize(
+    program: &Program,
+    launch: &Specialization,
+    costs: &'static Costs,
+    plan: Plan,
+    remarks: &mut Remarks,
+) -> Code {
+    let mut analysis = Analysis::new(&program.module, &plan, launch.global_size, RANGE_EFFORT);
     let entry = analysis.instance(program.entry, Vec::new());
-
+    let waiting = if plan.waits { waiting::of_entry(program) } else { Vec::new() };
     let layout = Layout::new(program, &plan);
-    let mut shared = Shared { callees: Callees::new(entry), checks: Vec::new(), context_size: layout.transfer };
+    let mut shared = Shared {
+        callees: Callees::new(entry),
+        checks: Vec::new(),
+        context_size: layout.transfer,
+        remarks: std::mem::take(remarks),
+    };
+
     let mut finished: Vec<(u32, Function)> = Vec::new();
     // An instance is newer than all that it calls, so each is emitted once all its calls are known.
     for index in (0..=entry).rev() {
-        let Some((number, entrance)) = shared.callees.get(index) else { continue };
+        let Some(Callee { number, entrance, loop_depth }) = shared.callees.get(index) else { continue };
         let instance = &analysis.instances[index];
         let facts = &*analysis.facts[instance.function];
-        let mut emit = Emitter::new(&facts.function.name, target, plan.width, layout);
+        let mut emit = Emitter::new(&facts.function.name, costs, plan.width, layout);
         let mask = emit.all_lanes();
         let mut gang = Gang {
             program,
@@ -57,13 +65,14 @@ pub fn vectorize(program: &Program, launch: &Specialization, target: Target, pla
             function: facts.function,
             facts,
             instance,
+            waiting: if index == entry { &waiting } else { &[] },
             shared: &mut shared,
             emit,
             values: IdVec::filled(None, facts.function.value_count()),
             mask,
             flow: Flow::new(entrance != Entrance::Diverged, index == entry),
             position: None,
-            unchanging: Vec::new(),
+            outer_loops: loop_depth,
             span: ir::Span::default(),
         };
         if index == entry {
@@ -74,18 +83,13 @@ pub fn vectorize(program: &Program, launch: &Specialization, target: Target, pla
         if gang.emit.reachable {
             gang.emit.exit(Exit::Return);
         }
-        sweep(&mut gang.emit.function);
-        if flatten_bundles(&mut gang.emit.function, plan.width, &layout) {
-            sweep(&mut gang.emit.function);
-        }
-        if plan.width > 1 {
-            schedule(&mut gang.emit.function, target, plan.width, &gang.unchanging);
-        }
         finished.push((number, gang.emit.function));
     }
+
     finished.sort_by_key(|(number, _)| *number);
     let functions = finished.into_iter().map(|(_, function)| function).collect();
-    Code { target, plan, functions, checks: shared.checks, layout, context_size: shared.context_size }
+    *remarks = shared.remarks;
+    Code { costs, plan, functions, checks: shared.checks, layout, context_size: shared.context_size }
 }
 
 /// What the functions of one kernel add to together.
@@ -93,6 +97,7 @@ struct Shared {
     callees: Callees,
     checks: Vec<Check>,
     context_size: u32,
+    remarks: Remarks,
 }
 
 /// The state of vectorising one instance.
@@ -104,6 +109,8 @@ struct Gang<'a> {
     function: &'a ir::Function,
     facts: &'a Facts<'a>,
     instance: &'a Instance,
+    /// The loops in which it lets the group's other gangs run.
+    waiting: &'a [Instruction],
     shared: &'a mut Shared,
     emit: Emitter,
     /// What the gang holds of each value: the scalar part of its shape, or else its vector or mask.
@@ -113,8 +120,8 @@ struct Gang<'a> {
     flow: Flow,
     /// Where in the task the gang is, if this is the entry.
     position: Option<[Value; 2]>,
-    /// The values that hold the start of a buffer that nothing writes.
-    unchanging: Vec<Value>,
+    /// The most loops around a call of this function.
+    outer_loops: u32,
     span: ir::Span,
 }
 
@@ -130,7 +137,11 @@ impl Gang<'_> {
             if !self.emit.reachable {
                 return;
             }
+            let checks_before = self.shared.checks.len();
             self.instruction(instruction);
+            if let Op::Read(..) | Op::Write(..) | Op::Atomic(..) = self.function.op(instruction) {
+                self.record_check(instruction, checks_before);
+            }
         }
     }
 
@@ -144,10 +155,10 @@ impl Gang<'_> {
             Op::Call(_) => return self.call(instruction),
             Op::Read(space, access) => return self.read(space, access, operands, function.results(instruction)),
             Op::Write(space, access) => return self.write(space, access, operands),
-            Op::Barrier(_) if self.plan.gangs_per_group() > 1 => return self.emit.effect(code::Op::Yield, &[]),
+            Op::Barrier(_) => return self.barrier(),
             Op::Fence(fence) if fence.global => return self.emit.effect(code::Op::Fence, &[]),
             // A group runs on one thread, and the lanes of a gang in step.
-            Op::Barrier(_) | Op::Fence(_) => return,
+            Op::Fence(_) => return,
             Op::Atomic(op, space) => self.atomic(op, space, operands),
             Op::WorkItem(query, dimension) => self.work_item(query, dimension, function.result(instruction)),
             Op::Wave(op) => self.wave(op, operands, function.result(instruction)),

@@ -3,12 +3,11 @@
 use abreast_ir::{self as ir, Binary, Compare, Scalar};
 
 use super::Gang;
-use crate::analysis::likely::likely_stride;
-use crate::analysis::range::Range;
-use crate::analysis::shape::Shape;
 use crate::check::{Index, Wrap};
 use crate::code::Value;
 use crate::context::LONGEST_WINDOW;
+use abreast_analysis::range::Range;
+use abreast_analysis::uniformity::Shape;
 
 /// The byte offsets of a gang's lanes. All scalars are `I64`.
 #[derive(Clone, Copy)]
@@ -121,14 +120,14 @@ impl Gang<'_> {
             Shape::Indexed { index, signed, scale } => (self.held(offset), index, signed, scale),
             Shape::Affine(scale) if scale > 0 => {
                 let (shared, index) = (self.held(offset), self.emit.lanes(Scalar::I32, |lane| lane));
-                let range = Range { min: 0, max: i64::from(self.plan.width) - 1 };
+                let range = Range::between(0, i64::from(self.plan.width) - 1);
                 return Indexed { shared, index, kind: Index::Signed, scale, range, likely: None };
             }
             _ => (zero, offset, true, 1),
         };
         let (scalar, mut range) = (self.scalar(source), self.range(source));
         if !signed && range.min < 0 {
-            range = Range { min: 0, max: scalar.mask() as i64 };
+            range = Range::between(0, scalar.mask() as i64);
         }
         let (index, kind) = match scalar {
             Scalar::I64 if range.within(i32::MIN.into(), i32::MAX.into()) => {
@@ -137,15 +136,18 @@ impl Gang<'_> {
             Scalar::I64 => (self.whole(source), Index::Long),
             _ => (self.index(source, signed), if signed { Index::Signed } else { Index::Unsigned }),
         };
-        let likely = likely_stride(self.function, &self.instance.shapes, source);
+        let likely = self.facts.likely_stride(self.instance, source).map(|likely| likely.0);
         Indexed { shared, index, kind, scale, range, likely }
+    }
+
+    /// The likely step of an index, if it is worth testing for.
+    pub(super) fn tested_step(&self, offsets: Indexed, bytes: u32) -> Option<i64> {
+        offsets.likely.filter(|&step| step == 0 || self.is_compact(step.saturating_mul(offsets.scale), Some(bytes)))
     }
 
     /// Tests whether the active lanes have the likely stride. Returns the truth of that, and their offsets if so.
     pub(super) fn guess(&mut self, offsets: Indexed, bytes: u32) -> Option<(Value, Offsets)> {
-        let step = offsets
-            .likely
-            .filter(|&step| step == 0 || self.is_compact(step.saturating_mul(offsets.scale), Some(bytes)))?;
+        let step = self.tested_step(offsets, bytes)?;
         let scalar = self.emit.ty(offsets.index).scalar();
         // Lanes that are off mostly follow a stride too, but they need not share a value.
         let lane = if step == 0 { self.first_active_lane() } else { self.emit.long(0) };

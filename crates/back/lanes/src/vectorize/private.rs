@@ -5,10 +5,10 @@ use abreast_ir::{self as ir, Binary, Scalar};
 use super::Gang;
 use super::offsets::{Indexed, Offsets};
 use super::window::Access;
-use crate::analysis::range::Range;
-use crate::analysis::shape::Shape;
 use crate::code::Value;
 use crate::emit::{either, held_as};
+use abreast_analysis::range::Range;
+use abreast_analysis::uniformity::Shape;
 
 /// The pieces, of at most a word, in which a scalar is stored.
 fn piece_of(unit: Scalar) -> Scalar {
@@ -38,6 +38,7 @@ impl Gang<'_> {
     }
 
     pub(super) fn read_private(&mut self, access: &Access, offset: ir::Value, unit: Scalar) -> Vec<Value> {
+        self.record_private(access, offset);
         let piece = piece_of(unit);
         let starts = (0..access.bytes()).step_by(piece.size() as usize);
         let same = |gang: &mut Self, offset: Value| -> Vec<Value> {
@@ -68,6 +69,7 @@ impl Gang<'_> {
     }
 
     pub(super) fn write_private(&mut self, access: &Access, offset: ir::Value, unit: Scalar, units: &[Value]) {
+        self.record_private(access, offset);
         let piece = piece_of(unit);
         let mut pieces = Vec::new();
         for &value in units {
@@ -99,7 +101,7 @@ impl Gang<'_> {
 
     /// The word that holds a narrow piece, its offset, and how many bits into it the piece is.
     fn word_of(&mut self, access: &Access, offset: Value) -> (Access, Value, Value) {
-        let range = Range { min: access.range.min & !3, max: access.range.max & !3 };
+        let range = Range::between(access.range.min & !3, access.range.max & !3);
         let byte = self.emit.resize(offset, false, Scalar::I32);
         let byte = self.emit.binary_with(Binary::And, byte, 4 - i64::from(access.size));
         let shift = self.emit.binary_with(Binary::ShiftLeft, byte, 3);
@@ -135,7 +137,7 @@ impl Gang<'_> {
         }
         if self.flow.is_converged() || self.emit.is_all_lanes(self.mask) {
             self.emit.store(address, value);
-        } else if self.emit.target.predication {
+        } else if self.emit.costs.predication {
             self.emit.store_masked(address, held_as(piece), value, self.mask);
         } else {
             let old = self.emit.load_vector(address, held_as(piece));

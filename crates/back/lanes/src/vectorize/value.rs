@@ -3,10 +3,10 @@
 use abreast_ir::{self as ir, Binary, Compare, Conversion, Definition, Op, Scalar, Unary};
 
 use super::Gang;
-use crate::analysis::range::Range;
-use crate::analysis::shape::Shape;
 use crate::code::{Type, Value};
 use crate::emit::{INT, LONG, held_as};
+use abreast_analysis::range::Range;
+use abreast_analysis::uniformity::Shape;
 
 /// Bounds within which the difference of two `I64`s cannot overflow.
 const HALF_RANGE: i64 = 1 << 61;
@@ -17,7 +17,7 @@ impl Gang<'_> {
     }
 
     pub(super) fn shape(&self, value: ir::Value) -> Shape {
-        self.instance.shapes[value]
+        self.instance.uniformity.shapes[value]
     }
 
     pub(super) fn range(&self, value: ir::Value) -> Range {

@@ -3,10 +3,10 @@
 use abreast_ir::{self as ir, Binary, Compare, Scalar, Unary, Wave};
 
 use super::Gang;
-use crate::analysis::shape::Shape;
 use crate::code::{Op, Place, Spread, Type, Value};
 use crate::context::Scratch;
 use crate::emit::INT;
+use abreast_analysis::uniformity::Shape;
 
 impl Gang<'_> {
     pub(super) fn first_active_lane(&mut self) -> Value {

@@ -6,11 +6,11 @@ use abreast_ir::{self as ir, Binary, Compare, Origin, Property, Scalar, Space};
 
 use super::Gang;
 use super::offsets::{Indexed, Source, Strided};
-use crate::analysis::range::Range;
 use crate::check::{Check, Index, Lanes};
 use crate::code::{Guard, Op, Place, Spread, Type, Value};
 use crate::context::{LOCAL_MARGIN, PRIVATE, Scratch};
 use crate::emit::{Address, INT, LONG, held_as};
+use abreast_analysis::range::Range;
 
 /// What is accessed, apart from where.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ impl Access {
     /// One scalar of it, `displacement` bytes in.
     pub fn part(self, displacement: u32, size: u32) -> Self {
         let [min, max] = [self.range.min, self.range.max].map(|bound| bound.saturating_add(displacement.into()));
-        Self { size, count: 1, range: Range { min, max }, ..self }
+        Self { size, count: 1, range: Range::between(min, max), ..self }
     }
 }
 
@@ -84,8 +84,8 @@ impl Gang<'_> {
             }
             Space::Global | Space::Constant => {
                 let base = self.origin_field(access.origin, offset_of!(Origin, base) as u32, Scalar::I64);
-                if self.is_among(access, self.plan.unchanging) && !self.unchanging.contains(&base) {
-                    self.unchanging.push(base);
+                if self.is_among(access, self.plan.unchanging) && !self.emit.function.unchanging.contains(&base) {
+                    self.emit.function.unchanging.push(base);
                 }
                 let known = self.emit.as_constant(access.origin).and_then(|origin| match origin as u32 {
                     Origin::CONSTANTS => Some(self.program.constants.len() as u64),

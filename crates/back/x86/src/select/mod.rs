@@ -21,7 +21,7 @@ use self::build::Source;
 use crate::encode::Form;
 
 pub fn select(builder: Builder<'_, Form>) -> Function {
-    let mut selector = Selector { predication: builder.code.target.predication, builder };
+    let mut selector = Selector { predication: builder.code.costs.predication, builder };
     if selector.predication {
         selector.defer_predicated();
     }

@@ -77,6 +77,8 @@ impl Program {
             Op::Call(callee) => (callee >= id).then_some("a function comes after all that it calls"),
             Op::Select | Op::Bitcast | Op::WorkItem(..) | Op::Barrier(_) | Op::Fence(_) => None,
             Op::Wave(_) | Op::Agrees => None,
+            // The sanitiser replaces it before any back end sees it.
+            Op::Raise => None,
             _ if op.is_construct() || op.is_terminator() => None,
             _ => Some("the flat form lacks this operation"),
         }

@@ -7,11 +7,11 @@
 //! Needs flat form, where a read is total, and leaves code that must be simplified.
 
 mod arms;
-mod choices;
-mod varying;
+mod selects;
 mod writes;
 
-use abreast_ir::{Builder, Effect, Function, Id, Instruction, Op, Region, Type, Value};
+use abreast_analysis::uniformity::{Lanes, Shape, Uniformity};
+use abreast_ir::{Builder, Choice, Costs, Effect, Function, IdVec, Instruction, Op, Region, Remarks, Type, Value};
 
 use self::arms::Arms;
 use crate::copy::Copier;
@@ -23,16 +23,20 @@ const ARM_LIMIT: usize = 32;
 const SIZE_LIMIT: usize = 600;
 
 /// Tells whether anything changed.
-pub(crate) fn meld_switches(function: &mut Function) -> bool {
+pub(crate) fn meld_switches(function: &mut Function, costs: &Costs, remarks: &mut Remarks) -> bool {
     if function.switches.items.is_empty() {
         return false;
     }
-    let (varies, mut is_changed) = (varying::find(function), false);
+    let shapes = Uniformity::of_function(function, &Lanes::of_one_group(costs.lanes())).shapes;
+    let mut is_changed = false;
     for region in regions_under(function, function.body).into_iter().rev() {
         for instruction in std::mem::take(&mut function.regions[region].instructions) {
-            let melded =
-                is_candidate(function, instruction, &varies).then(|| meld_copy(function, instruction)).flatten();
-            is_changed |= melded.is_some();
+            let is_candidate = is_candidate(function, instruction, &shapes);
+            let melded = is_candidate.then(|| meld_copy(function, instruction)).flatten();
+            if melded.is_some() {
+                remarks.note(Choice::Melded, function.instructions[instruction].span, "lanes may disagree on it");
+                is_changed = true;
+            }
             let builder = &mut Builder::at(function, region);
             match melded {
                 Some((melded, results)) => choose(builder, instruction, melded, &results),
@@ -43,10 +47,10 @@ pub(crate) fn meld_switches(function: &mut Function) -> bool {
     is_changed
 }
 
-fn is_candidate(function: &Function, instruction: Instruction, varies: &[bool]) -> bool {
+fn is_candidate(function: &Function, instruction: Instruction, shapes: &IdVec<Value, Shape>) -> bool {
     let Op::Switch(switch) = function.op(instruction) else { return false };
     let mut pending = function.switches[switch].arms.clone();
-    if pending.len() > ARM_LIMIT || !varies[function.operands(instruction)[0].index()] {
+    if pending.len() > ARM_LIMIT || shapes[function.operands(instruction)[0]] == Shape::Uniform {
         return false;
     }
     let mut size = 0;
@@ -76,9 +80,9 @@ fn meld_copy(function: &mut Function, switch: Instruction) -> Option<(Region, Ve
     let mut arms = Arms::of(builder.function, copy);
     arms.lift_shared_reads(builder.function);
     let writes = writes::take_shared(builder.function, &mut arms);
-    let choices = choices::find(builder.function, &mut arms);
-    let is_melded = arms.emit_lifted(builder) || !writes.is_empty() || choices.is_some();
-    choices.inspect(|choices| choices.emit(builder, &arms));
+    let cheap = selects::find(builder.function, &mut arms);
+    let is_melded = arms.emit_lifted(builder) || !writes.is_empty() || cheap.is_some();
+    cheap.inspect(|cheap| cheap.emit(builder, &arms));
     builder.append(copy);
     writes.iter().for_each(|write| write.emit(builder));
     is_melded.then_some((region, results))

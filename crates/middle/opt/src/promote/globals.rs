@@ -2,24 +2,22 @@
 
 use abreast_ir::{Definition, FunctionId, GlobalId, IdVec, Module, SlotData, Space, Value};
 
-use crate::calls::callees;
+use abreast_analysis::calls::CallGraph;
 
 /// Gives each function that nothing calls its own copy of the private globals that no callee names, and returns the
 /// functions that got any.
-pub(crate) fn localize_globals(module: &mut Module) -> Vec<FunctionId> {
+pub(crate) fn localize_globals(module: &mut Module, calls: &CallGraph) -> Vec<FunctionId> {
     let mut is_movable: IdVec<GlobalId, bool> =
         module.globals.items.iter().map(|global| global.space == Space::Private).collect::<Vec<_>>().into();
     if !is_movable.items.contains(&true) {
         return Vec::new();
     }
-    let mut is_called = IdVec::filled(false, module.functions.len());
-    module.functions.items.iter().flat_map(callees).for_each(|callee| is_called[callee] = true);
     let mut addresses: Vec<(FunctionId, Value, GlobalId)> = Vec::new();
     for (id, function) in module.functions.iter() {
         function.walk(function.body, &mut |instruction| {
             for &operand in function.operands(instruction) {
                 if let Definition::Global(global) = function.definition(operand) {
-                    is_movable[global] &= !is_called[id];
+                    is_movable[global] &= calls[id].sites == 0;
                     addresses.push((id, operand, global));
                 }
             }

@@ -12,8 +12,8 @@ mod survey;
 mod tables;
 
 use abreast_ir::{
-    Access, Binary, Builder, Compare, Conversion, Definition, Function, Instruction, Layouts, Op, Region, Scalar, Type,
-    Value,
+    Access, Binary, Builder, Choice, Compare, Conversion, Definition, Function, Instruction, Layouts, Op, Region,
+    Remarks, Scalar, Type, Value,
 };
 
 pub(crate) use self::globals::localize_globals;
@@ -21,18 +21,21 @@ use self::pieces::{Piece, Pieces};
 use self::ssa::Variables;
 use self::survey::Survey;
 pub(crate) use self::tables::share_constant_tables;
-use crate::Target;
+use crate::Form;
 use crate::edit::child;
-use crate::memory::is_step;
+use abreast_analysis::memory::is_step;
 
 /// Promotes every slot that can be, and tells whether there was one.
-pub(crate) fn promote(function: &mut Function, layouts: &Layouts, target: Target) -> bool {
+pub(crate) fn promote(function: &mut Function, layouts: &Layouts, form: Form) -> bool {
     if function.slots.is_empty() {
         return false;
     }
     let mut survey = Survey::of(function);
-    crowding::limit(function, &mut survey);
-    let pieces = Pieces::cut(function, &mut survey, layouts, target);
+    // Flat form has no memory for a slot to stay in.
+    if form != Form::Flat {
+        crowding::limit(function, &mut survey);
+    }
+    let pieces = Pieces::cut(function, &mut survey, layouts, form);
     if !survey.slots.items.iter().any(|slot| slot.is_used && slot.is_removable()) {
         return false;
     }
@@ -41,6 +44,24 @@ pub(crate) fn promote(function: &mut Function, layouts: &Layouts, target: Target
     rewriter.region(function, function.body);
     rewriter.variables.connect(function);
     true
+}
+
+/// Records why each slot that is left is in memory.
+pub(crate) fn explain(function: &Function, remarks: &mut Remarks) {
+    let survey = Survey::of(function);
+    for (slot, uses) in survey.slots.iter().filter(|(_, uses)| uses.is_used || uses.escapes) {
+        let cause = match (uses.needs_memory, uses.escapes) {
+            (true, _) => "it has an index that is not a constant",
+            (_, true) => "its address goes into a call that is not inlined, or is kept in a variable",
+            _ => "it is too large, or too many branches set it",
+        };
+        let data = &function.slots[slot];
+        remarks.note(
+            Choice::PrivateMemory,
+            data.span,
+            format!("`{}` takes {} bytes, and {cause}", data.name, data.size),
+        );
+    }
 }
 
 struct Rewriter<'a> {

@@ -10,7 +10,7 @@ use std::ops::Range;
 use abreast_ir::{Function, IdVec, Layout, LayoutData, Layouts, Scalar, Slot, Type};
 
 use super::survey::{Shape, Survey};
-use crate::Target;
+use crate::Form;
 
 /// The most pieces that the clears of one slot, and the copies into it, may set in all.
 const FILL_LIMIT: usize = 1 << 16;
@@ -43,7 +43,7 @@ pub(super) struct Pieces {
 
 impl Pieces {
     /// Cuts the slots that can be promoted. Those that would cost too much are marked as needing memory.
-    pub fn cut(function: &Function, survey: &mut Survey, layouts: &Layouts, target: Target) -> Self {
+    pub fn cut(function: &Function, survey: &mut Survey, layouts: &Layouts, form: Form) -> Self {
         let is_promoted = |survey: &Survey, slot| survey.slots[slot].is_removable() && survey.slots[slot].is_read;
         let mut shapes = std::mem::take(&mut survey.shapes);
         shapes.retain(|shape| is_promoted(survey, shape.slot));
@@ -69,7 +69,7 @@ impl Pieces {
             let first = pieces.all.len();
             match (own_shapes, own_copies) {
                 (&[shape], []) => pieces.push(shape.offset, shape.ty),
-                _ => pieces.cut_slot(own_shapes, own_copies.iter().map(|&((_, at), size)| at..at + size), target),
+                _ => pieces.cut_slot(own_shapes, own_copies.iter().map(|&((_, at), size)| at..at + size), form),
             }
             if (pieces.all.len() - first).saturating_sub(16) * survey.slots[slot].fills as usize > FILL_LIMIT {
                 survey.slots[slot].needs_memory = true;
@@ -90,11 +90,11 @@ impl Pieces {
     }
 
     /// Covers the bytes of every access, and all that are copied out.
-    fn cut_slot(&mut self, shapes: &[Shape], copied: impl Iterator<Item = Range<u32>>, target: Target) {
+    fn cut_slot(&mut self, shapes: &[Shape], copied: impl Iterator<Item = Range<u32>>, form: Form) {
         let mut candidates = Vec::new();
         for &Shape { offset, ty, .. } in shapes {
             match ty {
-                Type::Vector(scalar, count) if target == Target::Kernel => {
+                Type::Vector(scalar, count) if form != Form::Shader => {
                     candidates
                         .extend((0..u32::from(count)).map(|index| (offset + index * scalar.size(), scalar.into())));
                 }

@@ -2,7 +2,7 @@
 
 use abreast_ir::{Definition, Function, Id, IdVec, Instruction, Op, Slot, Type, Value};
 
-use crate::memory::{is_step, step_bytes};
+use abreast_analysis::memory::{is_step, step_bytes};
 
 /// The most bytes that one copy out of a promoted slot may move, since each piece becomes an instruction.
 const COPY_LIMIT: u32 = 1024;

@@ -9,7 +9,7 @@ use abreast_ir::{
 
 use super::survey::Survey;
 use crate::edit::regions_under;
-use crate::memory::split_pointer;
+use abreast_analysis::memory::split_pointer;
 
 /// What is known of a slot that may be a table.
 #[derive(Clone, Default)]

@@ -3,8 +3,9 @@
 use abreast_ir::Binary::{self, *};
 use abreast_ir::{Conversion, Op, Scalar, Ternary, Unary, Value, evaluate};
 
+use super::Simplifier;
 use super::known::Node;
-use super::{Form, Simplifier};
+use crate::Form;
 
 impl Simplifier<'_> {
     pub(super) fn rewrite_unary(&mut self, op: Unary, a: Value) -> Option<Value> {
@@ -120,7 +121,7 @@ impl Simplifier<'_> {
     /// Whether a constant looks like the distance between two addresses. Such a term is moved to the end of its sum,
     /// where accesses near each other then share all the rest.
     fn is_displacement(&self, scalar: Scalar, constant: u64) -> bool {
-        scalar == Scalar::I64 && self.context.form != Form::Shader && (constant as i64).unsigned_abs() < 1 << 24
+        scalar == Scalar::I64 && self.context.options.form != Form::Shader && (constant as i64).unsigned_abs() < 1 << 24
     }
 
     fn rewrite_shift(&mut self, op: Binary, a: Value, count: u64) -> Option<Value> {

@@ -3,8 +3,9 @@
 use abreast_ir::Binary::{self, *};
 use abreast_ir::{Compare, Conversion, Op, Scalar, Ternary, Unary, Value};
 
+use super::Simplifier;
 use super::known::Node;
-use super::{Form, Simplifier};
+use crate::Form;
 
 /// For each byte of a value, the value and the byte of it that it comes from; `None` if it is zero.
 type Bytes = [Option<(Value, u8)>; 8];
@@ -44,7 +45,7 @@ impl Simplifier<'_> {
     /// One operation for two parts that are put together by `Or`, `Xor` or `Add`.
     pub(super) fn join_bits(&mut self, op: Binary, a: Value, b: Value) -> Option<Value> {
         let scalar = self.scalar(a);
-        if op == And || self.context.form == Form::Shader || scalar < Scalar::I16 {
+        if op == And || self.context.options.form == Form::Shader || scalar < Scalar::I16 {
             return None;
         }
         // A sum of bytes may well be an address, whose stride must stay in sight.
@@ -103,7 +104,7 @@ impl Simplifier<'_> {
     pub(super) fn find_wide_funnel(&mut self, shifted: Value) -> Option<Value> {
         let (Op::Binary(UnsignedShiftRight), &[joined, count]) = self.out.as_result(shifted)? else { return None };
         let Node::Binary(Or | Xor | Add, x, y) = self.node(joined) else { return None };
-        if self.context.form == Form::Shader || self.ones(count) >= 32 {
+        if self.context.options.form == Form::Shader || self.ones(count) >= 32 {
             return None;
         }
         let (high, low) = [(x, y), (y, x)].into_iter().find_map(|(x, y)| match self.node(x) {
@@ -183,7 +184,7 @@ impl Simplifier<'_> {
         // Any other order is a permute, which pays once it stands for several operations.
         let second = second.unwrap_or_else(|| self.out.constant(ty, 0));
         let has_zeros = self.bits(second) == Some(0);
-        if self.context.form != Form::Flat
+        if self.context.options.form != Form::Flat
             || scalar != Scalar::I32
             || self.out.ty(second) != ty
             || TRACE_LIMIT - fuel < 4

@@ -1,11 +1,13 @@
 //! The rules for comparisons and selects.
 
+use abreast_analysis::range::Range;
 use abreast_ir::Compare::{self, *};
 use abreast_ir::{Binary, Conversion, Definition, Op, Scalar, Type, Unary, Value, evaluate};
 
+use super::Simplifier;
 use super::known::Node;
-use super::{Form, Simplifier};
-use crate::memory::split_pointer;
+use crate::Form;
+use abreast_analysis::memory::split_pointer;
 
 /// The comparison that is true exactly when this one is false, if there is one.
 pub(super) fn opposite(op: Compare, a: Value, b: Value) -> Option<(Compare, Value, Value)> {
@@ -59,18 +61,7 @@ impl Simplifier<'_> {
                 _ => None,
             };
         }
-        if let Equal | NotEqual = op {
-            return self.bits(b).filter(|k| k & self.zeros(a) != 0).map(|_| op == NotEqual);
-        }
-        let bounds = |value: Value| match (self.bits(value), unsigned(op) == op || self.is_non_negative(value)) {
-            (Some(k), _) => (k, k),
-            (None, true) => (0, self.greatest(value)),
-            (None, false) => (scalar.sign_bit(), scalar.sign_bit() - 1),
-        };
-        let ((a_least, a_most), (b_least, b_most)) = (bounds(a), bounds(b));
-        let (always, ever) =
-            (evaluate::compare(op, scalar, a_most, b_least), evaluate::compare(op, scalar, a_least, b_most));
-        (always == ever).then_some(always)
+        Range::decide(op, scalar, self.range(a), self.range(b))
     }
 
     /// The outcome, if an enclosing test has given that of the opposite comparison.
@@ -140,7 +131,7 @@ impl Simplifier<'_> {
         let is_parallel = self.out.ty(condition) == ty.with_scalar(Scalar::Bool);
         let is_logic = is_parallel && ty.scalar() == Scalar::Bool;
         let is_number = is_parallel && ty.scalar().is_integer() && matches!(ty, Type::Scalar(_) | Type::Vector(..));
-        let extends = is_number && self.context.form != Form::Shader;
+        let extends = is_number && self.context.options.form != Form::Shader;
         if let Some(truth) = self.bits(condition) {
             return Some(if truth == 1 { a } else { b });
         }

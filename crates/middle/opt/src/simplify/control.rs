@@ -3,31 +3,17 @@
 //! Each function that copies a construct gives its results, or `None` if control never gets past it. In that case the
 //! stack ends with a terminator.
 
-use abreast_ir::shader::{Mark as ValueMark, ShaderOp};
-use abreast_ir::{
-    Binary, Compare, Definition, Effect, Id, Instruction, Op, Region, Switch, SwitchData, Type, Unary, Value,
-};
+use abreast_analysis::range::Range;
+use abreast_ir::shader::Mark as ValueMark;
+use abreast_ir::{Choice, Definition, Function, Id, Instruction, Op, Region, Switch, SwitchData, Type, Unary, Value};
 
-use super::{Form, Frame, Simplifier};
+use super::{Frame, Simplifier};
+use crate::Form;
 use crate::edit::types_of;
+use crate::if_convert::{Emit, Selects, speculation_cost};
 
-/// The most that the arms of an `if` or a switch and its selects may cost for all of them to be run always.
-const SELECT_LIMIT: u32 = 14;
 /// The most early exits of a block that are turned into nested `if`s.
 const NESTING_LIMIT: usize = 4;
-
-/// What an operation costs, if it may be done on the off chance that it is needed.
-pub(crate) fn speculation_cost(op: Op) -> Option<u32> {
-    use Binary::*;
-    match op {
-        Op::Binary(SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder) => None,
-        Op::Shader(ShaderOp::Mark(_)) => Some(0),
-        Op::Math(_) | Op::ConvertRounded(..) | Op::Shader(_) => None,
-        Op::Binary(FloatDivide) | Op::Unary(Unary::FloatSqrt) => Some(8),
-        Op::Construct | Op::Extract(_) | Op::Bitcast | Op::Argument(_) | Op::WorkItem(..) => Some(0),
-        _ => (op.effect() == Effect::Pure).then_some(1),
-    }
-}
 
 /// Where jumps go.
 pub(super) struct Label {
@@ -45,6 +31,16 @@ pub(super) struct Mark {
     assumed: usize,
     /// Values from here on were made inside.
     values: usize,
+}
+
+impl Emit for Simplifier<'_> {
+    fn function(&mut self) -> &mut Function {
+        &mut self.out
+    }
+
+    fn emit(&mut self, op: Op, operands: &[Value], ty: Type) -> Value {
+        self.pure(op, operands, ty)
+    }
 }
 
 impl Simplifier<'_> {
@@ -152,13 +148,13 @@ impl Simplifier<'_> {
         for (index, result) in results.iter_mut().enumerate() {
             let column = label.jumps.iter().map(|&jump| self.out.operands(jump)[index]);
             let mut defined = column.filter(|&value| !self.is_undefined(value));
-            let zeros = defined.clone().fold(u64::MAX, |zeros, value| zeros & self.zeros(value));
+            let range = defined.clone().map(|value| self.range(value)).reduce(Range::union);
             match defined.next() {
                 None => *result = self.out.undefined(types[index]),
                 Some(value) if self.is_outside(value, mark) && defined.all(|other| other == value) => *result = value,
                 // An undefined operand may be anything at run time.
                 _ if label.jumps.iter().any(|&jump| self.is_undefined(self.out.operands(jump)[index])) => {}
-                _ => self.set_zeros(*result, zeros),
+                _ => self.set_range(*result, range),
             }
         }
         Some(results)
@@ -314,6 +310,7 @@ impl Simplifier<'_> {
             return Some(results);
         }
         if self.is_worth_selecting(label, &arms, 1) && !self.must_branch(condition) {
+            self.remarks.note(Choice::IfConverted, self.span, "its arms cost less than a branch");
             let [then, otherwise] = arms.map(|arm| self.speculate(&arm));
             return Some(then.into_iter().zip(otherwise).map(|(a, b)| self.select(condition, a, b)).collect());
         }
@@ -327,7 +324,7 @@ impl Simplifier<'_> {
 
     /// Whether the source asks for a branch on this condition, and not for selects.
     fn must_branch(&self, condition: Value) -> bool {
-        self.context.form == Form::Shader && self.out.mark_of(condition) == Some(ValueMark::Branch)
+        self.context.options.form == Form::Shader && self.out.mark_of(condition) == Some(ValueMark::Branch)
     }
 
     /// Whether all arms are pure, end by leaving the construct, and are cheap together with `selects` for each result.
@@ -336,10 +333,11 @@ impl Simplifier<'_> {
         if label.jumps.len() != arms.len() || !arms.iter().all(ends) {
             return false;
         }
-        let mut cost = 0;
+        let (mut cost, limit) = (0, self.context.options.costs.branch);
         for (index, &value) in self.out.operands(label.jumps[0]).iter().enumerate() {
             if label.jumps.iter().any(|&jump| self.out.operands(jump)[index] != value) {
-                if self.context.form == Form::Shader && matches!(self.out.ty(value), Type::Pointer(_) | Type::Handle(_))
+                if self.context.options.form == Form::Shader
+                    && matches!(self.out.ty(value), Type::Pointer(_) | Type::Handle(_))
                 {
                     return false;
                 }
@@ -347,9 +345,9 @@ impl Simplifier<'_> {
             }
         }
         arms.iter().flat_map(|arm| &arm[..arm.len() - 1]).all(|&instruction| {
-            cost += speculation_cost(self.out.op(instruction)).unwrap_or(SELECT_LIMIT + 1);
-            cost <= SELECT_LIMIT
-        }) && cost <= SELECT_LIMIT
+            cost += speculation_cost(self.out.op(instruction)).unwrap_or(limit + 1);
+            cost <= limit
+        }) && cost <= limit
     }
 
     /// Pushes an arm's instructions, and gives the operands of its break.
@@ -362,7 +360,7 @@ impl Simplifier<'_> {
         let source = frame.source;
         let data = &source.switches[switch];
         let selector = self.operand(frame, source.operands(construct)[0]);
-        let (ty, known, zeros) = (self.out.ty(selector), self.bits(selector), self.zeros(selector));
+        let (known, zeros) = (self.bits(selector), self.zeros(selector));
         let is_possible = |value: u64| known.map_or(value & zeros == 0, |bits| bits == value);
         let mut cases: Vec<_> = data.cases.iter().copied().filter(|case| is_possible(case.0)).collect();
         let free_bits = if known.is_some() { 0 } else { self.ones(selector).count_ones() };
@@ -402,16 +400,10 @@ impl Simplifier<'_> {
             && self.is_worth_selecting(&label, &arms, cases.len() as u32)
             && !self.must_branch(selector)
         {
-            let values: Vec<_> = arms.iter().map(|arm| self.speculate(arm)).collect();
-            let mut results = values[default as usize].clone();
-            for &(value, arm) in cases.iter().rev() {
-                let value = self.out.constant(ty, value);
-                let matches = self.compare(Compare::Equal, selector, value);
-                for (result, &chosen) in results.iter_mut().zip(&values[arm as usize]) {
-                    *result = self.select(matches, chosen, *result);
-                }
-            }
-            return Some(results);
+            self.remarks.note(Choice::IfConverted, self.span, "its arms cost less than a branch");
+            let given: Vec<(u32, Vec<Value>)> =
+                (0..).zip(&arms).map(|(number, arm)| (number, self.speculate(arm))).collect();
+            return Some(Selects::new(&self.out, cases, default, &given).emit(self, selector));
         }
         let arms = arms.into_iter().map(|arm| self.new_region(arm)).collect();
         let switch = self.out.switches.push(SwitchData { arms, cases, default });

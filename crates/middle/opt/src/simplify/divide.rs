@@ -3,8 +3,9 @@
 use abreast_ir::Binary::{self, *};
 use abreast_ir::{Conversion, Scalar, Unary, Value};
 
+use super::Simplifier;
 use super::known::Node;
-use super::{Form, Simplifier};
+use crate::Form;
 
 /// The least `shift` from `width` on, and the factor, with `x * factor >> shift == x / divisor` for all `x <= bound`.
 fn reciprocal(divisor: u64, bound: u64, width: u32) -> Option<(u128, u32)> {
@@ -29,7 +30,7 @@ impl Simplifier<'_> {
             UnsignedRemainder if divisor.is_power_of_two() => self.with(And, a, divisor - 1),
             UnsignedRemainder if self.greatest(a) < divisor => a,
             // The rest waits for flat form, so that bounds and narrowing have had their turn; a driver does its own.
-            _ if self.context.form != Form::Flat || scalar < Scalar::I32 => return None,
+            _ if self.context.options.form != Form::Flat || scalar < Scalar::I32 => return None,
             UnsignedRemainder if self.greatest(a) / 2 < divisor => {
                 let wrapped = self.with(Subtract, a, divisor);
                 self.binary(UnsignedMin, a, wrapped)

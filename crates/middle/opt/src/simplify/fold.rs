@@ -3,8 +3,9 @@
 use abreast_ir::shader::ShaderOp;
 use abreast_ir::{Binary, Compare, Conversion, Definition, Op, Scalar, Type, Unary, Value, evaluate};
 
+use super::Simplifier;
 use super::known::Node;
-use super::{Form, Simplifier};
+use crate::Form;
 
 impl Simplifier<'_> {
     pub(super) fn unary(&mut self, op: Unary, a: Value) -> Value {
@@ -162,7 +163,7 @@ impl Simplifier<'_> {
                 let sum = self.out.constant(Type::I64, self.out.as_constant(first)?.wrapping_add(second));
                 return Some(self.pure(Op::Offset, &[base, sum], ty));
             }
-            _ if self.context.form == Form::Shader => return None,
+            _ if self.context.options.form == Form::Shader => return None,
             (Some((Op::Offset, &[base, first])), _) if self.bits(first).is_some() => (base, bytes, first),
             (_, Node::With(Binary::Add, variable, constant)) => {
                 (pointer, variable, self.out.constant(Type::I64, constant))

@@ -6,8 +6,9 @@
 use abreast_ir::{Definition, Function, Id, Instruction, Op, Origin, Region, Scalar, Space, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Form, Frame, Simplifier, TABLE_LIMIT};
-use crate::memory::{Place, Spaces, changed_spaces};
+use super::{Frame, Simplifier, TABLE_LIMIT};
+use crate::Form;
+use abreast_analysis::memory::{Place, Spaces, changed_spaces};
 
 /// How many later writes a remembered value is checked against before it is given up.
 const WRITE_LIMIT: usize = 96;
@@ -108,7 +109,7 @@ impl Simplifier<'_> {
 
     fn changes(&self, function: &Function, instruction: Instruction) -> Spaces {
         match function.op(instruction) {
-            Op::Call(callee) => self.context.summaries[callee].changes,
+            Op::Call(callee) => self.context.calls[callee].changes,
             _ => changed_spaces(function, instruction),
         }
     }
@@ -153,7 +154,9 @@ impl Simplifier<'_> {
         let context = self.context;
         let start = u32::try_from(place.offset).ok()?;
         let (bytes, size, relocations) = match self.out.definition(place.object) {
-            Definition::Constant(origin) if context.form == Form::Flat && origin == u64::from(Origin::CONSTANTS) => {
+            Definition::Constant(origin)
+                if context.options.form == Form::Flat && origin == u64::from(Origin::CONSTANTS) =>
+            {
                 (context.constants, context.constants.len() as u32, &[][..])
             }
             Definition::Global(global) => {

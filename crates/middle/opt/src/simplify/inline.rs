@@ -4,15 +4,13 @@
 //! paid for out of a [`Budget`], so that no call graph can explode.
 
 use abreast_ir::{
-    Definition, Function, FunctionId, Id, Inlining, Instruction, Linkage, Op, Region, Space, Type, Value,
+    Choice, Definition, Function, FunctionId, Id, Inlining, Instruction, Linkage, Op, Region, Space, Type, Value,
 };
 
 use super::{Frame, Simplifier};
 use crate::edit::types_of;
-use crate::memory::split_pointer;
+use abreast_analysis::memory::split_pointer;
 
-/// A callee of this size is always inlined.
-const SMALL: u32 = 48;
 /// A caller that has grown to [`HUGE`] takes in only callees that are no larger than a call.
 const TINY: u32 = 10;
 const HUGE: usize = 300_000;
@@ -30,7 +28,6 @@ const HEIGHT_LIMIT: u32 = 12;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Policy {
     pub inlines: bool,
-    pub unrolls: bool,
     /// Whether the function runs once for each work-item, which makes it the body of a loop.
     pub is_root: bool,
 }
@@ -77,7 +74,7 @@ impl Simplifier<'_> {
             if let Op::Call(callee) = source.op(instruction)
                 && self.context.functions[callee].inlining != Inlining::Never
             {
-                growth = growth.saturating_add(self.context.summaries[callee].inlined_size);
+                growth = growth.saturating_add(self.context.calls[callee].inlined_size);
             }
         });
         self.is_hot = growth <= HOT && spend(&mut self.budget.hot, growth);
@@ -87,10 +84,13 @@ impl Simplifier<'_> {
         let source = frame.source;
         let arguments: Vec<_> = source.operands(call).iter().map(|&it| self.operand(frame, it)).collect();
         if self.policy.inlines && self.context.functions[callee].linkage != Linkage::Import {
+            let span = source.instructions[call].span;
             if self.should_inline(callee, &arguments, frame.exit.is_some()) {
+                self.remarks.note(Choice::Inlined, span, "it is small, called once, hot, or takes a private address");
                 return self.inline(callee, &arguments);
             }
             if let Some(results) = self.try_specializing(callee, &arguments) {
+                self.remarks.note(Choice::Inlined, span, "constant arguments fold most of it away");
                 return results;
             }
         }
@@ -101,7 +101,7 @@ impl Simplifier<'_> {
     }
 
     fn should_inline(&mut self, callee: FunctionId, arguments: &[Value], is_nested: bool) -> bool {
-        let summary = self.context.summaries[callee];
+        let summary = self.context.calls[callee];
         let takes_slot = |argument: &Value| {
             let (base, _) = split_pointer(&self.out, *argument);
             matches!(self.out.definition(base), Definition::Slot(_))
@@ -113,8 +113,8 @@ impl Simplifier<'_> {
             // It was refused in the callee that is being inlined. Going deeper could unfold a whole call graph.
             _ if is_nested && summary.inlined_size > summary.size => false,
             _ if summary.size > TINY && self.out.instructions.len() > HUGE => false,
-            _ if summary.size <= SMALL && summary.inlined_size <= 64 * HOT => true,
-            _ if summary.sites == 1 && !is_nested && summary.height < HEIGHT_LIMIT && has_room => true,
+            _ if summary.size <= self.context.options.costs.call && summary.inlined_size <= 64 * HOT => true,
+            _ if summary.sites == 1 && !is_nested && self.context.heights[callee] < HEIGHT_LIMIT && has_room => true,
             Inlining::Always => spend(&mut self.budget.asked, summary.size),
             _ => {
                 summary.size <= MEDIUM
@@ -127,7 +127,7 @@ impl Simplifier<'_> {
     /// Inlines a call with constant arguments, and takes that back unless little is left of the callee.
     fn try_specializing(&mut self, callee: FunctionId, arguments: &[Value]) -> Option<Option<Vec<Value>>> {
         let is_number = |&it: &Value| self.out.as_constant(it).is_some() && self.out.ty(it).scalar().is_integer();
-        let size = self.context.summaries[callee].size;
+        let size = self.context.calls[callee].size;
         if self.context.functions[callee].inlining == Inlining::Never
             || self.limit != usize::MAX
             || !arguments.iter().any(is_number)
@@ -136,20 +136,23 @@ impl Simplifier<'_> {
             return None;
         }
         let (mark, writes, budget, height) = (self.mark(), self.memory.checkpoint(), *self.budget, self.height);
+        let remarks = self.remarks.list().len();
         self.limit = self.out.instructions.len() + 2 * MEDIUM as usize;
         let results = self.inline(callee, arguments);
         let fits = self.out.instructions.len() <= std::mem::replace(&mut self.limit, usize::MAX);
         if !fits {
             self.close(mark);
             self.memory.restore(writes);
+            self.remarks.truncate(remarks);
             (*self.budget, self.height) = (budget, height);
         }
         fits.then_some(results)
     }
 
     fn inline(&mut self, callee: FunctionId, arguments: &[Value]) -> Option<Vec<Value>> {
-        let (source, summary) = (&self.context.functions[callee], &self.context.summaries[callee]);
-        let height = if summary.size <= SMALL { 0 } else { summary.height + 1 };
+        let (source, summary) = (&self.context.functions[callee], &self.context.calls[callee]);
+        let is_small = summary.size <= self.context.options.costs.call;
+        let height = if is_small { 0 } else { self.context.heights[callee] + 1 };
         self.height = self.height.max(height);
         let mut frame = Frame::new(source, Some(self.open_label()));
         frame.bind(source.parameters(), arguments);

@@ -1,11 +1,14 @@
-//! Loops: unrolls those that [`trips`](super::trips) chooses, and drops parameters that never change.
+//! Loops: unrolls those that [`full`] chooses, and drops parameters that never change.
 
-use abreast_ir::{Id, Instruction, Op, Region, Unroll, Value};
+use abreast_analysis::memory::root_of;
+use abreast_ir::{Choice, Definition, Id, Instruction, Op, Region, Unroll, Value};
 use rustc_hash::FxHashMap;
 
 use super::control::Label;
 use super::{Frame, Simplifier};
-use crate::edit::{kept, replace_operands, retain_operands};
+use crate::Form;
+use crate::edit::{NO_VALUE, kept, replace_operands, retain_operands};
+use crate::unroll::full::{self, Unrolling};
 
 impl Simplifier<'_> {
     pub(super) fn repeat(
@@ -22,17 +25,21 @@ impl Simplifier<'_> {
                 self.heat(frame.source, body);
                 self.keep_loop(frame, construct, body, unroll, &values)
             }
-            Some(turns) => 'unrolled: {
-                self.is_unsettled = true;
+            Some(Unrolling { iterations, reason, .. }) => 'unrolled: {
+                // In flat form such a loop is a block of a strip-mined one, which opens up nothing more.
+                if (self.context.options.form, unroll) != (Form::Flat, Unroll::Fully) {
+                    self.remarks.note(Choice::Unrolled, self.span, reason);
+                    self.is_unsettled = true;
+                }
                 let exit = self.open_label();
                 let outer = self.mark();
-                for _ in 0..turns {
+                for _ in 0..iterations {
                     frame.labels[construct.index()] = exit as u32;
                     frame.bind(&frame.source.regions[body].parameters, &values);
                     self.open_label();
-                    let turn = self.mark();
+                    let iteration = self.mark();
                     self.region(frame, body);
-                    let Some(next) = self.close_block(turn) else { break 'unrolled self.close_block(outer) };
+                    let Some(next) = self.close_block(iteration) else { break 'unrolled self.close_block(outer) };
                     values = next;
                 }
                 // The count is only a forecast; whatever turns are left stay a loop.
@@ -44,6 +51,22 @@ impl Simplifier<'_> {
         };
         self.is_hot = was_hot;
         results
+    }
+
+    fn choose_unrolling(&mut self, frame: &Frame, construct: Instruction) -> Option<Unrolling> {
+        let copy_of = |value: Value| Some(frame.values[value.index()]).filter(|&copy| copy != NO_VALUE);
+        let constant = |value: Value| self.out.as_constant(self.refine(copy_of(value)?));
+        let slot_size = |root: Value| {
+            let (function, root) = copy_of(root).map_or((frame.source, root), |it| (&self.out, root_of(&self.out, it)));
+            let Definition::Slot(slot) = function.definition(root) else { return None };
+            Some(function.slots[slot].size)
+        };
+        let (options, calls) = (&self.context.options, self.context.calls);
+        let source =
+            full::Source { function: frame.source, options, calls, constant: &constant, slot_size: &slot_size };
+        let unrolling = source.choose(construct)?;
+        self.budget.unrolling = self.budget.unrolling.checked_sub(unrolling.size)?;
+        Some(unrolling)
     }
 
     fn keep_loop(

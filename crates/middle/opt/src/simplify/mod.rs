@@ -21,56 +21,41 @@ mod inline;
 mod known;
 mod loops;
 mod sink;
-mod trips;
 
 use std::hash::{Hash, Hasher};
 
 use abreast_ir::{
-    Definition, Effect, Function, FunctionId, Global, GlobalId, Id, IdVec, Instruction, Op, Region, Span, Type, Value,
+    Definition, Effect, Function, FunctionId, Global, GlobalId, Id, IdVec, Instruction, Op, Region, Remarks, Span,
+    Type, Value,
 };
 use rustc_hash::{FxHashMap, FxHasher};
 
 use self::control::Label;
-pub(crate) use self::control::speculation_cost;
 use self::forward::Memory;
 pub(crate) use self::inline::{Budget, Policy};
-use crate::calls::Summaries;
+use crate::Options;
 use crate::edit::{NO_VALUE, empty_copy};
-use crate::memory::Aliasing;
+use abreast_analysis::calls::CallGraph;
+use abreast_analysis::memory::Aliasing;
+use abreast_analysis::range::Range;
 
 /// The entries at which a table of known values starts afresh. A larger one would miss the cache at every look-up, and
 /// what it found would have to be held for very long.
 const TABLE_LIMIT: usize = 28_000;
 
-/// The form of the IR, which decides what may be assumed and what may be made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
-    /// Pointer form, on the way to flat form.
-    Kernel,
-    /// Pointer form, on the way to SPIR-V.
-    Shader,
-    /// Flat form, specialised.
-    Flat,
-}
-
 /// What the simplifier knows beyond one function.
 pub(crate) struct Context<'a> {
-    pub form: Form,
+    pub options: Options<'a>,
     pub functions: &'a IdVec<FunctionId, Function>,
-    pub summaries: &'a Summaries,
+    pub calls: &'a CallGraph,
+    /// For each function, how many times its instructions have at most been copied from callee to caller.
+    pub heights: &'a IdVec<FunctionId, u32>,
     pub globals: &'a IdVec<GlobalId, Global>,
     /// The program's constant data, in flat form.
     pub constants: &'a [u8],
     pub aliasing: &'a Aliasing,
     /// Whether a dropped write fails the launch. If not, reading a buffer need not give what was just written there.
     pub writes_succeed: bool,
-    /// Whether a long loop is worth unrolling for the entries of a constant table. A gang shares the cost of finding
-    /// them among its vectors, so on a CPU it is not.
-    pub unrolls_tables: bool,
-    /// As in [`Options`](crate::Options).
-    pub narrow: bool,
-    pub checked: bool,
-    pub launch: Option<&'a abreast_ir::Specialization>,
 }
 
 /// A simplified function.
@@ -89,6 +74,7 @@ pub(crate) fn run(
     arguments: &[Option<Definition>],
     policy: Policy,
     budget: &mut Budget,
+    remarks: &mut Remarks,
 ) -> Outcome {
     let mut out = empty_copy(source);
     out.reserve_like(source);
@@ -106,8 +92,7 @@ pub(crate) fn run(
             TABLE_LIMIT.min(source.instructions.len() / 2),
             Default::default(),
         ),
-        zeros: Vec::new(),
-        bounds: Vec::new(),
+        ranges: Vec::new(),
         equals: Vec::new(),
         assumed: Vec::new(),
         labels: Vec::new(),
@@ -115,6 +100,7 @@ pub(crate) fn run(
         operands: Vec::new(),
         policy,
         budget,
+        remarks,
         is_hot: false,
         limit: usize::MAX,
         is_unsettled: false,
@@ -159,10 +145,8 @@ struct Simplifier<'a> {
     stack: Vec<Instruction>,
     /// Places on the stack of pure instructions, by their hashes.
     numbers: FxHashMap<u64, u32>,
-    /// The bits that are known to be zero, by value.
-    zeros: Vec<u64>,
-    /// In flat form: the greatest that an integer can be, read as unsigned, by value.
-    bounds: Vec<u64>,
+    /// What is known of each integer, by value.
+    ranges: Vec<Option<Range>>,
     /// The constant that a value is known to equal here, by value.
     equals: Vec<Value>,
     /// The values that have an entry in `equals`, oldest first.
@@ -173,6 +157,7 @@ struct Simplifier<'a> {
     operands: Vec<Value>,
     policy: Policy,
     budget: &'a mut Budget,
+    remarks: &'a mut Remarks,
     /// Whether all calls here are to be inlined.
     is_hot: bool,
     /// The number of instructions at which an attempt to inline is given up.
@@ -251,7 +236,10 @@ impl Simplifier<'_> {
         for &operand in source.operands(instruction) {
             operands.push(self.operand(frame, operand));
         }
-        if self.context.narrow && matches!(op, Op::Read(..) | Op::Write(..)) {
+        if self.context.options.is_narrow()
+            && !self.context.options.checked
+            && matches!(op, Op::Read(..) | Op::Write(..))
+        {
             operands[1] = self.separate_constant(operands[1]);
         }
         match (op, results) {
@@ -288,15 +276,13 @@ impl Simplifier<'_> {
 
     /// The value of a pure operation to which no rule applies.
     fn keep(&mut self, op: Op, operands: &[Value], ty: Type) -> Value {
-        let bound = self.find_bound(op, operands, ty);
-        let zeros = self.find_zeros(op, operands, ty) | bound.map_or(0, known::above) & ty.scalar().mask();
-        if zeros == ty.scalar().mask() {
-            return self.out.constant(ty, 0);
+        let range = self.find_range(op, operands, ty.scalar());
+        if let Some(range) = range.filter(|range| range.min == range.max) {
+            return self.out.constant(ty, range.min as u64);
         }
         let instruction = self.number(op, operands, &[ty]);
         let value = self.out.result(instruction);
-        self.set_zeros(value, zeros);
-        self.set_bound(value, bound);
+        self.set_range(value, range);
         self.refine(value)
     }
 

@@ -1,11 +1,11 @@
-//! Moves a store that ends both arms of an `if` to after it, so that one store of a chosen value is left.
-//!
-//! Where lanes disagree that is a blend and a whole store, in place of two masked ones.
+//! Finds the store to [sink](crate::sink) out of both arms of an `if`.
 
-use abreast_ir::{Effect, Instruction, Op, Value};
+use abreast_ir::{Choice, Effect, Instruction, Op, Value};
 
+use super::Simplifier;
 use super::control::Label;
-use super::{Form, Simplifier};
+use crate::Form;
+use crate::sink::{TrailingStore, pass_values};
 
 /// The most operations that are compared to show two addresses equal.
 const FUEL: u32 = 24;
@@ -25,35 +25,29 @@ pub(super) struct Sunk {
 impl Simplifier<'_> {
     /// Takes the stores out of the arms, if both end with one to the same place, and has their breaks pass the values.
     pub(super) fn take_common_store(&mut self, label: &Label, arms: &mut [Vec<Instruction>; 2]) -> Option<Sunk> {
-        let (&[.., first, first_end], &[.., second, second_end]) = (&arms[0][..], &arms[1][..]) else { return None };
-        let op = self.out.op(first);
-        let split = match op {
-            _ if self.context.checked => return None,
-            Op::Store(access) if !access.volatile && self.context.form != Form::Shader => 1,
-            Op::Write(_, access) if !access.volatile => 2,
-            _ => return None,
-        };
-        let is_full = self.out.operands(first_end).len() >= RESULT_LIMIT;
-        if op != self.out.op(second) || label.jumps != [first_end, second_end] || is_full {
+        let options = self.context.options;
+        if options.checked || options.form == Form::Shader {
             return None;
         }
-        let ((address, values), (twin, others)) =
-            (self.out.operands(first).split_at(split), self.out.operands(second).split_at(split));
+        let first = TrailingStore::of(&self.out, label.instruction, &arms[0])?;
+        let second = TrailingStore::of(&self.out, label.instruction, &arms[1])?;
+        let is_full = self.out.operands(first.end).len() >= RESULT_LIMIT;
+        if is_full || label.jumps != [first.end, second.end] || !first.is_like(&self.out, second) {
+            return None;
+        }
+        let [address, twin] = [first, second].map(|store| store.address(&self.out).to_vec());
         let mut fuel = FUEL;
-        if (values.len(), self.out.ty(values[0])) != (others.len(), self.out.ty(others[0]))
-            || !address.iter().zip(twin).all(|(&a, &b)| self.are_twins(a, b, &mut fuel))
-        {
+        if !address.iter().zip(&twin).all(|(&a, &b)| self.are_twins(a, b, &mut fuel)) {
             return None;
         }
-        let sunk = Sunk { op, address: address.to_vec(), twin: twin.to_vec(), count: values.len() };
-        self.span = self.out.instructions[first].span;
-        for arm in arms {
-            let store = arm.remove(arm.len() - 2);
-            let end = arm[arm.len() - 1];
-            let operands = [self.out.operands(end), &self.out.operands(store)[split..]].concat();
-            self.out.set_operands(end, &operands);
+
+        self.span = self.out.instructions[first.store].span;
+        self.remarks.note(Choice::Sunk, self.span, "both arms end by storing to one place");
+        for (arm, store) in arms.iter_mut().zip([first, second]) {
+            arm.retain(|&instruction| instruction != store.store);
         }
-        Some(sunk)
+        let count = pass_values(&mut self.out, &[first, second], &[]).len();
+        Some(Sunk { op: self.out.op(first.store), address, twin, count })
     }
 
     /// Does the store after the `if`, with the results that were added for it.

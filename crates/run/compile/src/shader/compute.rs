@@ -5,13 +5,11 @@ use std::sync::Arc;
 use abreast_ir::shader::{BufferKind, Count, Handle, ImageFormat, ResourceAttributes, ResourceId};
 use abreast_ir::{LayoutData, Module};
 pub use abreast_lower::shader::{Bound, Limits};
-use abreast_lower::shader::{
-    align_byte_addresses, define_remainders, guard, private_bytes, referenced_resources, to_kernel,
-};
+use abreast_lower::shader::{align_byte_addresses, define_remainders, private_bytes, referenced_resources, to_kernel};
 use abreast_source::{Diagnostics, Includes, Sources};
 
 use super::{Shader, Unit, Version, shader_options};
-use crate::{Error, ErrorKind, Executable, Input, Options};
+use crate::{Driver, Error, ErrorKind, Executable, Input, Options, targets};
 
 /// The shader that a kernel was made from.
 pub struct ComputeShader {
@@ -42,9 +40,14 @@ pub(crate) fn build(input: Input<'_>, options: &Options, includes: &mut dyn Incl
         }
         // Optimising now would fold away uninitialised variables and constant indices before they are checked.
         let is_deferred = shader_options.unoptimized || options.check;
-        unit.passes(&mut module, if is_deferred { abreast_opt::prepare } else { abreast_opt::optimize })?;
-        let lowered =
-            to_kernel(&module, &resources).map_err(|error| unit.diagnostics.error(error.span, error.message)).ok()?;
+        let driver = unit.driver();
+        if is_deferred {
+            targets::spirv::prepare(driver, &mut module, &mut unit.diagnostics)?;
+        } else {
+            targets::spirv::optimize(driver, &mut module, &mut unit.diagnostics)?;
+        }
+        let lowered = driver.time("shader-to-kernel", || to_kernel(&module, &resources));
+        let lowered = lowered.map_err(|error| unit.diagnostics.error(error.span, error.message)).ok()?;
         let (log, sources) = (unit.diagnostics.render(&unit.sources), Arc::new(std::mem::take(&mut unit.sources)));
         let options = Options { unoptimized: shader_options.unoptimized, flags: String::new(), ..options.clone() };
         Some(Executable::of_shader(
@@ -103,16 +106,10 @@ impl ComputeShader {
                 _ => {}
             }
         }
-        let passes = abreast_opt::Options { target: abreast_opt::Target::Shader, ..Default::default() };
         let mut diagnostics = Diagnostics::new();
-        let optimized = abreast_opt::prepare(&mut module, &passes).and_then(|()| {
-            guard(&mut module, limits);
-            abreast_opt::optimize(&mut module, &passes)
-        });
-        if let Err(error) = optimized {
-            diagnostics.error(error.span, error.to_string());
-            return Err(Error::all(ErrorKind::Source, &diagnostics, sources));
-        }
+        let driver = Driver::default();
+        let guarded = targets::spirv::guard(driver, &mut module, limits, &mut diagnostics);
+        guarded.ok_or_else(|| Error::all(ErrorKind::Source, &diagnostics, sources))?;
         let (needed, most) = (private_bytes(&module), limits.private_memory);
         if needed > most.into() {
             let message = format!("the shader has {needed} bytes of private variables, and this device takes {most}");
@@ -120,7 +117,7 @@ impl ComputeShader {
         }
         let options =
             abreast_spirv::Options { version: Some(Version::V1_5), renumbers_quads: true, ..Default::default() };
-        let output = abreast_spirv::compile(&module, &options, sources, &mut diagnostics);
+        let output = targets::spirv::emit(driver, &module, &options, sources, &mut diagnostics);
         let output = output.ok_or_else(|| Error::all(ErrorKind::Source, &diagnostics, sources))?;
         Ok(Shader {
             words: output.words,

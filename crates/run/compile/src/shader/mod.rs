@@ -20,7 +20,7 @@ pub use options::ShaderOptions;
 use options::Warnings;
 pub use products::Made;
 
-use crate::{Error, ErrorKind, Input, Options, on_large_stack};
+use crate::{Driver, Error, ErrorKind, Input, Options, on_large_stack, targets};
 
 /// A shader compiled to SPIR-V.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +52,7 @@ pub fn ir_text(input: Input<'_>, options: &Options, includes: &mut dyn Includes)
     Unit::run(input, &shader_options(input, options)?, includes, |unit| {
         let mut module = unit.module(Default::default())?;
         if !unit.options.unoptimized {
-            unit.optimize(&mut module)?;
+            targets::spirv::optimize(unit.driver(), &mut module, &mut unit.diagnostics)?;
         }
         Some(module.to_string())
     })
@@ -118,6 +118,10 @@ impl<'a> Unit<'a> {
         (!self.diagnostics.has_errors()).then_some(())
     }
 
+    fn driver(&self) -> Driver<'a> {
+        Driver::new(self.options.trace.as_ref())
+    }
+
     fn text(&self) -> String {
         abreast_source::print_tokens(&self.sources, &self.tokens)
     }
@@ -128,26 +132,14 @@ impl<'a> Unit<'a> {
     }
 
     fn module(&mut self, detail: abreast_hlsl::Detail) -> Option<Module> {
-        let program = self.program()?;
-        let mut module = abreast_hlsl::lower(&program, detail, &mut self.diagnostics);
+        let driver = self.driver();
+        let program = driver.time("parse", || self.program())?;
+        let mut module = driver.time("front-end", || abreast_hlsl::lower(&program, detail, &mut self.diagnostics));
         if let Some(Err(message)) = module.as_mut().map(|module| self.options.specialize(&mut module.shaders.constants))
         {
             self.diagnostics.error(Default::default(), message);
         }
-        self.check().and(module)
-    }
-
-    fn passes(
-        &mut self,
-        module: &mut Module,
-        passes: fn(&mut Module, &abreast_opt::Options) -> Result<(), abreast_opt::TooLarge>,
-    ) -> Option<()> {
-        let options = abreast_opt::Options { target: abreast_opt::Target::Shader, ..Default::default() };
-        passes(module, &options).map_err(|error| self.diagnostics.error(error.span, error.to_string())).ok()
-    }
-
-    fn optimize(&mut self, module: &mut Module) -> Option<()> {
-        self.passes(module, abreast_opt::optimize)
+        self.check().and(module).inspect(|module| driver.inspect("front-end", module))
     }
 
     fn spirv(&mut self) -> Option<Shader> {
@@ -169,13 +161,11 @@ impl<'a> Unit<'a> {
         self.spirv_with(options).inspect(|_| self.diagnostics = given)
     }
 
-    /// SPIR-V is always optimised: a resource that passes through variables and branches has no other way into it.
-    /// What a debugger needs is kept by notes instead.
+    /// What a debugger needs survives optimisation as notes.
     fn spirv_with(&mut self, mut options: abreast_spirv::Options) -> Option<Shader> {
         options.shader_model = Some(self.options.language.shader_model);
-        let mut module = self.module(self.options.detail(&options))?;
-        self.optimize(&mut module)?;
-        let output = abreast_spirv::compile(&module, &options, &self.sources, &mut self.diagnostics)?;
+        let module = self.module(self.options.detail(&options))?;
+        let output = targets::spirv::compile(self.driver(), module, &options, &self.sources, &mut self.diagnostics)?;
         let (warnings, included_files) =
             (self.diagnostics.render(&self.sources), self.sources.included_files().to_vec());
         Some(Shader { words: output.words, reflection: output.reflection, warnings, included_files })

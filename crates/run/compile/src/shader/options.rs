@@ -66,12 +66,13 @@ pub struct ShaderOptions {
     pub(super) warnings: Warnings,
     /// What there is to say about the flags themselves.
     pub(super) remarks: Vec<String>,
+    pub(super) trace: Option<crate::Trace>,
 }
 
 impl ShaderOptions {
     /// DXC's defaults, with the stage that the input's name tells, changed by the options and the DXC flags in them.
     pub fn new(input: Input<'_>, options: &Options) -> Result<Self, String> {
-        let mut shader = Self { unoptimized: options.unoptimized, ..Self::default() };
+        let mut shader = Self { unoptimized: options.unoptimized, trace: options.trace.clone(), ..Self::default() };
         shader.language.stage = stage_of_file(input.name).or(Some(Stage::Compute));
         shader.language.keeps_exceptions = options.check_float;
         shader.defines.clone_from(&options.defines);

@@ -67,7 +67,7 @@ impl Execution<'_> {
 
     /// Lets `work` add to this thread's own copies of the privatised buffers.
     fn with_own_copies<T>(&self, work: impl FnOnce(&Execution<'_>) -> T) -> T {
-        let copied = self.variant.candidate(0).plan().copied;
+        let copied = self.variant.candidate(0).executable.plan().copied;
         if copied == 0 {
             return work(self);
         }
@@ -134,7 +134,7 @@ impl Execution<'_> {
     }
 
     fn steps(&self, candidate: usize, pieces: impl Iterator<Item = Range<u64>>) -> Result<Outcome> {
-        let (launch, grid, code) = (self.launch, &self.launch.grid, self.variant.candidate(candidate));
+        let (launch, grid, code) = (self.launch, &self.launch.grid, &self.variant.candidate(candidate).executable);
         let header = Header {
             global_offset: grid.offset,
             global_size: grid.global_size(),

@@ -1,7 +1,6 @@
 //! The CPU as a device: compiles a variant of a kernel for each kind of launch, and runs it on the pool.
 
 mod execute;
-mod plan;
 mod privatized;
 mod tasks;
 mod variant;
@@ -9,20 +8,20 @@ mod workspace;
 
 use std::sync::Arc;
 
-use abreast_compile::{CompiledKernel, Flat, INSTRUCTION_SETS, Lanes, Tuning, add_stop_polls};
+use abreast_compile::targets::cpu::{self, LaunchShape, Plan, Planner, Record};
+use abreast_compile::{CompiledKernel, Flat, INSTRUCTION_SETS};
 use abreast_cpu::{Executable, Isa, MachineCode};
 use abreast_ir::Specialization;
-use abreast_lanes::{Plan, vectorize};
 
 use self::execute::{Execution, Outcome};
-use self::plan::Planner;
+use self::privatized::PrivatizedAtomics;
 use self::tasks::Tasks;
-use self::variant::Variant;
+use self::variant::{Candidate, Variant};
 use crate::os::code::CodePages;
 use crate::policy::{Choice, Numbers, SpecializedValues, ValuePolicy};
 use crate::time_limit::{self, Stop};
 use crate::{Backend, DeviceInfo, DeviceKind, Error, ErrorKind, Fault, Launch, Prepared, Result, Settings, Variants};
-use crate::{environment, os};
+use crate::{environment, memory, os, pool};
 
 /// The most instructions in a kernel whose first launch is specialised: a guess that fails costs one more compilation.
 const EAGER_SIZE: u64 = 4000;
@@ -39,7 +38,7 @@ struct Cpu {
 pub(crate) fn probe() -> Vec<Box<dyn Backend>> {
     let device = |&isa: &&'static dyn Isa| -> Box<dyn Backend> {
         let (id, name) = (format!("cpu:{}", isa.name()), format!("CPU ({})", isa.title()));
-        let info = DeviceInfo::host(&id, name, DeviceKind::Cpu, isa.target().register_bytes / 4);
+        let info = DeviceInfo::host(&id, name, DeviceKind::Cpu, isa.costs().lanes());
         Box::new(Cpu { info: DeviceInfo { present: isa.is_present(), ..info }, isa })
     };
     INSTRUCTION_SETS.iter().map(device).collect()
@@ -52,13 +51,15 @@ impl Backend for Cpu {
 
     fn prepare(&'static self, kernel: &CompiledKernel, settings: &Settings) -> Result<Box<dyn Prepared>> {
         let flat = kernel.flat()?.clone();
-        let planner = Planner::new(&flat, self.isa.target(), settings.gang_width)?;
+        let planner =
+            Planner::new(&flat, self.isa.costs(), settings.gang_width, pool::threads() as u64, memory::cache_share)?;
         let numbers = Numbers::all(&flat);
         let has_arguments = numbers.has_arguments();
-        let is_small = planner.survey.size <= EAGER_SIZE;
+        let is_small = planner.size() <= EAGER_SIZE;
         let specializes = !settings.general && !flat.unoptimized && (is_small || has_arguments);
         Ok(Box::new(CpuKernel {
             isa: self.isa,
+            privatized: PrivatizedAtomics::of(&flat),
             flat,
             planner,
             policy: ValuePolicy::new(if specializes { numbers } else { Numbers::default() }),
@@ -73,6 +74,7 @@ struct CpuKernel {
     isa: &'static dyn Isa,
     flat: Arc<Flat>,
     planner: Planner,
+    privatized: PrivatizedAtomics,
     policy: ValuePolicy,
     /// The fewest work-items in a first launch that is specialised, if one is.
     eager_items: Option<u64>,
@@ -90,11 +92,18 @@ struct Key {
 }
 
 impl CpuKernel {
-    /// The key of the code that suits this launch best.
-    fn fitted_key(&self, launch: &Launch<'_>, values: Option<SpecializedValues>) -> Key {
+    fn shape<'a>(&self, launch: &Launch<'a>) -> LaunchShape<'a> {
+        let Launch { grid, origins, local_bytes, wide, .. } = *launch;
         let distinct_buffers = launch.buffers_are_distinct(&self.flat);
-        let plan = self.planner.plan(launch, distinct_buffers);
-        Key { facts: launch.specialization(&self.flat), values, distinct_buffers, plan }
+        let privatized = if distinct_buffers { self.privatized.copied(launch) } else { 0 };
+        let (global_size, local_size) = (grid.global_size(), grid.local_size);
+        LaunchShape { global_size, local_size, origins, local_bytes, wide, distinct_buffers, privatized }
+    }
+
+    /// The key of the code that suits this launch best.
+    fn fitted_key(&self, launch: &Launch<'_>, shape: &LaunchShape, values: Option<SpecializedValues>) -> Key {
+        let (facts, plan) = (launch.specialization(&self.flat), self.planner.plan(shape));
+        Key { facts, values, distinct_buffers: shape.distinct_buffers, plan }
     }
 
     /// A key's facts, with its specialised values.
@@ -104,28 +113,18 @@ impl CpuKernel {
         facts
     }
 
-    fn compile(&self, key: &Key) -> Result<MachineCode> {
-        let (target, facts) = (self.isa.target(), self.facts(key));
-        let tuning = Tuning {
-            distinct_buffers: key.distinct_buffers,
-            three_input_logic: target.full_arithmetic && key.plan.width > 1 && !key.plan.alone,
-            lanes: Some(Lanes { axis: key.plan.axes()[0], spare: key.plan.alone.then_some(key.plan.width) }),
-        };
-        let mut program = self.flat.specialize_for(&facts, tuning)?;
-        if self.is_stoppable {
-            add_stop_polls(&mut program);
-        }
-        let mut machine = self.isa.select(vectorize(&program, &facts, target, key.plan));
-        debug_assert_eq!(machine.verify().err().map(|error| error.0), None);
-        machine.allocate();
-        debug_assert_eq!(machine.verify().err().map(|error| error.0), None);
-        machine
-            .assemble()
-            .map_err(|cause| Error::new(ErrorKind::Resources, format!("the kernel is too large: {cause}")))
+    fn compile(&self, key: &Key) -> Result<(MachineCode, Record)> {
+        let variant = abreast_compile::Variant { launch: &self.facts(key), distinct_buffers: key.distinct_buffers };
+        Ok(cpu::compile(&self.flat, self.isa, variant, key.plan, self.is_stoppable)?)
     }
 
-    fn executable(&self, key: &Key) -> Result<Executable> {
-        let code = self.compile(key)?;
+    /// Tells the choices behind the code that will run, if they are wanted.
+    fn explain(&self, shape: &LaunchShape, plan: &Plan, record: &Record, was_timed: bool) {
+        record.explain(&self.flat, |remarks| self.planner.explain(shape, plan, was_timed, remarks));
+    }
+
+    fn candidate(&self, key: &Key) -> Result<Candidate> {
+        let (code, record) = self.compile(key)?;
         if environment::get().listing {
             eprintln!("{code}");
         }
@@ -138,7 +137,7 @@ impl CpuKernel {
         {
             os::console::complain(&format!("cannot write the map for perf: {cause}"));
         }
-        Ok(executable)
+        Ok(Candidate { executable, record })
     }
 
     fn name_for_perf(&self, key: &Key, executable: &Executable) -> std::io::Result<()> {
@@ -157,8 +156,13 @@ impl CpuKernel {
     }
 
     /// The best code that a launch has or has earned. Only general code is compiled beyond the budget.
-    fn variant(&self, launch: &Launch<'_>, values: Option<SpecializedValues>) -> Result<(Key, Arc<Variant>)> {
-        let mut key = self.fitted_key(launch, values);
+    fn variant(
+        &self,
+        launch: &Launch<'_>,
+        shape: &LaunchShape,
+        values: Option<SpecializedValues>,
+    ) -> Result<(Key, Arc<Variant>)> {
+        let mut key = self.fitted_key(launch, shape, values);
         if let Some(variant) = self.variants.find(&key) {
             return Ok((key, variant));
         }
@@ -167,13 +171,14 @@ impl CpuKernel {
             if let Some(variant) = self.variants.find(&key) {
                 return Ok((key, variant));
             }
-            key.plan = self.planner.general_plan(launch, key.distinct_buffers);
+            key.plan = self.planner.general_plan(shape);
         }
         let variant = self.variants.get(&key, || {
-            let (executable, compile_time) = launch.account.compile(|| self.executable(&key))?;
+            let (planned, compile_time) = launch.account.compile(|| self.candidate(&key))?;
+            self.explain(shape, &key.plan, &planned.record, false);
             let is_sized = self.facts(&key).global_size.is_some();
-            let candidates = self.planner.candidates(launch, key.distinct_buffers, &key.plan, is_sized);
-            Ok(Variant::new(executable, compile_time, candidates))
+            let candidates = self.planner.candidates(shape, &key.plan, is_sized);
+            Ok(Variant::new(planned, compile_time, candidates))
         })?;
         Ok((key, variant))
     }
@@ -181,26 +186,33 @@ impl CpuKernel {
     /// Compiles another of a variant's candidates, if it is earned once the launch has run for `elapsed` nanoseconds.
     fn add_candidate(&self, launch: &Launch<'_>, key: &Key, variant: &Variant, elapsed: u64) {
         if variant.wants_candidates(elapsed) && launch.account.budget().affords(elapsed) {
-            let compile = |plan| launch.account.compile(|| self.executable(&Key { plan, ..key.clone() }));
+            let compile = |plan| launch.account.compile(|| self.candidate(&Key { plan, ..key.clone() }));
             variant.add_candidate(|plan| Some(compile(plan).ok()?.0));
         }
     }
 
-    fn run(&self, launch: &Launch<'_>, key: &Key, variant: &Variant, stop: Option<&Stop>) -> Result<Outcome> {
+    fn run(
+        &self,
+        launch: &Launch<'_>,
+        shape: &LaunchShape,
+        key: &Key,
+        variant: &Variant,
+        stop: Option<&Stop>,
+    ) -> Result<Outcome> {
         let (winner, widest) = (variant.winner(), variant.widest_plan());
         // A launch that is too short to share among candidates is, as a whole, one's part of a sample.
-        let is_sample = winner.is_none() && !Planner::fills(launch, widest.width);
+        let is_sample = winner.is_none() && !self.planner.fills(shape, widest.width);
         let sampled = is_sample.then(|| variant.tuner().map_or(0, |mut tuner| tuner.next_for_launch()));
         let candidate = winner.or(sampled);
 
         let (plan, least_piece) = match candidate {
-            Some(number) => (variant.candidate(number).plan(), 1),
+            Some(number) => (variant.candidate(number).executable.plan(), 1),
             None => (widest, variant.tuner().map_or(0, |tuner| tuner.next_sample(usize::MAX).len()).max(1) as u64),
         };
-        let survey = self.planner.survey_for(launch);
+        let survey = self.planner.survey_for(shape);
         let tasks = &Tasks::new(&launch.grid, plan, variant.item_time(), survey, least_piece, stop);
         let add_candidate = &|elapsed| self.add_candidate(launch, key, variant, elapsed);
-        let privatized = &self.planner.privatized;
+        let privatized = &self.privatized;
         let outcome = Execution { launch, tasks, privatized, variant, candidate, add_candidate }.run()?;
         Ok(Outcome { sampled, ..outcome })
     }
@@ -208,15 +220,16 @@ impl CpuKernel {
 
 impl Prepared for CpuKernel {
     fn generate(&self, launch: &Launch<'_>) -> Result<()> {
-        self.variant(launch, self.choose_values(launch).specialized).map(drop)
+        self.variant(launch, &self.shape(launch), self.choose_values(launch).specialized).map(drop)
     }
 
     fn launch(&self, launch: &Launch<'_>) -> Result<Option<Fault>> {
         let (choice, items) = (self.choose_values(launch), launch.grid.items());
-        let (key, variant) = self.variant(launch, choice.specialized.clone())?;
+        let shape = &self.shape(launch);
+        let (key, variant) = self.variant(launch, shape, choice.specialized.clone())?;
         self.add_candidate(launch, &key, &variant, 0);
 
-        let run = || time_limit::enforce(launch, |launch, stop| self.run(launch, &key, &variant, stop));
+        let run = || time_limit::enforce(launch, |launch, stop| self.run(launch, shape, &key, &variant, stop));
         let (outcome, time) = launch.account.run(items, run)?;
 
         if let Some(candidate) = outcome.sampled
@@ -224,8 +237,11 @@ impl Prepared for CpuKernel {
         {
             tuner.record_launch(candidate, time as f32 / items as f32);
         }
-        variant.record(time, outcome.thread_time, items);
-        self.planner.record(launch, outcome.thread_time);
+        if let Some(winner @ 1..) = variant.record(time, outcome.thread_time, items) {
+            let Candidate { executable, record } = variant.candidate(winner);
+            self.explain(shape, executable.plan(), record, true);
+        }
+        self.planner.record(shape, outcome.thread_time);
         self.policy.record(launch, &choice, time);
         launch.account.count(|profile| {
             profile.specialized_launches += u64::from(key.values.is_some());
@@ -241,6 +257,10 @@ impl Prepared for CpuKernel {
     }
 
     fn listing(&self, launch: &Launch<'_>) -> Result<String> {
-        Ok(self.compile(&self.fitted_key(launch, None))?.to_string())
+        let shape = &self.shape(launch);
+        let key = self.fitted_key(launch, shape, None);
+        let (code, record) = self.compile(&key)?;
+        self.explain(shape, &key.plan, &record, false);
+        Ok(code.to_string())
     }
 }

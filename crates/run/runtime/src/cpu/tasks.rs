@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use abreast_lanes::{Gangs, Plan, Survey};
+use abreast_compile::targets::cpu::{Gangs, Plan, Survey};
 use smallvec::SmallVec;
 
 use crate::time_limit::Stop;
@@ -57,7 +57,7 @@ impl<'a> Tasks<'a> {
         let (extent, length) = (plan.axes().map(|axis| sizes[usize::from(axis)]), u64::from(plan.step()));
         let gang_time = item_time.saturating_mul(length * if in_rows { 1 } else { grid.group_items().into() });
         // A work-item that waits may wait for any earlier one.
-        let in_order = survey.waits;
+        let in_order = plan.waits;
         let has_tiles = extent[0].div_ceil(length) * (extent[1] / TILE_ROWS) * extent[2] >= 8 * pool::threads() as u64;
         let is_tiled = in_rows && !in_order && has_tiles && (survey.gathers || gang_time > LONG_GANG);
         let step = [length, if is_tiled { TILE_ROWS } else { 1 }];

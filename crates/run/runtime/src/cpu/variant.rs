@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use abreast_compile::targets::cpu::{Plan, Record};
 use abreast_cpu::Executable;
-use abreast_lanes::Plan;
 
 use crate::environment;
 use crate::policy::{Autotuner, Budget};
@@ -13,11 +13,17 @@ use crate::sync::{Guard, Lock, Once};
 /// short for a sample would keep the contest open for ever.
 const LONGEST_TUNING: u64 = 100;
 
+/// Code that can run, with the choices behind it.
+pub struct Candidate {
+    pub executable: Executable,
+    pub record: Record,
+}
+
 pub struct Variant {
     /// Candidate 0.
-    planned: Executable,
+    planned: Candidate,
     /// The plans of the other candidates, each with its code once that is compiled.
-    others: Vec<(Plan, Once<Executable>)>,
+    others: Vec<(Plan, Once<Candidate>)>,
     has_rival: AtomicBool,
     tuner: Lock<Autotuner>,
     winner: Once<usize>,
@@ -30,7 +36,7 @@ pub struct Variant {
 }
 
 impl Variant {
-    pub fn new(planned: Executable, compile_time: u64, other_plans: Vec<Plan>) -> Self {
+    pub fn new(planned: Candidate, compile_time: u64, other_plans: Vec<Plan>) -> Self {
         let winner = Once::new();
         if other_plans.is_empty() {
             winner.get_or_init(|| 0);
@@ -50,11 +56,14 @@ impl Variant {
     /// The plan whose step is a multiple of every candidate's.
     pub fn widest_plan(&self) -> &Plan {
         let others = self.others.iter().map(|(plan, _)| plan);
-        others.fold(self.planned.plan(), |widest, plan| if plan.step() > widest.step() { plan } else { widest })
+        others.fold(
+            self.planned.executable.plan(),
+            |widest, plan| if plan.step() > widest.step() { plan } else { widest },
+        )
     }
 
     /// The code of a candidate that the tuner has named.
-    pub fn candidate(&self, number: usize) -> &Executable {
+    pub fn candidate(&self, number: usize) -> &Candidate {
         match number.checked_sub(1) {
             None => &self.planned,
             Some(index) => self.others[index].1.get().expect("the tuner names only candidates that have code"),
@@ -80,7 +89,7 @@ impl Variant {
     }
 
     /// Compiles one more candidate, unless none is left or another thread is doing so.
-    pub fn add_candidate(&self, compile: impl FnOnce(Plan) -> Option<Executable>) {
+    pub fn add_candidate(&self, compile: impl FnOnce(Plan) -> Option<Candidate>) {
         let Some(number) = self.tuner.lock().start_compiling() else { return };
         let (plan, place) = &self.others[number - 1];
         let has_code = compile(*plan).map(|code| place.get_or_init(|| code)).is_some();
@@ -88,20 +97,21 @@ impl Variant {
         self.has_rival.store(true, Ordering::Relaxed);
     }
 
-    /// Notes the nanoseconds that a launch took, and those of all its threads together.
-    pub fn record(&self, time: u64, thread_time: u64, items: u64) {
+    /// Notes the nanoseconds that a launch took, and those of all its threads together. Returns the winner, if that
+    /// is decided now.
+    pub fn record(&self, time: u64, thread_time: u64, items: u64) -> Option<usize> {
         self.item_time.store((thread_time.saturating_mul(1000) / items).max(1), Ordering::Relaxed);
         if self.winner().is_some() {
-            return;
+            return None;
         }
         let run_time = self.run_time.fetch_add(time, Ordering::Relaxed);
         let is_over =
             |tuner: &Guard<'_, Autotuner>| tuner.is_decided() || run_time > self.tuning_threshold * LONGEST_TUNING;
-        if let Some(leader) = self.tuner().filter(is_over).map(|tuner| tuner.leader()) {
-            self.winner.get_or_init(|| leader);
-            if environment::get().listing {
-                eprintln!("; {} won", self.candidate(leader).plan());
-            }
+        let leader = self.tuner().filter(is_over)?.leader();
+        self.winner.get_or_init(|| leader);
+        if environment::get().listing {
+            eprintln!("; {} won", self.candidate(leader).executable.plan());
         }
+        Some(leader)
     }
 }

@@ -7,7 +7,8 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use abreast_compile::{Flat, Tuning, on_large_stack};
+use abreast_compile::targets::cuda::{self, Optimized};
+use abreast_compile::{Flat, Variant, on_large_stack};
 use abreast_ir::{Op, Origin, Program, Specialization};
 use abreast_ptx::{ALWAYS_FITS, Bounds, Options, Plan, Ptx};
 
@@ -15,7 +16,7 @@ use super::Cuda;
 use super::module::Module;
 use super::sampler::Sampler;
 use crate::policy::{Numbers, SpecializedValues, ValuePolicy};
-use crate::{Error, ErrorKind, Fault, Grid, Launch, Prepared, Result, Running, Stream, Variants, largest_local_size};
+use crate::{Fault, Grid, Launch, Prepared, Result, Running, Stream, Variants, largest_local_size};
 
 /// A kernel with more instructions takes the driver seconds, so its code depends on its launches as little as it can.
 const LARGE: usize = 10_000;
@@ -48,7 +49,7 @@ struct Shape {
 }
 
 struct Specialized {
-    program: Program,
+    optimized: Optimized,
     options: Options,
     /// The bounds that hold in every launch.
     general: OnceLock<Bounds>,
@@ -64,11 +65,11 @@ struct Compiled {
 
 impl Specialized {
     fn general_bounds(&self) -> &Bounds {
-        self.general.get_or_init(|| Bounds::of(&self.program, None))
+        self.general.get_or_init(|| Bounds::of(&self.optimized.program, None))
     }
 
-    fn compile(&self, plan: &Plan) -> Result<Ptx> {
-        abreast_ptx::compile(&self.program, self.options, plan).map_err(|why| Error::new(ErrorKind::Resources, why))
+    fn compile(&self, flat: &Flat, plan: &Plan) -> Result<Ptx> {
+        Ok(cuda::emit(flat, &self.optimized, self.options, plan)?)
     }
 }
 
@@ -94,12 +95,8 @@ impl Kernel {
         facts.local_size = facts.local_size.filter(|_| !self.is_large);
         let key = (facts, distinct_buffers);
         self.specializations.get(&key, || {
-            let mut program =
-                self.flat.specialize_for(&key.0, Tuning { distinct_buffers, three_input_logic: true, lanes: None })?;
-            let required = &mut program.module.kernels[0].required_local_size;
-            *required = required.or(key.0.local_size);
             Ok(Specialized {
-                program,
+                optimized: cuda::optimize(&self.flat, Variant { launch: &key.0, distinct_buffers })?,
                 options: Options { wide: launch.wide, distinct_buffers, report_all: self.flat.check },
                 general: OnceLock::new(),
                 current: Mutex::new(None),
@@ -125,7 +122,7 @@ impl Kernel {
             let count = current.as_ref().map_or(0, |current| current.count);
             let bounds = match self.is_large || self.flat.unoptimized || count >= MOST_MODULES {
                 true => specialized.general_bounds(),
-                false => &Bounds::of(&specialized.program, Some(launch)),
+                false => &Bounds::of(&specialized.optimized.program, Some(launch)),
             };
             let mut plan = bounds.plan(launch);
             if !self.is_large {
@@ -138,7 +135,7 @@ impl Kernel {
                     return Ok(current.module.clone());
                 }
             }
-            let module = Arc::new(account.compile(|| self.device.load(specialized.compile(&plan)?))?.0);
+            let module = Arc::new(account.compile(|| self.device.load(specialized.compile(&self.flat, &plan)?))?.0);
             Ok(current.insert(Compiled { plan, module, count: count + 1 }).module.clone())
         };
         let module = self.launches.get(&shape, || on_large_stack(choose))?;
@@ -180,7 +177,7 @@ impl Prepared for Kernel {
     /// With the checks that only a launch's own numbers could settle.
     fn listing(&self, launch: &Launch<'_>) -> Result<String> {
         let specialized = self.specialized(launch, launch.buffers_are_distinct(&self.flat), None)?;
-        Ok(specialized.compile(&specialized.general_bounds().plan(&launch.described()))?.text)
+        Ok(specialized.compile(&self.flat, &specialized.general_bounds().plan(&launch.described()))?.text)
     }
 
     /// Small enough that every multiprocessor gets a few groups.

@@ -14,10 +14,14 @@ pub fn print(text: &[u8]) {
     }
 }
 
+/// Writes to standard error. That it is closed is no reason to fail a call.
+pub fn report(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
 /// Tells the user something that no error code can carry.
 pub fn complain(message: &str) {
-    // A closed standard error is no reason to fail the call.
-    let _ = writeln!(io::stderr(), "abreast: {message}");
+    report(&format!("abreast: {message}\n"));
 }
 
 /// Has `last_words` called when the process exits normally.

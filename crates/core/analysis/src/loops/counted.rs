@@ -1,0 +1,60 @@
+//! Recognises a loop that tests an induction variable against a bound in every iteration.
+
+use abreast_ir::{Compare, Definition, Function, Op, Unary, Value};
+
+use super::{ExitTest, Induction, Loop, Loops, exit_tests};
+
+/// A loop that goes on only while its counter has not reached a bound. It may have other exits too.
+#[derive(Clone, Copy, Debug)]
+pub struct Counted {
+    /// The test. The arm that leaves does nothing else.
+    pub test: ExitTest,
+    /// What is tested.
+    pub counter: Induction,
+    /// What it is tested against, which need not be invariant.
+    pub bound: Value,
+    /// Whether the loop goes on while the counter is below the bound, rather than above it.
+    pub ascends: bool,
+    /// Whether it also goes on while they are equal.
+    pub is_inclusive: bool,
+    /// Whether they compare as signed.
+    pub is_signed: bool,
+}
+
+impl Loops {
+    /// A loop's first such test.
+    pub fn counted(&self, function: &Function, of: &Loop) -> Option<Counted> {
+        of.latch?;
+        exit_tests(function, of.body).find_map(|test| self.counted_by(function, of, test))
+    }
+
+    fn counted_by(&self, function: &Function, of: &Loop, test: ExitTest) -> Option<Counted> {
+        if function.regions[test.leaving].instructions.len() != 1 {
+            return None;
+        }
+        let (comparison, stays_if) = match function.as_result(test.condition)? {
+            (Op::Unary(Unary::Not), &[inner]) => (function.as_result(inner)?, test.leaves_if),
+            comparison => (comparison, !test.leaves_if),
+        };
+        let (Op::Compare(compare), &[a, b]) = comparison else { return None };
+        let (allows_equal, is_signed) = match compare {
+            Compare::SignedLess => (false, true),
+            Compare::SignedLessEqual => (true, true),
+            Compare::UnsignedLess => (false, false),
+            Compare::UnsignedLessEqual => (true, false),
+            _ => return None,
+        };
+        // The negation of `a < b` is `b <= a`.
+        let (less, greater, is_inclusive) = if stays_if { (a, b, allows_equal) } else { (b, a, !allows_equal) };
+
+        let own_induction = |value: Value| {
+            let is_own = function.definition(value) == Definition::Parameter(of.body);
+            is_own.then(|| self.induction(function, value)).flatten()
+        };
+        let (counter, bound, ascends) = match own_induction(less) {
+            Some(counter) => (counter, greater, true),
+            None => (own_induction(greater)?, less, false),
+        };
+        Some(Counted { test, counter, bound, ascends, is_inclusive, is_signed })
+    }
+}

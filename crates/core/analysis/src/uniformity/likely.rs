@@ -1,0 +1,82 @@
+//! Guesses the stride that a varying index has in most gangs, such as a coordinate clamped to an image's edge.
+//!
+//! The guess is tested when the code runs, so a wrong one only costs time.
+
+use abreast_ir::{Binary, Conversion, Function, IdVec, Op, Value, WorkItem};
+
+use super::Shape;
+use crate::loops::Loops;
+
+/// How many operations back the guess looks.
+const DEPTH: u32 = 14;
+
+/// A quotient that changes less often than in one lane of this many is taken not to change within a gang.
+const LONG_ROW: f64 = 14.5;
+
+/// A guess at the step from lane to lane. Code that relies on it must test it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LikelyStride(pub i64);
+
+impl LikelyStride {
+    /// The guess for a value, if there is one.
+    pub fn of(function: &Function, loops: &Loops, shapes: &IdVec<Value, Shape>, value: Value) -> Option<Self> {
+        let stride = Guess { function, loops, shapes }.stride(value, DEPTH)?;
+        (stride.fract() == 0.0 && stride.abs() < f64::from(i32::MAX)).then_some(Self(stride as i64))
+    }
+}
+
+struct Guess<'a> {
+    function: &'a Function,
+    loops: &'a Loops,
+    shapes: &'a IdVec<Value, Shape>,
+}
+
+impl Guess<'_> {
+    /// The mean step from lane to lane.
+    fn stride(&self, value: Value, depth: u32) -> Option<f64> {
+        use Binary::*;
+        match self.shapes[value] {
+            Shape::Uniform => return Some(0.0),
+            Shape::Affine(stride) => return Some(stride as f64),
+            _ if depth == 0 => return None,
+            _ => {}
+        }
+        // What all lanes add in each iteration leaves the stride as it was.
+        if let Some(induction) = self.loops.induction(self.function, value) {
+            return self.stride(induction.initial, depth - 1).filter(|_| self.shapes[induction.step] == Shape::Uniform);
+        }
+        let (op, operands) = self.function.as_result(value)?;
+        let stride = |index: usize| self.stride(operands[index], depth - 1);
+        let ty = self.function.ty(value).scalar();
+        let bits = || self.function.as_constant(operands[1]);
+        let constant = || bits().map(|bits| ty.signed(bits));
+        let either = |a: f64, b: f64| if a == 0.0 || a == b { Some(b) } else { (b == 0.0).then_some(a) };
+        let quotient = |stride: f64| if stride.abs() * LONG_ROW < 1.0 { 0.0 } else { stride };
+        match op {
+            Op::Convert(Conversion::SignExtend | Conversion::ZeroExtend | Conversion::Truncate) => stride(0),
+            Op::WorkItem(WorkItem::GlobalId, dimension) => Some((dimension == 0).into()),
+            Op::Select => either(stride(1)?, stride(2)?),
+            Op::Binary(op) => match (op, stride(0)?, stride(1)?) {
+                (_, 0.0, 0.0) => Some(0.0),
+                (Add, a, b) => Some(a + b),
+                (Subtract, a, b) => Some(a - b),
+                (Multiply, a, 0.0) => Some(a * constant()? as f64),
+                (ShiftLeft, a, 0.0) => Some(a * f64::from(1u32 << (constant()? & 31))),
+                (SignedMin | SignedMax | UnsignedMin | UnsignedMax, a, b) => either(a, b),
+                (SignedShiftRight | UnsignedShiftRight, a, 0.0) => {
+                    Some(quotient(a / (1u64 << (constant()? & 63)) as f64))
+                }
+                (UnsignedMultiplyHigh, a, 0.0) => Some(quotient(a * bits()? as f64 / (ty.mask() as f64 + 1.0))),
+                (SignedMultiplyHigh, a, 0.0) => Some(quotient(a * constant()? as f64 / (ty.mask() as f64 + 1.0))),
+                // A divisor is taken to be the length of a row, longer than a gang, unless it is known to be short.
+                (_, _, 0.0) if constant().is_some_and(|constant| (0..15).contains(&constant)) => None,
+                (SignedRemainder | UnsignedRemainder, 1.0, 0.0) => Some(1.0),
+                (And, 1.0, 0.0) => Some(constant().map_or(1, |mask| mask & 1) as f64),
+                (Xor | Or, a @ 1.0, 0.0) | (Xor | Or, 0.0, a @ 1.0) => Some(a),
+                (SignedDivide | UnsignedDivide, 1.0, 0.0) => Some(0.0),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}

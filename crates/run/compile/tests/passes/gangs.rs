@@ -1,0 +1,123 @@
+//! The kernels in `gangs/`, which say what the CPU's back end makes of them, for every instruction set.
+//!
+//! | line | meaning |
+//! |---|---|
+//! | `global:`, `local:` | The launch's sizes along x. |
+//! | `bytes:` | The length of every buffer. With it, the sizes are constants in the code. |
+//! | `width:` | The gang width, if not 8. |
+//! | `vector: 1 load(f32); 0 check(` | How many lines of the gang's code hold each text. |
+//! | `remarks: 1 gather; 0 check` | How many choices of each kind are recorded. |
+
+use std::sync::{Arc, Mutex};
+
+use abreast_compile::targets::cpu::{self, LaunchShape, Planner};
+use abreast_compile::{Event, INSTRUCTION_SETS, Options, Trace, Variant};
+use abreast_cpu::Isa;
+use abreast_ir::{Choice, Origin, Property, Remarks, Specialization};
+use abreast_lanes::code::{Code, Exit};
+
+use crate::files::{compile, files, header, miscounts};
+use crate::flat;
+
+fn shape<'a>(global: u32, local: u32) -> LaunchShape<'a> {
+    let (global_size, local_size) = ([global.into(), 1, 1], [local, 1, 1]);
+    LaunchShape {
+        global_size,
+        local_size,
+        origins: &[],
+        local_bytes: 0,
+        wide: false,
+        distinct_buffers: true,
+        privatized: 0,
+    }
+}
+
+/// A kernel's vector code, and a line for each of its remarks.
+fn vectorized(text: &str, isa: &'static dyn Isa) -> (String, String) {
+    let told = Arc::new(Mutex::new((String::new(), String::new())));
+    let shared = Arc::clone(&told);
+    let trace = Trace::new(move |event| match event {
+        Event::Dump { text, .. } => shared.lock().unwrap().0 += text,
+        Event::Explanation(it) => shared
+            .lock()
+            .unwrap()
+            .1
+            .extend(it.remarks.iter().map(|it| format!("<{}> {}\n", it.choice.name(), it.reason))),
+        _ => {}
+    });
+    let trace = Some(trace.explain(true).dump_after(Trace::LAST_VECTOR_PASS));
+    let flat = Arc::new(flat(&compile(text), &Options { trace, ..Options::default() }));
+
+    let number = |key: &str| header(text, key).map(|number| number.parse::<u32>().unwrap());
+    let (global, local) = (number("global").unwrap_or(1024), number("local").unwrap_or(64));
+    let mut launch = Specialization { local_size: Some([local, 1, 1]), ..Specialization::default() };
+    if let Some(bytes) = number("bytes") {
+        launch.global_size = Some([global, 1, 1]);
+        launch.properties =
+            (Origin::FIRST_PARAMETER..flat.program.origin_count).map(|it| (it, Property::Size, bytes.into())).collect();
+    }
+    let width = (global > 1).then(|| number("width").unwrap_or(8));
+    let planner = Planner::new(&flat, isa.costs(), width, 1, || u64::MAX).unwrap();
+    let shape = LaunchShape { local_bytes: flat.program.local_size, ..shape(global, local) };
+    let plan = planner.plan(&shape);
+
+    let (_, record) =
+        cpu::compile(&flat, isa, Variant { launch: &launch, distinct_buffers: true }, plan, false).unwrap();
+    record.explain(&flat, |remarks| planner.explain(&shape, &plan, false, remarks));
+    told.lock().unwrap().clone()
+}
+
+#[test]
+fn kernels_become_the_vector_code_that_they_say() {
+    let mut failures = String::new();
+    for ((name, text), &isa) in
+        files("gangs").iter().flat_map(|file| INSTRUCTION_SETS.iter().map(move |isa| (file, isa)))
+    {
+        let (code, remarks) = vectorized(text, isa);
+        let bracketed = |claim: &str| {
+            let (count, kind) = claim.split_once(' ').unwrap();
+            assert!(Choice::ALL.iter().any(|choice| choice.name() == kind), "{name}: no choice is named `{kind}`");
+            format!("{count} <{kind}>")
+        };
+        let claims: Vec<String> = header(text, "remarks").unwrap().split("; ").map(bracketed).collect();
+        let mut wrong = miscounts(&claims.join("; "), &remarks);
+        wrong.extend(header(text, "vector").into_iter().flat_map(|claims| miscounts(claims, &code)));
+        if !wrong.is_empty() {
+            failures += &format!("{name} for {}: {}\n{remarks}{code}\n", isa.name(), wrong.join("; "));
+        }
+    }
+    assert!(failures.is_empty(), "{failures}");
+}
+
+#[test]
+fn the_verifier_rejects_broken_gang_code() {
+    let source =
+        "kernel void test(global float *p, int n) { for (int i = 0; i < n; i++) p[get_global_id(0)] *= p[i]; }";
+    let (flat, costs) = (Arc::new(flat(&compile(source), &Options::default())), INSTRUCTION_SETS[0].costs());
+    let plan = Planner::new(&flat, costs, Some(8), 1, || u64::MAX).unwrap().plan(&shape(1024, 64));
+    let (mut program, launch) = (flat.program.clone(), Specialization::default());
+    abreast_lower::specialize(&mut program, &launch);
+    let problem = |damage: fn(&mut abreast_lanes::code::Function)| {
+        let mut code: Code = abreast_lanes::vectorize(&program, &launch, costs, plan, &mut Remarks::default());
+        abreast_lanes::sweep(&mut code);
+        damage(&mut code.functions[0]);
+        code.verify().map_or_else(|error| error.0, |()| "none".into())
+    };
+
+    assert_eq!(problem(|_| {}), "none");
+    let reversed = problem(|it| it.blocks.items.iter_mut().for_each(|block| block.instructions.reverse()));
+    assert!(reversed.contains("does not dominate"), "{reversed}");
+    assert!(problem(|it| it.values.items.iter_mut().for_each(|value| value.uses += 1)).contains("count of uses"));
+    assert!(
+        problem(|it| it.instructions.items.iter_mut().for_each(|it| _ = it.operands.pop())).contains("wrong operands")
+    );
+    assert!(problem(|it| _ = it.order.pop()).contains("not laid out"));
+    let emptied = problem(|it| {
+        for block in &mut it.blocks.items {
+            if let Exit::Jump(_, arguments) = &mut block.exit {
+                arguments.clear();
+            }
+        }
+    });
+    assert!(emptied.contains("arguments do not fit"), "{emptied}");
+}
