@@ -1,7 +1,6 @@
 //! How the command fails: a message, and an exit status.
 
 use std::fmt::Display;
-use std::process::ExitCode;
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -42,15 +41,15 @@ impl Failure {
     }
 
     /// Prints it, and gives the exit status.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         let (text, status) = match self {
             Self::Refused(message) => (format!("error: {message}"), 1),
             Self::Usage(message) => (format!("error: {message}"), 2),
             Self::Diagnostics(text) => (text, 1),
-            Self::ReaderLeft => return ExitCode::SUCCESS,
+            Self::ReaderLeft => return 0,
         };
         eprintln!("{text}");
-        ExitCode::from(status)
+        status
     }
 }
 

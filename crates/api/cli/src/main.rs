@@ -1,6 +1,7 @@
 //! The `abreast` command: runs a kernel, builds a file, or lists devices.
 
 #![deny(unsafe_code)]
+#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
 mod arguments;
 mod build;
@@ -11,14 +12,20 @@ mod failure;
 mod inspect;
 mod output;
 mod run;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod start;
 mod tools;
-
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use command::Command;
 
-fn main() -> ExitCode {
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn main() -> std::process::ExitCode {
+    command_status().into()
+}
+
+/// Does what the command line asks, and gives the exit status.
+fn command_status() -> u8 {
     let outcome = tools::run_if_named().unwrap_or_else(|| match Command::parse() {
         Command::Run(options) => run::run(&options),
         Command::Build(options) => build::build(&options),
@@ -30,5 +37,5 @@ fn main() -> ExitCode {
         }
         Command::Dxc | Command::Glslc | Command::Glslang => Ok(()),
     });
-    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+    outcome.map_or_else(|failure| failure.report(), |()| 0)
 }

@@ -81,16 +81,24 @@ mod system {
 
     use super::{File, Path, io};
 
-    /// Fails on a file system that has no such files, and without `/proc`, through which they get their names.
+    /// Fails on a file system that has no such files, and without `/proc`, through which they may have to get their names.
     pub fn create_unnamed(folder: &Path) -> io::Result<File> {
-        rustix::fs::stat("/proc/self")?;
+        if rustix::fs::statfs("/proc")?.f_type != rustix::fs::PROC_SUPER_MAGIC {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
         Ok(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666))?.into())
     }
 
     pub fn link(file: &File, name: &Path) -> io::Result<()> {
-        let own = format!("/proc/self/fd/{}", file.as_raw_fd());
-        Ok(rustix::fs::linkat(CWD, own, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+        Ok(match rustix::fs::linkat(file, "", CWD, name, AtFlags::EMPTY_PATH) {
+            // Before Linux 6.10 only root may take this quicker way.
+            Err(rustix::io::Errno::NOENT | rustix::io::Errno::PERM) => {
+                let own = format!("/proc/self/fd/{}", file.as_raw_fd());
+                rustix::fs::linkat(CWD, own, CWD, name, AtFlags::SYMLINK_FOLLOW)
+            }
+            linked => linked,
+        }?)
     }
 
     pub fn exchange(first: &Path, second: &Path) -> io::Result<()> {
