@@ -144,6 +144,6 @@ fn an_absurd_cost_is_refused_by_its_line() {
     let (output, messages) = folder.run("check hashes words", 0);
     assert_eq!(String::from_utf8(output).unwrap(), format!("{md5}:weak\n"));
     for line in 1..=absurd.len() {
-        assert!(messages.contains(&format!("hashes:{line}: warning: this hash has a cost of")), "{messages}");
+        assert!(messages.contains(&format!("hashes:{line}: warning: this hash has a cost")), "{messages}");
     }
 }
