@@ -25,7 +25,17 @@ pub struct Outcome {
 }
 
 pub fn abreast<S: AsRef<std::ffi::OsStr>>(folder: &Path, arguments: impl IntoIterator<Item = S>) -> Outcome {
+    abreast_with(folder, &[], arguments)
+}
+
+/// With more variables in its environment.
+pub fn abreast_with<S: AsRef<std::ffi::OsStr>>(
+    folder: &Path,
+    variables: &[(&str, &str)],
+    arguments: impl IntoIterator<Item = S>,
+) -> Outcome {
     let mut command = Command::new("timeout");
+    command.envs(variables.iter().copied());
     command.args(["120", env!("CARGO_BIN_EXE_abreast")]).args(arguments).current_dir(folder);
     command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
     let output = command

@@ -9,6 +9,7 @@
 //! | `tolerance: T` | How far each number may be off, relative to 1 or to itself. |
 //! | `prints: TEXT` | A line that the kernel prints. |
 //! | `warning: TEXT`, `fault: TEXT` | Part of what standard error shows. A fault fails the launch. |
+//! | `strays: REASON` | It goes out of range without a fault. No other kernel that succeeds may take the slow path. |
 //! | `error: TEXT` | Part of what a build that fails shows. |
 //! | `-spirv FLAGS: REMARK` | DXC's flags. |
 //!
@@ -18,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::command::{Outcome, abreast};
+use crate::command::{Outcome, abreast, abreast_with};
 
 const INSTRUCTION_SETS: [&str; 2] = ["cpu:avx2", "cpu:avx512"];
 const GANGS: &[&str] = &[
@@ -44,6 +45,7 @@ struct Case {
     messages: Vec<String>,
     is_refused: bool,
     faults: bool,
+    strays: bool,
 }
 
 impl Case {
@@ -65,6 +67,7 @@ impl Case {
                 _ => {}
             }
             case.is_refused |= key == "error";
+            case.strays |= key == "strays";
             case.faults |= key == "fault";
         }
         if !case.expected.is_empty() {
@@ -80,7 +83,10 @@ impl Case {
         let mut arguments: Vec<_> = words.split_whitespace().map(String::from).collect();
         arguments.push(self.path.file_name().unwrap().to_string_lossy().into());
         arguments.extend(self.build.iter().chain(launch).cloned());
-        (format!("abreast {}", arguments.join(" ")), abreast(self.path.parent().unwrap(), &arguments))
+        (
+            format!("abreast {}", arguments.join(" ")),
+            abreast_with(self.path.parent().unwrap(), &[("ABREAST_PROFILE", "1")], &arguments),
+        )
     }
 
     fn check(&self, words: &str) -> Result<(), Failed> {
@@ -95,6 +101,9 @@ impl Case {
         }
         if let Some(missing) = self.messages.iter().find(|message| !stderr.contains(*message)) {
             return fail(format!("standard error lacks `{missing}`"));
+        }
+        if stderr.contains("on the slow path") && !self.faults && !self.strays {
+            return fail("a legal access took the slow path".into());
         }
         let Some(result) = stdout.strip_prefix(&self.prints) else { return fail(format!("it printed:\n{stdout}")) };
         let agrees = |(actual, expected): (&str, &String)| match (actual.parse::<f64>(), expected.parse::<f64>()) {

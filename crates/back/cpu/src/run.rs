@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use abreast_ir::Origin;
 use abreast_lanes::Plan;
-use abreast_lanes::context::{FrameHeader, Header, LOCAL_MARGIN, PRIVATE};
+use abreast_lanes::context::{FrameHeader, Header, PRIVATE};
 
 use crate::host::Host;
 use crate::slow_path::State;
@@ -91,7 +91,7 @@ impl Executable {
 
     /// Prepares a workspace, which starts at a multiple of 64, for a launch.
     pub fn runner<'a>(&'a self, workspace: &'a mut [u8], inputs: Inputs<'a>) -> Runner<'a> {
-        let MachineCode { layout, plan, .. } = &self.code;
+        let layout = &self.code.layout;
         assert!(workspace.len() >= self.workspace_bytes(), "the workspace is too short");
         assert!(workspace.as_ptr().cast::<Host>().is_aligned(), "the workspace is not aligned");
         assert!(size_of_val(inputs.origins) <= (layout.arguments - layout.origins) as usize, "too many origins");
@@ -105,18 +105,8 @@ impl Executable {
             context
                 .add(layout.arguments as usize)
                 .copy_from_nonoverlapping(inputs.arguments.as_ptr(), inputs.arguments.len());
-            let end = layout.local + layout.local_stride * (plan.groups_per_gang() - 1) + plan.local_bytes;
-            for margin in [layout.local - LOCAL_MARGIN, end] {
-                context.add(margin as usize).write_bytes(0, LOCAL_MARGIN as usize);
-            }
         }
-        let state = State {
-            code: &self.code,
-            origins: inputs.origins,
-            private_size: self.private_size,
-            writes: Vec::new(),
-            fault: None,
-        };
+        let state = State { code: &self.code, origins: inputs.origins, entries: 0, writes: Vec::new(), fault: None };
         Runner { executable: self, context, state }
     }
 }
@@ -156,6 +146,11 @@ impl Runner<'_> {
             }
             executable.native.enter(start, context, first);
         }
+    }
+
+    /// How many times the code has taken the slow path: only ever for an access with an active lane out of range.
+    pub fn slow_accesses(&self) -> u64 {
+        self.state.entries
     }
 
     /// Completes its writes. Returns the first that was dropped.

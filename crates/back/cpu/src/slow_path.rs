@@ -1,6 +1,6 @@
 //! The slow path of the memory checks: tests each scalar of an access exactly, and lets the code use a copy.
 
-use abreast_ir::{Origin, Space, Span};
+use abreast_ir::{Extent, Origin, Space, Span};
 use abreast_lanes::check::{Check, Index, Lanes, Wrap};
 use abreast_lanes::context::{PRIVATE, Scratch};
 
@@ -14,8 +14,8 @@ pub struct Fault {
     pub span: Span,
     /// Its memory.
     pub space: Space,
-    /// Its origin, in global or constant memory.
-    pub origin: u32,
+    /// Its origin: a buffer's index, or a variable's extent.
+    pub origin: u64,
     /// Its offset in bytes.
     pub offset: i64,
 }
@@ -24,7 +24,8 @@ pub struct Fault {
 pub struct State<'a> {
     pub code: &'a MachineCode,
     pub origins: &'a [Origin],
-    pub private_size: u32,
+    /// The accesses that have come here.
+    pub entries: u64,
     /// The scalars that the next flush copies: from, to, and length.
     pub writes: Vec<(*mut u8, *mut u8, usize)>,
     /// The first write that is dropped.
@@ -49,6 +50,7 @@ pub unsafe fn slow_path(context: *mut u8, frame: *mut u8) {
             unsafe { from.copy_to_nonoverlapping(to, size) };
         }
     } else {
+        state.entries += 1;
         let check = state.code.checks[host.check as usize];
         // SAFETY: the context and the frame are those of the code that made the check.
         host.result = unsafe { Access { state, check, context, frame, details: host.details }.redirect() };
@@ -73,37 +75,50 @@ impl Access<'_, '_> {
         self.in_context(self.state.code.layout.scratch(which)).cast::<T>().wrapping_add(lane as usize)
     }
 
-    /// Where a lane's scalar is, if it is in range. For local memory, `origin` is the number of the block.
-    fn place(&self, origin: u32, offset: i64, lane: u32) -> Option<*mut u8> {
+    /// Where a lane's scalar is, if it is in range.
+    fn place(&self, origin: u64, offset: i64, lane: u32) -> Option<*mut u8> {
         let (MachineCode { plan, layout, .. }, offset) = (self.state.code, u64::try_from(offset).ok()?);
-        let (base, size) = match self.check.space {
-            Space::Private => (self.frame.wrapping_add(PRIVATE as usize), self.state.private_size.into()),
-            Space::Local => (self.in_context(layout.local + origin * layout.local_stride), plan.local_bytes.into()),
+        let (extent, origins) = (Extent::from_bits(origin), self.state.origins);
+        let variable = |block: *mut u8| (block, u64::from(extent.place), u64::from(extent.size));
+        let (block, start, size) = match self.check.space {
+            Space::Private => variable(self.frame.wrapping_add(PRIVATE as usize)),
+            Space::Local => {
+                let block = lane / (plan.width / plan.groups_per_gang());
+                variable(self.in_context(layout.local + block * layout.local_stride))
+            }
+            Space::Constant if extent.size > 0 => variable(origins[Origin::CONSTANTS as usize].base as *mut u8),
             Space::Global | Space::Constant => {
-                self.state.origins.get(origin as usize).map(|origin| (origin.base as *mut u8, origin.size))?
+                origins.get(origin as usize).map(|it| (it.base as *mut u8, 0, it.size))?
             }
         };
         if offset + u64::from(self.check.size) > size {
             return None;
         }
-        let byte = offset & 3 & !u64::from(self.check.size - 1);
-        let interleaves = self.check.space == Space::Private && plan.width > 1;
-        let offset =
-            if interleaves { (offset & !3) * u64::from(plan.width) + 4 * u64::from(lane) + byte } else { offset };
-        Some(base.wrapping_add(offset as usize))
+        let mut position = start + offset;
+        if self.check.space == Space::Private && plan.width > 1 {
+            let byte = position & 3 & !u64::from(self.check.size - 1);
+            position = (position & !3) * u64::from(plan.width) + 4 * u64::from(lane) + byte;
+        }
+        Some(block.wrapping_add(position as usize))
     }
 
     /// Notes that an active lane's access is out of range.
-    fn report(&mut self, origin: u32, offset: i64) {
+    fn report(&mut self, mut origin: u64, offset: i64) {
         if let Check { span, space, write: true, .. } = self.check {
+            if space == Space::Local {
+                let Extent { place, size } = Extent::from_bits(origin);
+                origin = Extent { place: place % self.state.code.layout.local_stride.max(1), size }.bits();
+            }
             self.state.fault.get_or_insert(Fault { span, space, origin, offset });
         }
     }
 
     /// Carries out a lane's reads into `copy`, or queues its writes from there.
-    unsafe fn lane(&mut self, origin: u32, offset: i64, lane: u32, copy: *mut u8) {
+    unsafe fn lane(&mut self, origin: u64, offset: i64, lane: u32, copy: *mut u8) {
         let Check { size, count, write, .. } = self.check;
-        if write && self.details[3] >> lane & 1 == 0 {
+        // A lane that is off may have any origin of its own.
+        let has_mask = write || matches!(self.check.lanes, Lanes::Indexed { .. });
+        if has_mask && self.details[3] >> lane & 1 == 0 {
             return;
         }
         for start in (0..count).map(|index| index * size) {
@@ -129,23 +144,10 @@ impl Access<'_, '_> {
         }
     }
 
-    /// Where lane 0's bytes would be, if this is a write whose active lanes are in range. It touches no others.
-    fn start_of_masked_write(&self, origin: u32, first: i64, stride: i64, wrap: Option<Wrap>) -> Option<*mut u8> {
-        let (active, last_scalar) = (self.details[3], i64::from(self.check.size * (self.check.count - 1)));
-        let lanes = [active.trailing_zeros(), active.checked_ilog2().filter(|_| self.check.write)?];
-        let [low, high] = lanes.map(|lane| {
-            let distance = Some(self.distance(stride, wrap, lane)).filter(|&it| it == stride * i64::from(lane))?;
-            let offset = first.wrapping_add(distance);
-            self.place(origin, offset.wrapping_add(last_scalar), lane)?;
-            Some(self.place(origin, offset, lane)?.wrapping_offset(-distance as isize))
-        });
-        high.and(low)
-    }
-
     /// The address that the code goes on with.
     unsafe fn redirect(&mut self) -> *mut u8 {
         let (plan, check) = (self.state.code.plan, self.check);
-        let (bounce, origin) = (self.in_context(self.state.code.layout.bounce), self.details[1] as u32);
+        let (bounce, origin) = (self.in_context(self.state.code.layout.bounce), self.details[1]);
         let first = (self.details[0] as i64).wrapping_mul(check.scale).wrapping_add(check.displacement);
         // SAFETY: the bounce buffer holds the longest window, and each scratch vector eight bytes for each lane.
         unsafe {
@@ -153,25 +155,17 @@ impl Access<'_, '_> {
                 Lanes::Same if !check.write => self.lane(origin, first, 0, bounce),
                 Lanes::Same | Lanes::Row => {
                     if let Some(place) = self.place(origin, first, 0) {
-                        return place;
+                        // A row starts at a word.
+                        return if let Lanes::Row = check.lanes { place.map_addr(|at| at & !3) } else { place };
                     }
                     self.report(origin, first);
                     bounce.write_bytes(0, 8 * plan.width as usize);
                 }
                 Lanes::Strided { stride, wrap } => {
-                    if let Some(start) = self.start_of_masked_write(origin, first, stride, wrap) {
-                        return start;
-                    }
                     let start = bounce.offset(-stride.min(0) as isize * (plan.width as isize - 1));
-                    // Lanes that overlap in the copy may come from different places if the index wraps; lanes that
-                    // are on overlap only in reads of several scalars, and then only one side of the wrap is in range.
-                    for in_range in [false, true] {
-                        for lane in 0..plan.width {
-                            let offset = first.wrapping_add(self.distance(stride, wrap, lane));
-                            if self.place(origin, offset, lane).is_some() == in_range {
-                                self.lane(origin, offset, lane, start.offset(stride as isize * lane as isize));
-                            }
-                        }
+                    for lane in 0..plan.width {
+                        let offset = first.wrapping_add(self.distance(stride, wrap, lane));
+                        self.lane(origin, offset, lane, start.offset(stride as isize * lane as isize));
                     }
                     return start;
                 }
@@ -186,11 +180,8 @@ impl Access<'_, '_> {
                             Index::Unsigned => self.scratch::<u32>(indices, lane).read().into(),
                             Index::Long => self.scratch::<i64>(indices, lane).read(),
                         };
-                        let origin = match check.space {
-                            Space::Local => lane / (plan.width / plan.groups_per_gang()),
-                            _ if own_origins => self.scratch::<u32>(Scratch::Origin, lane).read(),
-                            _ => origin,
-                        };
+                        let origin =
+                            if own_origins { self.scratch::<u64>(Scratch::Origin, lane).read() } else { origin };
                         let copy = bounce.add((lane * steps * table_scale) as usize);
                         self.lane(origin, first.wrapping_add(index.wrapping_mul(scale)), lane, copy);
                         if wide_table {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{Ordering, fence};
 
-use abreast_ir::{Launch, Origin, Space, Wave, WorkItem, evaluate};
+use abreast_ir::{Extent, Launch, Origin, Space, Wave, WorkItem, evaluate};
 
 use crate::Fault;
 use crate::memory::{Buffers, Bytes};
@@ -70,11 +70,13 @@ impl Shared<'_> {
     }
 
     #[inline]
-    fn bytes<'a>(&'a mut self, private: &'a mut [u64], space: Space, origin: u64, writing: bool) -> Bytes<'a> {
+    fn bytes<'a>(&'a mut self, private: &'a mut [u64], space: Space, origin: u64) -> Bytes<'a> {
+        let extent = Extent::from_bits(origin);
         match space {
-            Space::Private => Bytes::of(private, self.code.private_size),
-            Space::Local => Bytes::of(&mut self.local, self.launch.local_bytes),
-            Space::Global | Space::Constant => self.buffers.bytes(origin, writing),
+            Space::Private => Bytes::of(private).variable(extent),
+            Space::Local => Bytes::of(&mut self.local).variable(extent),
+            Space::Constant if extent.size > 0 => self.buffers.bytes(Origin::CONSTANTS).variable(extent),
+            Space::Global | Space::Constant => self.buffers.bytes(origin as u32),
         }
     }
 
@@ -83,11 +85,11 @@ impl Shared<'_> {
     fn report(&mut self, next: usize, item: u32, space: Space, origin: u64, offset: u64) {
         let is_read = matches!(self.code.steps[next - 1], Step::Read { .. });
         // A full print buffer only cuts the output short.
-        let harmless = (is_read && !self.reports_reads) || origin == Origin::PRINT.into();
+        let harmless = (is_read && !self.reports_reads) || (space, origin) == (Space::Global, Origin::PRINT.into());
         if self.fault.is_none() && !harmless {
             let global_id = [0, 1, 2].map(|dimension| self.answer(WorkItem::GlobalId, dimension, item));
             let span = self.code.spans[next - 1];
-            self.fault = Some(Fault { span, is_read, space, origin: origin as u32, offset: offset as i64, global_id });
+            self.fault = Some(Fault { span, is_read, space, origin, offset: offset as i64, global_id });
         }
     }
 }
@@ -133,7 +135,7 @@ impl Item {
                 Step::Read { space, scalar, volatile, address: Address { origin, offset }, results } => {
                     let (origin, mut offset) = (at![origin], at![offset]);
                     for &to in code.list(results) {
-                        let bits = shared.bytes(&mut self.private, space, origin, false).read(offset, scalar);
+                        let bits = shared.bytes(&mut self.private, space, origin).read(offset, scalar);
                         if bits.is_none() {
                             shared.report(next, item, space, origin, offset);
                         }
@@ -145,11 +147,7 @@ impl Item {
                 Step::Write { space, scalar, address: Address { origin, offset }, values } => {
                     let (origin, mut offset) = (at![origin], at![offset]);
                     for &from in code.list(values) {
-                        if shared
-                            .bytes(&mut self.private, space, origin, true)
-                            .write(offset, scalar, at![from])
-                            .is_none()
-                        {
+                        if shared.bytes(&mut self.private, space, origin).write(offset, scalar, at![from]).is_none() {
                             shared.report(next, item, space, origin, offset);
                         }
                         offset = offset.wrapping_add(scalar.size().into());
@@ -158,7 +156,7 @@ impl Item {
                 Step::Atomic { op, space, scalar, address: Address { origin, offset }, registers: list } => {
                     let (origin, offset, list) = (at![origin], at![offset], code.list(list));
                     let operands = &[at![list[1]], at![list[list.len() - 1]]][..list.len() - 1];
-                    let bytes = shared.bytes(&mut self.private, space, origin, true);
+                    let bytes = shared.bytes(&mut self.private, space, origin);
                     let old = bytes.update(offset, scalar, |old| evaluate::atomic(op, scalar, old, operands));
                     if old.is_none() {
                         shared.report(next, item, space, origin, offset);

@@ -33,8 +33,8 @@ pub struct Fault {
     pub is_read: bool,
     /// Its address space.
     pub space: Space,
-    /// Its origin.
-    pub origin: u32,
+    /// Its origin: a buffer's index, or a variable's extent.
+    pub origin: u64,
     /// The offset of its first scalar that is out of range.
     pub offset: i64,
     /// The work-item that made it.

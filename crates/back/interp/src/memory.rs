@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use abreast_ir::{Origin, Scalar};
+use abreast_ir::{Extent, Origin, Scalar};
 
 /// Bytes that may be read and written for `'a`.
 #[derive(Clone, Copy)]
@@ -26,25 +26,28 @@ impl<'a> Buffers<'a> {
         Self(origins)
     }
 
-    /// An origin's bytes. There are none for one that does not exist, or for writing the constants.
+    /// A buffer's bytes. There are none for one that does not exist.
     #[inline]
-    pub fn bytes(self, origin: u64, writing: bool) -> Bytes<'a> {
-        match self.0.get(origin as usize).filter(|_| !writing || origin != Origin::CONSTANTS.into()) {
+    pub fn bytes(self, index: u32) -> Bytes<'a> {
+        match self.0.get(index as usize) {
             Some(origin) => Bytes { base: origin.base as *mut u8, size: origin.size, lifetime: PhantomData },
-            None => Bytes::of(&mut [], 0),
+            None => Bytes::of(&mut []),
         }
     }
 }
 
 impl<'a> Bytes<'a> {
-    /// The first `size` bytes of a block.
+    /// The bytes of a block.
     #[inline]
-    pub fn of(block: &'a mut [u64], size: u32) -> Self {
-        Self {
-            base: block.as_mut_ptr().cast(),
-            size: size_of_val(block).min(size as usize) as u64,
-            lifetime: PhantomData,
-        }
+    pub fn of(block: &'a mut [u64]) -> Self {
+        Self { base: block.as_mut_ptr().cast(), size: size_of_val(block) as u64, lifetime: PhantomData }
+    }
+
+    /// Those of one of a block's variables.
+    #[inline]
+    pub fn variable(self, extent: Extent) -> Self {
+        assert!(extent.end() <= self.size, "a variable lies outside its block");
+        Self { base: self.base.wrapping_add(extent.place as usize), size: extent.size.into(), ..self }
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! What the slow path of a memory check needs to know about its access.
 //!
-//! Generated code tests a whole access with one comparison, which may fail needlessly. It then hands the access to
-//! the host, which checks each scalar of each lane exactly and lets the code use a copy, the *bounce buffer*.
+//! When an active lane is out of range, generated code hands the access to the host, which checks each scalar of each
+//! lane and lets the code use a copy, the *bounce buffer*.
 
 use abreast_ir::{Space, Span};
 
@@ -29,10 +29,10 @@ pub struct Check {
 /// How the lanes of an access differ.
 #[derive(Clone, Copy, Debug)]
 pub enum Lanes {
-    /// They do not. A write has one scalar, and no flush follows it. In local memory, the window's origin operand is
-    /// the number of the block.
+    /// They do not. A write has one scalar, and no flush follows it. Where a gang has several local blocks, the
+    /// variable's place counts from the first.
     Same,
-    /// They all use one row of private memory: four bytes each. No flush follows a write.
+    /// They all use one row of private memory, which has a word for each. No flush follows a write.
     Row,
     /// They are evenly spaced, and the window starts at lane 0's bytes.
     Strided {

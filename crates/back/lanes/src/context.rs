@@ -57,10 +57,6 @@ pub const PRIVATE: u32 = 64;
 /// The longest run of memory that one access may span and still be checked as a whole.
 pub const LONGEST_WINDOW: u32 = 16 * 8 * 64;
 
-/// The bytes before the first local block and after the end of the last, which must be zero. Lanes that are off often
-/// point there, as in `if (id >= n) x = a[id - n]`, and reading them saves the slow path.
-pub const LOCAL_MARGIN: u32 = 256;
-
 /// The scratch vectors: the lanes' indices as the source has them, their origins, the indices that the access uses,
 /// the components of a value, and 16 more in which they change between that order and the one in memory.
 #[derive(Clone, Copy)]
@@ -82,7 +78,9 @@ pub struct Layout {
     pub arguments: u32,
     /// A copy of the bytes that an access spans, made when some are out of range.
     pub bounce: u32,
-    /// The first local block.
+    /// A copy of the bytes that the active lanes of a read span, made when only other lanes are out of range.
+    pub edge: u32,
+    /// The first local block. Inactive lanes may read a window's length before it, and after the last.
     pub local: u32,
     /// The distance between local blocks.
     pub local_stride: u32,
@@ -107,7 +105,8 @@ impl Layout {
             arguments: area(program.argument_size),
             scratch: area((3 + 2 * 16) * vector),
             bounce: area(LONGEST_WINDOW),
-            local: area(2 * LOCAL_MARGIN + local_stride * plan.groups_per_gang()) + LOCAL_MARGIN,
+            edge: area(LONGEST_WINDOW),
+            local: area(local_stride * plan.groups_per_gang() + LONGEST_WINDOW),
             transfer: area(0),
             local_stride,
             vector,

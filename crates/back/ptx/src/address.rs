@@ -4,7 +4,9 @@
 //! residue modulo 2^32, whatever wrapped on the way. So constants may be pulled out of any sum and become the
 //! instruction's displacement, and neighbouring accesses share one register.
 
-use abreast_ir::{Binary, Conversion, Function, IdVec, Instruction, Op, Origin, Property, Scalar, Space, Value};
+use abreast_ir::{
+    Binary, Conversion, Extent, Function, IdVec, Instruction, Op, Origin, Property, Scalar, Space, Value,
+};
 
 use crate::function::Emitter;
 use crate::parameters::{Block, Slot, limit};
@@ -29,6 +31,13 @@ struct Indexed {
     signed: bool,
     scale: i64,
     constant: i64,
+}
+
+/// The length of an origin, where it is known before the kernel runs.
+#[derive(Clone, Copy)]
+enum Size {
+    Constant(u32),
+    Launch(Block),
 }
 
 /// The operands whose residues give that of an operation's result, with their factors.
@@ -124,7 +133,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A value that is known to be no more than an offset in a narrow launch: a signed word, plus a small constant.
-    pub fn word_and_constant(&mut self, value: Value) -> (Operand, i64) {
+    fn word_and_constant(&mut self, value: Value) -> (Operand, i64) {
         match self.residue(value) {
             Residue { variable: None, constant } => (word(constant), 0),
             Residue { variable: Some(variable), constant } if u64::from(constant.unsigned_abs()) <= SMALL => {
@@ -136,20 +145,26 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Where an access to a variable is in the variable's block: a signed word, plus a constant.
+    pub fn position(&mut self, origin: Value, offset: Value) -> (Operand, i64) {
+        let (variable, constant) = self.word_and_constant(offset);
+        match self.out.low_word(self.operand(origin)) {
+            Operand::Constant(_, place) => (variable, constant + place as i64),
+            place => (value!(self.out, Word, "add.s32", variable, place), constant),
+        }
+    }
+
     /// A register and a displacement that are an access's address, if any of it is in range.
     pub fn address(&mut self, space: Space, origin: Value, offset: Value) -> (Operand, i64) {
         if let Space::Private | Space::Local = space {
             self.needs.frame |= space == Space::Private;
             let block = if space == Space::Private { "%frame" } else { "local_block" };
             let block = self.out.fetch(Class::Word, "mov", format_args!("{block}"));
-            let (variable, constant) = self.word_and_constant(offset);
+            let (variable, constant) = self.position(origin, offset);
             return (value!(self.out, Word, "add.s32", block, variable), constant);
         }
-        let base = match self.operand(origin) {
-            Operand::Constant(_, origin) => self.slot(Slot::Base(origin as u32), Class::Long),
-            origin => self.origin_field(origin, 0, Class::Long),
-        };
-        if self.unit.options.wide {
+        let (base, place) = self.global_start(origin);
+        if !self.is_narrow(origin) {
             return (value!(self.out, Long, "add.s64", base, self.operand(offset)), 0);
         }
         let indexed = indexed(self.function, offset).filter(|indexed| indexed.constant.unsigned_abs() <= SMALL);
@@ -157,51 +172,77 @@ impl Emitter<'_, '_> {
         let (variable, steps) = self.word_and_constant(index);
         // `ptxas` makes one instruction of these two, and two of a `mad.wide`.
         let scaled = value!(self.out, Long, "mul.wide.s32", variable, word(scale));
-        (value!(self.out, Long, "add.s64", base, scaled), steps * scale + constant)
+        let displacement = steps * scale + constant;
+        match i32::try_from(displacement + place) {
+            Ok(both) => (value!(self.out, Long, "add.s64", base, scaled), both.into()),
+            Err(_) => {
+                let start = value!(self.out, Long, "add.s64", base, long(place as u64));
+                (value!(self.out, Long, "add.s64", start, scaled), displacement)
+            }
+        }
+    }
+
+    /// The address of a buffer or of a constant variable: a register, plus a constant.
+    fn global_start(&mut self, origin: Value) -> (Operand, i64) {
+        let operand = self.operand(origin);
+        if !self.function.is_extent(origin) {
+            return match operand {
+                Operand::Constant(_, buffer) => (self.slot(Slot::Base(buffer as u32), Class::Long), 0),
+                buffer => (self.origin_field(buffer, 0, Class::Long), 0),
+            };
+        }
+        let constants = self.slot(Slot::Base(Origin::CONSTANTS), Class::Long);
+        match self.out.low_word(operand) {
+            Operand::Constant(_, place) => (constants, place as i64),
+            place => (value!(self.out, Long, "mad.wide.u32", place, word(1), constants), 0),
+        }
+    }
+
+    /// Whether an origin is shorter than 2 GiB.
+    fn is_narrow(&self, origin: Value) -> bool {
+        !self.unit.options.wide || self.function.is_extent(origin)
     }
 
     /// Whether the `width` bytes that start `start` bytes after an offset are in range.
-    pub fn in_range(&mut self, space: Space, origin: Value, offset: Value, start: u32, width: u32) -> Operand {
-        let block = match (space, self.operand(origin)) {
-            (Space::Private, _) => None,
-            (Space::Local, _) => Some(Block::Local),
-            (_, Operand::Constant(_, origin)) => Some(Block::Origin(origin as u32)),
-            (_, origin) => {
-                let size = self.origin_field(origin, Origin::offset_of(Property::Size), Class::Long);
+    pub fn in_range(&mut self, origin: Value, offset: Value, start: u32, width: u32) -> Operand {
+        let size = match (Block::of(self.function, origin), self.operand(origin)) {
+            (Some(block), _) => Size::Launch(block),
+            (_, Operand::Constant(_, bits)) => Size::Constant(Extent::from_bits(bits).size),
+            (_, operand) => {
+                let size = match self.function.is_extent(origin) {
+                    true => value!(self.out, Long, "shr.u64", operand, word(Extent::SIZE_SHIFT)),
+                    false => self.origin_field(operand, Origin::offset_of(Property::Size), Class::Long),
+                };
                 let room = value!(self.out, Long, "sub.s64", size, long((width - 1).into()));
                 let limit = value!(self.out, Long, "max.s64", room, long(0));
                 return self.below(offset, start, limit);
             }
         };
-        let narrow = !self.unit.options.wide || matches!(space, Space::Private | Space::Local);
-        if let Some(Indexed { index, signed, scale, constant }) = indexed(self.function, offset).filter(|_| narrow) {
+        let indexed = indexed(self.function, offset).filter(|_| self.is_narrow(origin));
+        if let Some(Indexed { index, signed, scale, constant }) = indexed {
             // A negative index may be in range, or a small one out of it; then whole elements move to the index.
             let constant = constant + i64::from(start);
             let steps = if signed || constant < 0 { constant.div_euclid(scale) } else { 0 };
-            let end = (constant - steps * scale) as u64 + u64::from(width);
-            let has_room =
-                block.is_none_or(|block| self.unit.slots.has_room_for(Slot::Limit { block, scale: scale as u64, end }));
+            let (scale, end) = (scale as u64, (constant - steps * scale) as u64 + u64::from(width));
+            let has_room = match size {
+                Size::Launch(block) => self.unit.slots.has_room_for(Slot::Limit { block, scale, end }),
+                Size::Constant(_) => true,
+            };
             if steps.unsigned_abs() <= SMALL && has_room {
                 let index = self.operand(index);
                 let index = if steps == 0 { index } else { value!(self.out, Word, "add.s32", index, word(steps)) };
-                return value!(
-                    self.out,
-                    Predicate,
-                    "setp.lt.u32",
-                    index,
-                    self.limit(block, scale as u64, end, Class::Word)
-                );
+                return value!(self.out, Predicate, "setp.lt.u32", index, self.limit(size, scale, end, Class::Word));
             }
         }
-        let limit = self.limit(block, 1, width.into(), Class::Long);
+        let limit = self.limit(size, 1, width.into(), Class::Long);
         self.below(offset, start, limit)
     }
 
-    /// The number of indices that are in range, in a block or else in the frame.
-    fn limit(&mut self, block: Option<Block>, scale: u64, end: u64, class: Class) -> Operand {
-        match block {
-            Some(block) => self.slot(Slot::Limit { block, scale, end }, class),
-            None => long(limit(self.unit.program.private_size.into(), scale, end)),
+    /// The number of indices that are in range.
+    fn limit(&mut self, size: Size, scale: u64, end: u64, class: Class) -> Operand {
+        match size {
+            Size::Launch(block) => self.slot(Slot::Limit { block, scale, end }, class),
+            Size::Constant(size) => long(limit(size.into(), scale, end)),
         }
     }
 

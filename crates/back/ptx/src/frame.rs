@@ -42,10 +42,10 @@ impl Emitter<'_, '_> {
 
     /// A register and a displacement that are the address of what lies `start` bytes after an offset, which is a
     /// multiple of `align`.
-    pub fn shared_frame_address(&mut self, offset: Value, start: u32, align: u32) -> (Operand, i64) {
+    pub fn shared_frame_address(&mut self, origin: Value, offset: Value, start: u32, align: u32) -> (Operand, i64) {
         self.needs.frame = true;
         let frame = self.out.fetch(Class::Word, "mov", format_args!("%frame"));
-        let (variable, constant) = self.word_and_constant(offset);
+        let (variable, constant) = self.position(origin, offset);
         let spread = |bytes: u32| i64::from(bytes / WORD * ROW + bytes % WORD);
         if align >= WORD {
             let rows = value!(self.out, Word, "mul.lo.s32", variable, word(WARP_SIZE));

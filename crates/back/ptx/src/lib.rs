@@ -81,8 +81,8 @@ pub struct Site {
     pub is_read: bool,
     /// Its address space.
     pub space: Space,
-    /// Its origin, if that is a constant.
-    pub origin: Option<u32>,
+    /// Its origin, if that is a constant: a buffer's index, or a variable's extent.
+    pub origin: Option<u64>,
 }
 
 /// A compiled kernel.

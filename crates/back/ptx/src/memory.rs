@@ -60,12 +60,11 @@ impl Emitter<'_, '_> {
         let (origin, offset, ty) = (operands[0], operands[1], self.scalar(values[0]));
         let check = self.unit.plan.checks[self.unit.accesses];
         self.unit.accesses += 1;
-        let known = function.as_constant(origin).map(|origin| origin as u32);
         let site = Site {
             span: function.instructions[instruction].span,
             is_read: matches!(op, Op::Read(..)),
             space,
-            origin: known,
+            origin: function.as_constant(origin),
         };
         let is_shared_frame = space == Space::Private && self.unit.plan.shares_frames;
         let qualified = match (space, state_space(space)) {
@@ -83,13 +82,12 @@ impl Emitter<'_, '_> {
             let align = 1 << (u32::from(access.align) | widest | start).trailing_zeros();
             let most = if check == Check::Scalars { 1 } else { (align / ty.size()).clamp(1, 4) };
             let count = most.min(1 << rest.len().ilog2());
-            let in_range =
-                (check != Check::None).then(|| self.in_range(space, origin, offset, start, count * ty.size()));
+            let in_range = (check != Check::None).then(|| self.in_range(origin, offset, start, count * ty.size()));
             let guard = Guard(self.out.both(self.predicate, in_range));
             let (run, unit) = (rest.split_off(..count as usize).expect("there are so many"), align.min(ty.size()));
             let part = |start: u32| match address {
                 Some((base, displacement)) => (base, displacement + i64::from(start)),
-                None => self.shared_frame_address(offset, start, access.align.into()),
+                None => self.shared_frame_address(origin, offset, start, access.align.into()),
             };
             let piece = Piece { guard, parts: (start..start + ty.size()).step_by(unit as usize).map(part).collect() };
             match op {
@@ -220,7 +218,7 @@ impl Emitter<'_, '_> {
     fn report(&mut self, mut in_range: Operand, site: Site) {
         let faults = !site.is_read && self.unit.program.module.kernels[0].faults_on_dropped_write;
         // A full print buffer only cuts the output short.
-        let wanted = (faults || self.unit.options.report_all) && site.origin != Some(Origin::PRINT);
+        let wanted = (faults || self.unit.options.report_all) && site.origin != Some(Origin::PRINT.into());
         if !wanted {
             return;
         }

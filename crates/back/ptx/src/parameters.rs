@@ -1,7 +1,7 @@
 //! The kernel's parameter block. It holds exactly the numbers that the code asks for, worked out by the host, so that
 //! each is an operand in the constant bank and costs neither an instruction nor a register.
 
-use abreast_ir::{Launch, Origin, Property};
+use abreast_ir::{Extent, Function, Launch, Op, Origin, Property, Value};
 use rustc_hash::FxHashMap;
 
 use crate::divide::Part;
@@ -11,14 +11,23 @@ use crate::frame;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Block {
     Origin(u32),
-    Local,
+    /// The local argument whose extent is at this place in the argument block.
+    Argument(u32),
 }
 
 impl Block {
+    /// The block that an access's origin is, if it is one.
+    pub fn of(function: &Function, origin: Value) -> Option<Self> {
+        match function.as_result(origin) {
+            Some((Op::Argument(place), _)) => Some(Self::Argument(place)),
+            _ => function.as_buffer(origin).map(Self::Origin),
+        }
+    }
+
     pub fn size(self, launch: &Launch) -> u64 {
         match self {
             Self::Origin(index) => launch.origins[index as usize].size,
-            Self::Local => launch.local_bytes.into(),
+            Self::Argument(place) => Extent::from_bits(launch.argument(place, 8)).size.into(),
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use abreast_analysis::loops::Loops;
 use abreast_analysis::range::{Environment, Range, Ranges};
-use abreast_ir::{Function, Instruction, Launch, Op, Program, Scalar, Space, WorkItem};
+use abreast_ir::{Extent, Function, Instruction, Launch, Op, Program, Scalar, Space, WorkItem};
 
+use crate::parameters::Block;
 use crate::residence::{Capacity, Traffic};
 use crate::{GROUP_LIMIT, WARP_SIZE, frame};
 
@@ -53,9 +54,19 @@ impl Plan {
     }
 }
 
+/// What is known of an access's origin.
+#[derive(Clone, Copy)]
+enum Object {
+    Block(Block),
+    AnyBuffer,
+    Variable(Extent),
+    /// One of several variables, with at least so many bytes.
+    AnyVariable(u32),
+}
+
 struct Access {
     space: Space,
-    origin: Option<u64>,
+    object: Object,
     offsets: Range,
     bytes: u32,
     /// The width of its widest vector, if it has several scalars.
@@ -74,15 +85,23 @@ impl Access {
         };
         let bytes = function.ty(values[0]).size() * values.len() as u32;
         let vector = if values.len() > 1 { WIDEST.min(align.into()).min(1 << bytes.ilog2()) } else { 1 };
-        let offsets = ranges.offset(instruction).active;
-        Some(Self { space, origin: function.as_constant(operands[0]), offsets, bytes, vector, align: align.into() })
+        let (origins, offsets) = (ranges.fact(operands[0]).active, ranges.offset(instruction).active);
+        let least = Extent::from_bits(origins.min.max(0) as u64);
+        let object = match Block::of(function, operands[0]) {
+            Some(block) => Object::Block(block),
+            None if !function.is_extent(operands[0]) => Object::AnyBuffer,
+            None if origins.min == origins.max => Object::Variable(least),
+            None => Object::AnyVariable(least.size),
+        };
+        Some(Self { space, object, offsets, bytes, vector, align: align.into() })
+    }
+
+    fn is_within(&self, size: u64) -> bool {
+        self.offsets.min >= 0 && self.offsets.max as u64 + u64::from(self.bytes) <= size
     }
 
     fn check(&self, size: u64) -> Check {
-        match self.offsets.min >= 0 && self.offsets.max as u64 + u64::from(self.bytes) <= size {
-            true => Check::None,
-            false => self.check_at_end(size),
-        }
+        if self.is_within(size) { Check::None } else { self.check_at_end(size) }
     }
 
     /// The check that it needs if it may reach the end of so many bytes.
@@ -139,11 +158,12 @@ impl Bounds {
     pub fn plan(&self, launch: &Launch<'_>) -> Plan {
         // An origin that is not a constant may be null, which has no bytes, so only the sizes' alignment counts.
         let all_sizes = launch.origins.iter().fold(0, |bits, origin| bits | origin.size);
-        let checks = self.accesses.iter().map(|access| match (access.space, access.origin) {
-            (Space::Private, _) => access.check(self.private_size.into()),
-            (Space::Local, _) => access.check(launch.local_bytes.into()),
-            (_, Some(origin)) => access.check(launch.origins[origin as usize].size),
-            (_, None) => access.check_at_end(all_sizes),
+        let checks = self.accesses.iter().map(|access| match access.object {
+            Object::Block(block) => access.check(block.size(launch)),
+            Object::AnyBuffer => access.check_at_end(all_sizes),
+            Object::Variable(extent) => access.check(extent.size.into()),
+            Object::AnyVariable(least) if access.is_within(least.into()) => Check::None,
+            Object::AnyVariable(_) => Check::Scalars,
         });
         let group: u32 = launch.local_size.iter().product();
         Plan {

@@ -56,7 +56,9 @@ impl Traffic {
         for &instruction in &function.regions[region].instructions {
             match function.op(instruction) {
                 Op::Read(space, _) | Op::Write(space, _) | Op::Atomic(_, space) => match space {
-                    Space::Private if function.as_constant(function.operands(instruction)[1]).is_none() => {
+                    Space::Private
+                        if function.operands(instruction)[..2].iter().any(|&it| function.as_constant(it).is_none()) =>
+                    {
                         sum.indexed += 1.0
                     }
                     Space::Global | Space::Constant => sum.buffers += 1.0,

@@ -77,10 +77,10 @@ fn accesses_assemble() {
 #[test]
 fn waves_and_calls_assemble() {
     let callee = "function @pair(%c: bool, %x: f64, %origin: i32): bool, f64, i8 {
-        %b: i8 = read(private, 1) 0:i32, 3:i64
+        %b: i8 = read(private, 1) %frame, 3:i64
         %w: i32 = describe(width) %origin
         %old: i32 = atomic(compare_exchange, global) %origin, 0:i64, %w, 1:i32
-        %less: i64 = atomic(subtract, local) 0:i32, 8:i64, 1:i64
+        %less: i64 = atomic(subtract, local) %block, 8:i64, 1:i64
         fence(global); barrier(local)
         return %c, %x, %b
     }";
@@ -192,7 +192,7 @@ fn indexed_frames_are_in_shared_memory() {
 fn a_frame_leaves_shared_memory_alone_unless_it_gains_by_it() {
     let is_shared = |program: &Program, groups| !tuned(program, groups).text.contains(".local");
     let reading = |offset: &str| {
-        let body = format!("{offset}; %x: i32 = read(private, 4) 0:i32, %o; write(global, 4) 3:i32, %own, %x");
+        let body = format!("{offset}; %x: i32 = read(private, 4) %frame, %o; write(global, 4) 3:i32, %own, %x");
         samples::program("", &body, 32)
     };
     let seldom = reading("%o: i64 = and %long_id, 60:i64");

@@ -102,6 +102,9 @@ impl Aliasing {
             let distance = b.offset.wrapping_sub(a.offset);
             return a.base != b.base || (-i64::from(b.size) < distance && distance < i64::from(a.size));
         }
+        if let (Some(a), Some(b)) = (function.as_extent(a.object), function.as_extent(b.object)) {
+            return a.overlaps(b);
+        }
         let is_exclusive = |origin: u64| self.exclusive.get(origin as usize) == Some(&true);
         match (function.definition(a.object), function.definition(b.object)) {
             (Definition::Constant(a), Definition::Constant(b)) => !is_exclusive(a) && !is_exclusive(b),

@@ -38,6 +38,7 @@ pub mod shader;
 pub mod structure;
 mod text;
 mod types;
+mod variable;
 mod verify;
 
 pub use abreast_source::Span;
@@ -55,4 +56,5 @@ pub use program::*;
 pub use remark::{Choice, Remark, Remarks};
 pub use text::ParseError;
 pub use types::{Scalar, Space, Type};
+pub use variable::{Extent, Variable};
 pub use verify::VerifyError;

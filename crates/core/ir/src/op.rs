@@ -40,6 +40,11 @@ pub enum Op {
     PrintBuffer,
     /// `(i32)`: notes that the source at its span raised these floating-point exceptions, a bit for each.
     Raise,
+    /// `(i64)`: notes, for a checked kernel, that the source accesses this element of an array that is a struct's member.
+    Subscript {
+        /// The number of its elements.
+        length: u32,
+    },
 
     /// `(pointer, i64) -> pointer`: adds bytes.
     Offset,
@@ -156,7 +161,7 @@ impl Op {
             Shader(op) => op.effect(),
             Wave(_) => Effect::Convergent,
             Load(_) | Read(..) | Store(_) | Write(..) | Copy { .. } | Clear { .. } | Atomic(..) => Effect::Writes,
-            Print(_) | Raise | Barrier(_) | Fence(_) | Call(_) => Effect::Writes,
+            Print(_) | Raise | Subscript { .. } | Barrier(_) | Fence(_) | Call(_) => Effect::Writes,
             Block(_) | If(..) | Switch(_) | Loop(..) | Break(_) | Continue(_) | Return | Unreachable => Effect::Control,
         }
     }

@@ -1,6 +1,6 @@
 //! The flat form: one kernel, ready for a back end that runs it.
 
-use crate::{FunctionId, Module, Property, WorkItem};
+use crate::{Extent, FunctionId, Module, Property, Variable, WorkItem};
 
 /// One kernel in flat form.
 ///
@@ -14,19 +14,21 @@ use crate::{FunctionId, Module, Property, WorkItem};
 ///
 /// # Memory
 ///
-/// An access names an `i32` *origin* and an `i64` byte offset. In global and constant memory the origin is an index
-/// below [`Self::origin_count`] into the launch's table of [`Origin`]s. Private and local memory are each one block,
-/// the work-item's frame or the work-group's, and their origin operand is 0.
+/// An access names an *origin* and an `i64` byte offset from its start. A buffer's origin is an `i32`: an index below
+/// [`Self::origin_count`] into the launch's table of [`Origin`]s. A variable's origin is an `i64`: the bits of its
+/// [`Extent`], which lies within the work-item's frame, the work-group's local block or the program's constants. Back
+/// ends trust origins, and never offsets.
 ///
-/// Each scalar of an access is checked on its own against its origin or block. Out of range, a read gives zero, a
-/// write is dropped, and an atomic does both.
+/// Each scalar of an access is checked on its own against its origin. Out of range, a read gives zero, a write is
+/// dropped, and an atomic does both.
 ///
-/// A private access is aligned to its scalar's size or to 4 bytes, whichever is less: lowering splits any that the
-/// source declares less aligned, and a device may ignore the low bits of the offset.
+/// A private access is aligned to its scalar's size or to 4 bytes, whichever is less: lowering splits any that is not,
+/// whatever the source promises. Only in a checked kernel, which reports it, may a device meet one and ignore the low
+/// bits of its offset.
 ///
-/// Where a program turns a pointer into an integer, or stores one, it sees the origin's address plus the offset; for
-/// private and local memory, `1 << ORIGIN_SHIFT` plus the offset. So a null private or local pointer is a negative
-/// offset. An integer turns back into the origin whose address is nearest, or into origin 0 if there is none.
+/// Where a program turns a pointer into an integer, or stores one, it sees its object's address plus the offset. Each
+/// buffer and each variable has its own multiple of `1 << ORIGIN_SHIFT` in its address. An integer turns back into the
+/// nearest object, if the pointer's space has that one, and otherwise into null.
 #[derive(Clone, Debug)]
 pub struct Program {
     /// The entry and what it reaches, each function after all that it calls. Its only kernel is the one to launch.
@@ -41,6 +43,10 @@ pub struct Program {
     pub origin_count: u32,
     /// The contents of [`Origin::CONSTANTS`].
     pub constants: Vec<u8>,
+    /// Its variables, but for local arguments.
+    pub variables: Vec<Variable>,
+    /// The table among the constants in which an integer that becomes a pointer finds its variable, if any does.
+    pub directory: Option<Extent>,
     /// The length of a work-item's frame: a multiple of 4. Functions that are never active together may share bytes.
     pub private_size: u32,
     /// The bytes that the kernel's own variables take at the start of the local block. Local arguments follow.
@@ -54,7 +60,7 @@ pub enum Binding {
     Value(u32),
     /// A buffer, an image, or the bytes of a struct: it is this entry in the table of origins.
     Origin(u32),
-    /// Local memory: its `i64` offset in the local block is at this place in the argument block.
+    /// Local memory: the bits of its [`Extent`] are at this place in the argument block.
     Local(u32),
 }
 
@@ -78,7 +84,7 @@ pub struct Origin {
 impl Origin {
     /// The origin of null pointers, which has no bytes.
     pub const NULL: u32 = 0;
-    /// The program's constant data.
+    /// The program's constant data. No access names it: its variables are reached by their extents.
     pub const CONSTANTS: u32 = 1;
     /// The launch's print buffer.
     pub const PRINT: u32 = 2;

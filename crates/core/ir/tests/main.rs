@@ -47,7 +47,8 @@ fn broken_rules_of_the_flat_form_are_named() {
         ("return", "%b: i8 = float_to_signed 1:f32; return", "conversion"),
         ("return", "%s: f32 = math(sin) 1:f32; return", "lacks this operation"),
         ("private, 4", "private, 2", "under-aligned"),
-        ("1:i32, %0", "3:i32, %0", "origin does not exist"),
+        ("0x800000000:i64, %0", "3:i32, %0", "origin does not exist"),
+        ("0x800000000:i64, 0", "0x800000004:i64, 0", "origin does not exist"),
         ("argument(0)", "argument(4)", "outside the block"),
     ];
     for (old, new, problem) in changes {

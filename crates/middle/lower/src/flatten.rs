@@ -1,29 +1,39 @@
 //! Rewrites a kernel into flat form, splitting vectors and pointers in one walk.
 //!
 //! Needs library and shader operations to have been expanded. Each value becomes its *parts*: a vector's components,
-//! or a pointer's origin and offset. An origin that is known is left out of parameters and results.
+//! or a pointer's number, extent and offset. An object that is known is left out of parameters and results.
 
 use abreast_ir::{
     Access, Binding, Builder, Compare, Conversion, Definition, Function, FunctionId, IdVec, Instruction, Kernel,
-    Module, Op, Origin, Program, Region, Scalar, Slot, Space, Type, Value, Wave,
+    Module, Op, Origin, Program, Region, Scalar, Space, Type, Value, Wave,
 };
 
 use crate::arithmetic::{regroup, scalar_operation};
 use crate::extract::Reach;
-use crate::memory::Place;
-use crate::origins::{Origins, Pointer, has_origin};
+use crate::origins::{Origins, Pointees, Pointer};
 use crate::placement::Placement;
+use crate::pointer::{Place, object};
 use crate::{LowerError, refuse};
 
 /// The flat form of a module's first kernel.
 pub fn flatten(module: &Module) -> Result<Program, LowerError> {
+    flatten_with(module, false)
+}
+
+/// As [`flatten`], for a kernel that will report its misaligned accesses: private ones stay as the source has them.
+pub fn flatten_checked(module: &Module) -> Result<Program, LowerError> {
+    flatten_with(module, true)
+}
+
+fn flatten_with(module: &Module, trusts_alignment: bool) -> Result<Program, LowerError> {
     let kernel = &module.kernels[0];
     let reach = Reach::of(module, kernel.function);
-    let placement = Placement::of(module, kernel, &reach)?;
-    let origins = Origins::of(module, &reach, kernel.function, &placement.bindings);
+    let mut placement = Placement::of(module, kernel, &reach)?;
+    let origins = Origins::of(module, &reach, kernel.function, &placement);
 
     let mut flat = Module { formats: module.formats.clone(), ..Module::default() };
-    for (&id, slots) in reach.functions.iter().zip(&placement.slots) {
+    let mut reads_directory = false;
+    for &id in &reach.functions {
         let source = &module.functions[id];
         let mut function = Function::new(&*source.name, &[], &[]);
         (function.inlining, function.span) = (source.inlining, source.span);
@@ -34,7 +44,8 @@ pub fn flatten(module: &Module) -> Result<Program, LowerError> {
             origins: &origins,
             id,
             source,
-            slots,
+            trusts_alignment,
+            reads_directory: false,
             builder: Builder::new(&mut function),
             starts: IdVec::filled(0, source.value_count()),
             pool: Vec::new(),
@@ -47,12 +58,26 @@ pub fn flatten(module: &Module) -> Result<Program, LowerError> {
             rewriter.declare_signature();
         }
         rewriter.region(source.body)?;
+        reads_directory |= rewriter.reads_directory;
         flat.functions.push(function);
     }
     let entry = reach.function_ids[&kernel.function];
     flat.kernels.push(Kernel { function: entry, ..kernel.clone() });
-    let Placement { bindings, argument_size, origin_count, constants, private_size, local_size, .. } = placement;
-    Ok(Program { module: flat, entry, bindings, argument_size, origin_count, constants, private_size, local_size })
+    let directory = reads_directory.then(|| placement.append_directory());
+    let Placement { bindings, argument_size, origin_count, constants, variables, private_size, local_size, .. } =
+        placement;
+    Ok(Program {
+        module: flat,
+        entry,
+        bindings,
+        argument_size,
+        origin_count,
+        constants,
+        variables,
+        directory,
+        private_size,
+        local_size,
+    })
 }
 
 /// The parts of one value.
@@ -82,7 +107,7 @@ impl std::ops::Deref for Parts {
 }
 
 fn part_count(ty: Type) -> usize {
-    if matches!(ty, Type::Pointer(_)) { 2 } else { ty.count().into() }
+    if matches!(ty, Type::Pointer(_)) { 3 } else { ty.count().into() }
 }
 
 /// The type that a value's components have in memory.
@@ -90,30 +115,44 @@ fn stored(ty: Type) -> Scalar {
     if ty.scalar() == Scalar::Bool { Scalar::I32 } else { ty.scalar() }
 }
 
-/// A parameter or a result, of a function or of a construct: its type, and its origin if that is not passed.
+/// A parameter or a result, of a function or of a construct: its type, and what it points into if it is a pointer.
 #[derive(Clone, Copy)]
 struct Joint {
     ty: Type,
-    origin: Option<u32>,
+    pointees: Option<Pointees>,
+}
+
+impl Joint {
+    /// The indices of the parts that pass through it.
+    fn passed(self) -> impl Iterator<Item = usize> {
+        let is_passed = move |&part: &usize| match (self.pointees, part) {
+            (Some(pointees), 0) => pointees.only.is_none(),
+            (Some(pointees), 1) => pointees.only.is_none() && pointees.has_variable,
+            _ => true,
+        };
+        (0..part_count(self.ty)).filter(is_passed)
+    }
 }
 
 fn passed_types(joints: &[Joint]) -> Vec<Type> {
-    let mut types = Vec::new();
-    for joint in joints {
-        types.extend((has_origin(joint.ty) && joint.origin.is_none()).then_some(Type::I32));
-        types.extend(std::iter::repeat_n(Type::from(joint.ty.scalar()), joint.ty.count().into()));
-    }
-    types
+    let part_type =
+        |joint: Joint, part| if joint.pointees.is_some() && part == 0 { Type::I32 } else { joint.ty.scalar().into() };
+    joints.iter().flat_map(|&joint| joint.passed().map(move |part| part_type(joint, part))).collect()
+}
+
+fn pointer_parts(place: Place) -> Parts {
+    Parts::from_iter([place.number, place.extent, place.offset])
 }
 
 struct Rewriter<'a> {
     module: &'a Module,
     reach: &'a Reach,
     placement: &'a Placement,
-    origins: &'a Origins,
+    origins: &'a Origins<'a>,
     id: FunctionId,
     source: &'a Function,
-    slots: &'a IdVec<Slot, Option<u32>>,
+    trusts_alignment: bool,
+    reads_directory: bool,
     builder: Builder<'a>,
     /// Where the parts of each result and parameter start in `pool`.
     starts: IdVec<Value, u32>,
@@ -121,7 +160,7 @@ struct Rewriter<'a> {
     labels: IdVec<Instruction, Instruction>,
 }
 
-impl Rewriter<'_> {
+impl<'a> Rewriter<'a> {
     fn define(&mut self, value: Value, parts: &[Value]) {
         self.starts[value] = self.pool.len() as u32;
         self.pool.extend_from_slice(parts);
@@ -129,45 +168,50 @@ impl Rewriter<'_> {
 
     fn parts(&mut self, value: Value) -> Parts {
         let ty = self.source.ty(value);
-        let (origin, offset) = match (self.source.definition(value), ty) {
+        match (self.source.definition(value), ty) {
             (Definition::Result(_) | Definition::Parameter(_), _) => {
-                return self.pool[self.starts[value] as usize..][..part_count(ty)].iter().copied().collect();
+                self.pool[self.starts[value] as usize..][..part_count(ty)].iter().copied().collect()
             }
-            (Definition::Constant(bits), Type::Pointer(_)) => {
+            (Definition::Constant(bits @ 1..), Type::Pointer(_)) => {
                 let integer = self.builder.constant(Type::I64, bits);
-                return self.restored(&[integer], ty);
+                self.restored(&[integer], ty)
             }
-            (Definition::Slot(slot), _) => (0, self.slots[slot].expect("a slot in use has a place")),
-            (Definition::Global(global), _) => {
-                (if has_origin(ty) { Origin::CONSTANTS } else { 0 }, self.placement.globals[&global])
+            (_, Type::Pointer(_)) => {
+                let number = self.origins.pointees(Pointer::Value(self.id, value)).only;
+                self.start_of(number.expect("it is null, undefined or a variable's address"))
             }
-            (Definition::Undefined, Type::Pointer(_)) => (Origin::NULL, 0),
             (definition, _) => {
                 let part = self.builder.function.intern(ty.scalar().into(), definition);
-                return std::iter::repeat_n(part, ty.count().into()).collect();
+                std::iter::repeat_n(part, ty.count().into()).collect()
             }
-        };
-        Parts::from_iter([
-            self.builder.constant(Type::I32, origin.into()),
-            self.builder.constant(Type::I64, offset.into()),
-        ])
+        }
+    }
+
+    /// The parts of a pointer to the first byte of an object.
+    fn start_of(&mut self, number: u32) -> Parts {
+        let [number, extent] = object(&mut self.builder, self.placement, number);
+        Parts::from_iter([number, extent, self.builder.constant(Type::I64, 0)])
     }
 
     fn scalar(&mut self, value: Value) -> Value {
         self.parts(value)[0]
     }
 
-    fn place(&mut self, pointer: Value) -> Place {
+    fn place(&mut self, pointer: Value) -> Place<'a> {
         let Type::Pointer(space) = self.source.ty(pointer) else { unreachable!("the operand is a pointer") };
-        let parts = self.parts(pointer);
-        Place { space, origin: parts[0], offset: parts[1] }
+        let (parts, mut pointees) = (self.parts(pointer), self.origins.pointees(Pointer::Value(self.id, pointer)));
+        if self.trusts_alignment || space != Space::Private {
+            pointees.align = u32::MAX;
+        }
+        Place { placement: self.placement, space, pointees, number: parts[0], extent: parts[1], offset: parts[2] }
     }
 
     /// The parts of a value that was stored as these numbers.
     fn restored(&mut self, numbers: &[Value], ty: Type) -> Parts {
         if let Type::Pointer(space) = ty {
-            let place = Place::from_integer(&mut self.builder, space, numbers[0], self.placement.origin_count);
-            return Parts::from_iter([place.origin, place.offset]);
+            let place = Place::from_integer(&mut self.builder, self.placement, space, numbers[0]);
+            self.reads_directory |= place.pointees.has_variable;
+            return pointer_parts(place);
         }
         if ty.scalar() != Scalar::Bool {
             return numbers.iter().copied().collect();
@@ -186,9 +230,7 @@ impl Rewriter<'_> {
     }
 
     fn joint(&self, ty: Type, pointer: Pointer) -> Joint {
-        let origin =
-            if has_origin(ty) { self.origins.only(pointer) } else { matches!(ty, Type::Pointer(_)).then_some(0) };
-        Joint { ty, origin }
+        Joint { ty, pointees: matches!(ty, Type::Pointer(_)).then(|| self.origins.pointees(pointer)) }
     }
 
     fn joints(&self, id: FunctionId, values: &[Value]) -> Vec<Joint> {
@@ -204,7 +246,8 @@ impl Rewriter<'_> {
     fn send(&mut self, values: &[Value], joints: &[Joint]) -> Vec<Value> {
         let mut scalars = Vec::new();
         for (&value, joint) in values.iter().zip(joints) {
-            scalars.extend(&self.parts(value)[joint.origin.is_some().into()..]);
+            let parts = self.parts(value);
+            scalars.extend(joint.passed().map(|part| parts[part]));
         }
         scalars
     }
@@ -213,8 +256,11 @@ impl Rewriter<'_> {
     fn receive(&mut self, values: &[Value], joints: &[Joint], scalars: &[Value]) {
         let mut scalars = scalars.iter().copied();
         for (&value, joint) in values.iter().zip(joints) {
-            let origin = joint.origin.map(|origin| self.builder.constant(Type::I32, origin.into()));
-            let parts: Parts = origin.into_iter().chain(&mut scalars).take(part_count(joint.ty)).collect();
+            let mut parts = match joint.pointees {
+                Some(pointees) => self.start_of(pointees.only.unwrap_or(Origin::NULL)),
+                None => std::iter::repeat_n(value, part_count(joint.ty)).collect(),
+            };
+            joint.passed().zip(&mut scalars).for_each(|(part, scalar)| parts.values[part] = scalar);
             self.define(value, &parts);
         }
     }
@@ -229,16 +275,10 @@ impl Rewriter<'_> {
     }
 
     fn receive_arguments(&mut self) {
-        for (&parameter, &binding) in self.source.parameters().iter().zip(&self.placement.bindings) {
+        for (index, &parameter) in self.source.parameters().iter().enumerate() {
             let (builder, ty) = (&mut self.builder, self.source.ty(parameter));
-            let parts = match binding {
-                Binding::Origin(origin) => {
-                    Parts::from_iter([builder.constant(Type::I32, origin.into()), builder.constant(Type::I64, 0)])
-                }
-                Binding::Local(place) => Parts::from_iter([
-                    builder.constant(Type::I32, 0),
-                    builder.value(Op::Argument(place), &[], Type::I64),
-                ]),
+            let parts = match self.placement.bindings[index] {
+                Binding::Origin(_) | Binding::Local(_) => self.start_of(self.placement.parameters[index]),
                 Binding::Value(start) => {
                     let places = (0..ty.count().into()).map(|index: u32| start + index * ty.scalar().size());
                     let numbers: Parts =
@@ -323,9 +363,9 @@ impl Rewriter<'_> {
                 let from = operands.get(1).map(|&from| self.place(from));
                 self.place(operands[0]).fill(&mut self.builder, from, size, align);
             }
-            Op::Raise => {
-                let flags = self.scalar(operands[0]);
-                self.builder.effect(op, &[flags]);
+            Op::Raise | Op::Subscript { .. } => {
+                let operand = self.scalar(operands[0]);
+                self.builder.effect(op, &[operand]);
             }
             Op::Barrier(_) | Op::Fence(_) | Op::Unreachable => self.builder.effect(op, &[]),
             _ => {
@@ -352,7 +392,6 @@ impl Rewriter<'_> {
     /// The parts of an operation's one result, unless the flat form lacks the operation.
     fn compute(&mut self, op: Op, operands: &[Value], ty: Type) -> Option<Parts> {
         let one = |value| Parts::from_iter([value]);
-        let pointer = |place: Place| Parts::from_iter([place.origin, place.offset]);
         Some(match op {
             Op::Compare(compare) if matches!(self.source.ty(operands[0]), Type::Pointer(_)) => {
                 let (a, b) = (self.place(operands[0]), self.place(operands[1]));
@@ -381,18 +420,15 @@ impl Rewriter<'_> {
             Op::Construct => operands.iter().map(|&operand| self.scalar(operand)).collect(),
             Op::Extract(index) => one(self.parts(operands[0])[usize::from(index)]),
 
-            Op::PrintBuffer => Parts::from_iter([
-                self.builder.constant(Type::I32, Origin::PRINT.into()),
-                self.builder.constant(Type::I64, 0),
-            ]),
+            Op::PrintBuffer => self.start_of(Origin::PRINT),
             Op::Offset => {
                 let bytes = self.scalar(operands[1]);
-                pointer(self.place(operands[0]).advanced(&mut self.builder, bytes))
+                pointer_parts(self.place(operands[0]).advanced(&mut self.builder, bytes))
             }
-            Op::Field { offset, .. } => pointer(self.place(operands[0]).displaced(&mut self.builder, offset)),
+            Op::Field { offset, .. } => pointer_parts(self.place(operands[0]).displaced(&mut self.builder, offset)),
             Op::Element { stride } => {
                 let index = self.scalar(operands[1]);
-                pointer(self.place(operands[0]).element(&mut self.builder, index, stride))
+                pointer_parts(self.place(operands[0]).element(&mut self.builder, index, stride))
             }
             Op::PointerToInteger => self.numbers(operands[0]),
             Op::IntegerToPointer => {
@@ -404,9 +440,13 @@ impl Rewriter<'_> {
                 let numbers = self.place(operands[0]).read(&mut self.builder, stored(ty), ty.count().into(), access);
                 self.restored(&numbers, ty)
             }
-            Op::Atomic(_, Space::Global | Space::Local)
-            | Op::WorkItem(..)
-            | Op::Wave(Wave::LaneIndex | Wave::LaneCount | Wave::Ballot) => {
+            Op::Atomic(_, Space::Global | Space::Local) => {
+                let place = self.place(operands[0]);
+                let mut scalars = vec![place.written_origin(&mut self.builder), place.offset];
+                scalars.extend(operands[1..].iter().map(|&operand| self.scalar(operand)));
+                one(self.builder.value(op, &scalars, ty))
+            }
+            Op::WorkItem(..) | Op::Wave(Wave::LaneIndex | Wave::LaneCount | Wave::Ballot) => {
                 let scalars: Vec<Value> = operands.iter().flat_map(|&operand| self.parts(operand).to_vec()).collect();
                 one(self.builder.value(op, &scalars, ty))
             }

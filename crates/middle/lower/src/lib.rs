@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod alignment;
 mod arithmetic;
 mod coroutines;
 mod extract;
@@ -13,6 +14,7 @@ mod flatten;
 mod memory;
 mod origins;
 mod placement;
+mod pointer;
 pub mod shader;
 mod specialize;
 mod stop;
@@ -25,8 +27,8 @@ use abreast_ir::Span;
 
 pub use coroutines::interleave_waits;
 pub use extract::extract;
-pub use flatten::flatten;
-pub use placement::{MEMORY_LIMIT, global_places};
+pub use flatten::{flatten, flatten_checked};
+pub use placement::MEMORY_LIMIT;
 pub use specialize::specialize;
 pub use stop::add_stop_polls;
 pub use summary::Summary;

@@ -1,100 +1,95 @@
-//! Pointers as an origin and an offset: their integer values, comparisons, and accesses through them.
+//! Reads, writes and copies through a pointer in flat form.
 
-use abreast_ir::{
-    Access, Binary, Builder, Compare, Conversion, ORIGIN_SHIFT, Op, Origin, Property, Scalar, Space, Type, Unroll,
-    Value,
-};
+use abreast_ir::{Access, Binary, Builder, Compare, Op, Scalar, Space, Type, Unroll, Value};
 
-use crate::arithmetic::{displace, folded, regroup, sum, with_constant};
+use crate::arithmetic::regroup;
+use crate::pointer::Place;
 
 /// The most scalars in one access.
 const RUN: u32 = 16;
 /// A copy of more runs than this is a loop.
 const UNROLLED_RUNS: u32 = 4;
 
-/// A pointer in flat form.
-#[derive(Clone, Copy)]
-pub(crate) struct Place {
-    pub space: Space,
-    pub origin: Value,
-    pub offset: Value,
-}
-
-fn is_one_block(space: Space) -> bool {
-    matches!(space, Space::Private | Space::Local)
-}
-
 /// The alignment that is left so many bytes further on.
 fn align_at(align: u16, bytes: u32) -> u16 {
     1 << (u32::from(align) | bytes).trailing_zeros()
 }
 
-impl Place {
-    /// The pointer with this integer value.
-    pub fn from_integer(builder: &mut Builder, space: Space, integer: Value, origin_count: u32) -> Self {
-        let null = builder.constant(Type::I32, Origin::NULL.into());
-        if is_one_block(space) {
-            return Self { space, origin: null, offset: displace(builder, integer, -(1 << ORIGIN_SHIFT)) };
-        }
-        if builder.function.as_constant(integer) == Some(0) {
-            return Self { space, origin: null, offset: integer };
-        }
-        let rounded = builder.binary_with(Binary::Add, integer, 1 << (ORIGIN_SHIFT - 1));
-        let nearest = builder.binary_with(Binary::UnsignedShiftRight, rounded, ORIGIN_SHIFT.into());
-        let nearest = builder.convert(Conversion::Truncate, nearest, Scalar::I32);
-        let count = builder.constant(Type::I32, origin_count.into());
-        let exists = builder.compare(Compare::UnsignedLess, nearest, count);
-        let origin = builder.select(exists, nearest, null);
-        let address = builder.convert(Conversion::ZeroExtend, origin, Scalar::I64);
-        let address = builder.binary_with(Binary::ShiftLeft, address, ORIGIN_SHIFT.into());
-        Self { space, origin, offset: builder.binary(Binary::Subtract, integer, address) }
+impl Place<'_> {
+    /// Its origin, if it cannot be in both a buffer and a variable.
+    fn origin(self) -> Value {
+        let has_no_buffers = matches!(self.space, Space::Private | Space::Local);
+        if has_no_buffers || self.pointees.has_variable { self.extent } else { self.number }
     }
 
-    pub fn to_integer(self, builder: &mut Builder) -> Value {
-        let address = self.describe(builder, Property::Address, Type::I64);
-        sum(builder, address, self.offset)
-    }
-
-    pub fn describe(self, builder: &mut Builder, property: Property, ty: Type) -> Value {
-        match (property, builder.function.as_constant(self.origin).map(|origin| origin as u32)) {
-            (Property::Address, origin) if is_one_block(self.space) || origin == Some(Origin::CONSTANTS) => {
-                builder.constant(ty, 1 << ORIGIN_SHIFT)
-            }
-            (_, Some(Origin::NULL)) => builder.constant(ty, 0),
-            _ => builder.value(Op::Describe(property), &[self.origin], ty),
+    /// The origin for a write or an atomic operation. A pointer that was cast from a constant one has null.
+    pub fn written_origin(self, builder: &mut Builder) -> Value {
+        if self.pointees.has_read_only {
+            self.null_from(builder, self.placement.first_read_only)
+        } else {
+            self.origin()
         }
     }
 
-    pub fn compare(self, builder: &mut Builder, compare: Compare, other: Self) -> Value {
-        if self.origin != other.origin {
-            let addresses = [self, other].map(|place| place.to_integer(builder));
-            return folded(builder, Op::Compare(compare), &addresses, Scalar::Bool);
-        }
-        // A pointer just before its object has a negative offset, and is the lesser.
-        let compare = match compare {
-            Compare::UnsignedLess => Compare::SignedLess,
-            Compare::UnsignedLessEqual => Compare::SignedLessEqual,
-            other => other,
+    /// One read, from whichever kind of object it is in.
+    fn read_run(self, builder: &mut Builder, access: Access, types: &[Type]) -> Vec<Value> {
+        let read = |builder: &mut Builder, origin: Value| {
+            let read = builder.instruction(Op::Read(self.space, access), &[origin, self.offset], types);
+            builder.function.results(read).to_vec()
         };
-        folded(builder, Op::Compare(compare), &[self.offset, other.offset], Scalar::Bool)
-    }
-
-    pub fn advanced(self, builder: &mut Builder, bytes: Value) -> Self {
-        Self { offset: sum(builder, self.offset, bytes), ..self }
-    }
-
-    pub fn displaced(self, builder: &mut Builder, bytes: u32) -> Self {
-        Self { offset: displace(builder, self.offset, bytes.into()), ..self }
-    }
-
-    /// The place of an array's element, for an unsigned `i32` index.
-    pub fn element(self, builder: &mut Builder, index: Value, stride: u32) -> Self {
-        if stride == 0 {
-            return self;
+        if !(self.pointees.has_buffer && self.pointees.has_variable) {
+            return read(builder, self.origin());
         }
-        let index = folded(builder, Op::Convert(Conversion::ZeroExtend), &[index], Scalar::I64);
-        let bytes = with_constant(builder, Binary::Multiply, index, stride.into());
-        self.advanced(builder, bytes)
+        let is_buffer = self.is_below(builder, self.placement.origin_count);
+        let label = builder.begin_if(is_buffer, types);
+        for (arm, origin) in [self.number, self.extent].into_iter().enumerate() {
+            builder.begin_arm(arm);
+            let values = read(builder, origin);
+            builder.break_(label, &values);
+        }
+        builder.end()
+    }
+
+    /// Has `access` make an access whose results have these types, with an alignment that is true.
+    ///
+    /// Programs cast pointers to bytes into pointers to words at any offset. Frames are interleaved by the word, so a
+    /// device would take such a word from two work-items.
+    fn aligned(
+        self,
+        builder: &mut Builder,
+        promise: Access,
+        types: &[Type],
+        access: impl Fn(&mut Builder, Access) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let with = |align: u32| Access { align: align.min(promise.align.into()) as u16, ..promise };
+        let (known, needed) = (self.pointees.align, u32::from(promise.align).min(4));
+        if known >= needed || builder.function.as_constant(self.offset).is_some() {
+            return access(builder, with(known));
+        }
+        let (excess, zero) =
+            (builder.binary_with(Binary::And, self.offset, (needed - 1).into()), builder.constant(Type::I64, 0));
+        let is_aligned = builder.compare(Compare::Equal, excess, zero);
+        let label = builder.begin_if(is_aligned, types);
+        for (arm, align) in [needed, known].into_iter().enumerate() {
+            builder.begin_arm(arm);
+            let values = access(builder, with(align));
+            builder.break_(label, &values);
+        }
+        builder.end()
+    }
+
+    /// Reads consecutive numbers.
+    pub fn read(self, builder: &mut Builder, scalar: Scalar, count: u32, access: Access) -> Vec<Value> {
+        let types = &[scalar.into(); RUN as usize][..count as usize];
+        self.aligned(builder, access, types, |builder, access| self.read_units(builder, scalar, count, access))
+    }
+
+    /// Writes consecutive numbers.
+    pub fn write(self, builder: &mut Builder, values: &[Value], access: Access) {
+        self.aligned(builder, access, &[], |builder, access| {
+            self.write_units(builder, values, access);
+            Vec::new()
+        });
     }
 
     /// The type that memory is accessed as: a private access must be aligned.
@@ -103,29 +98,27 @@ impl Place {
         Scalar::integer(access.align.into()).filter(|_| split).unwrap_or(scalar)
     }
 
-    /// Reads consecutive numbers.
-    pub fn read(self, builder: &mut Builder, scalar: Scalar, count: u32, access: Access) -> Vec<Value> {
+    fn read_units(self, builder: &mut Builder, scalar: Scalar, count: u32, access: Access) -> Vec<Value> {
         let unit = self.unit(scalar, access);
         let count = count * scalar.size() / unit.size();
         let mut values = Vec::new();
         for first in (0..count).step_by(RUN as usize) {
             let place = self.displaced(builder, first * unit.size());
-            let op = Op::Read(self.space, Access { align: align_at(access.align, first * unit.size()), ..access });
+            let access = Access { align: align_at(access.align, first * unit.size()), ..access };
             let types = &[unit.into(); RUN as usize][..RUN.min(count - first) as usize];
-            let read = builder.instruction(op, &[place.origin, place.offset], types);
-            values.extend(builder.function.results(read));
+            values.extend(place.read_run(builder, access, types));
         }
         if unit == scalar { values } else { regroup(builder, &values, scalar) }
     }
 
-    /// Writes consecutive numbers.
-    pub fn write(self, builder: &mut Builder, values: &[Value], access: Access) {
+    fn write_units(self, builder: &mut Builder, values: &[Value], access: Access) {
         let unit = self.unit(builder.ty(values[0]).scalar(), access);
+        let origin = self.written_origin(builder);
         for (index, run) in (0..).zip(regroup(builder, values, unit).chunks(RUN as usize)) {
             let bytes = index * RUN * unit.size();
             let place = self.displaced(builder, bytes);
             let op = Op::Write(self.space, Access { align: align_at(access.align, bytes), ..access });
-            builder.effect(op, &[&[place.origin, place.offset], run].concat());
+            builder.effect(op, &[&[origin, place.offset], run].concat());
         }
     }
 

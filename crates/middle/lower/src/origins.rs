@@ -1,105 +1,188 @@
-//! Finds the pointers that can have only one origin, across loops and calls, so that they need not carry it.
+//! Finds what each pointer may point into, across loops and calls. One that can have only one object need not carry it.
 
-use abreast_ir::{Binding, Definition, Function, FunctionId, Module, Op, Origin, Space, Type, Value};
+use abreast_ir::{Definition, Function, FunctionId, Module, Op, Origin, Space, Type, Value};
 use rustc_hash::FxHashMap;
 
+use crate::alignment;
 use crate::extract::Reach;
+use crate::placement::Placement;
 
-/// A pointer in global or constant memory: a value of a function, or the function's result with this index.
+/// A pointer: a value of a function, or the function's result with this index.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Pointer {
     Value(FunctionId, Value),
     Result(FunctionId, usize),
 }
 
-/// For each pointer that is not always undefined: its origin, or `None` if it may have several.
-pub(crate) struct Origins(FxHashMap<Pointer, Option<u32>>);
+/// The objects that a pointer may point into.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Pointees {
+    /// The object's number, if there is only one.
+    pub only: Option<u32>,
+    pub has_buffer: bool,
+    /// Whether one of the buffers may not be written.
+    pub has_read_only: bool,
+    pub has_variable: bool,
+    /// What its distance from the start of its block is sure to be a multiple of.
+    pub align: u32,
+}
+
+impl Pointees {
+    const NULL: Self = Self {
+        only: Some(Origin::NULL),
+        has_buffer: false,
+        has_read_only: false,
+        has_variable: false,
+        align: alignment::MOST,
+    };
+
+    fn one(placement: &Placement, number: u32) -> Self {
+        let has_variable = number >= placement.origin_count;
+        let has_buffer = !has_variable && number != Origin::NULL;
+        let has_read_only = has_buffer && number >= placement.first_read_only;
+        let align = alignment::of_bytes(placement.objects[number as usize].extent().place);
+        Self { only: Some(number), has_buffer, has_read_only, has_variable, align }
+    }
+
+    /// Those of a pointer that was an integer, or in memory.
+    pub fn any(placement: &Placement, space: Space) -> Self {
+        let numbers = placement.numbers(space);
+        let has_buffer = numbers.start < placement.origin_count;
+        let has_read_only = has_buffer && placement.first_read_only < placement.origin_count;
+        let has_variable = !numbers.is_empty() && numbers.end > placement.origin_count;
+        Self { only: None, has_buffer, has_read_only, has_variable, align: 1 }
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self {
+            only: self.only.filter(|_| self.only == other.only),
+            has_buffer: self.has_buffer | other.has_buffer,
+            has_read_only: self.has_read_only | other.has_read_only,
+            has_variable: self.has_variable | other.has_variable,
+            align: self.align.min(other.align),
+        }
+    }
+
+    /// Those after a step whose bytes have this alignment.
+    pub fn stepped(self, align: u32) -> Self {
+        Self { align: self.align.min(align), ..self }
+    }
+}
+
+/// The pointees of a kernel's pointers.
+pub(crate) struct Origins<'a> {
+    module: &'a Module,
+    reach: &'a Reach,
+    placement: &'a Placement,
+    /// For each result and parameter that is not always undefined.
+    found: FxHashMap<Pointer, Pointees>,
+}
 
 /// Where pointers start, and where each is passed on to.
 #[derive(Default)]
 struct Flow {
-    sources: Vec<(Pointer, Option<u32>)>,
-    edges: FxHashMap<Pointer, Vec<Pointer>>,
+    sources: Vec<(Pointer, Pointees)>,
+    /// Each with the alignment of the step that leads there.
+    edges: FxHashMap<Pointer, Vec<(Pointer, u32)>>,
 }
 
-pub(crate) fn has_origin(ty: Type) -> bool {
-    matches!(ty, Type::Pointer(Space::Global | Space::Constant))
+fn is_pointer(function: &Function, value: Value) -> bool {
+    matches!(function.ty(value), Type::Pointer(_))
 }
 
-impl Origins {
-    pub fn of(module: &Module, reach: &Reach, entry: FunctionId, bindings: &[Binding]) -> Self {
+fn pointers(id: FunctionId, values: &[Value]) -> impl Iterator<Item = Pointer> + Clone {
+    values.iter().map(move |&value| Pointer::Value(id, value))
+}
+
+impl<'a> Origins<'a> {
+    pub fn of(module: &'a Module, reach: &'a Reach, entry: FunctionId, placement: &'a Placement) -> Self {
+        let mut origins = Self { module, reach, placement, found: FxHashMap::default() };
         let mut flow = Flow::default();
-        for (&parameter, binding) in module.functions[entry].parameters().iter().zip(bindings) {
-            if let Binding::Origin(origin) = *binding {
-                flow.sources.push((Pointer::Value(entry, parameter), Some(origin)));
-            }
-        }
-        reach.functions.iter().for_each(|&function| flow.scan(module, function));
+        let objects = placement.parameters.iter().map(|&number| Pointees::one(placement, number));
+        flow.sources.extend(pointers(entry, module.functions[entry].parameters()).zip(objects));
+        reach.functions.iter().for_each(|&function| origins.scan(&mut flow, function));
 
-        // A pointer changes at most twice: to one origin, and to several.
-        let mut origins = FxHashMap::default();
+        // Pointees only grow, and can do so only a few times.
         while let Some((pointer, arriving)) = flow.sources.pop() {
-            let before = origins.get(&pointer).copied();
-            let after = arriving.filter(|_| before.is_none_or(|before| before == arriving));
+            let before = origins.found.get(&pointer).copied();
+            let after = before.map_or(arriving, |before| before.union(arriving));
             if before != Some(after) {
-                origins.insert(pointer, after);
-                flow.sources.extend(flow.edges.get(&pointer).into_iter().flatten().map(|&next| (next, after)));
+                origins.found.insert(pointer, after);
+                flow.sources.extend(
+                    flow.edges.get(&pointer).into_iter().flatten().map(|&(next, align)| (next, after.stepped(align))),
+                );
             }
         }
-        Self(origins)
+        origins
     }
 
-    /// The only origin that a pointer can have.
-    pub fn only(&self, pointer: Pointer) -> Option<u32> {
-        self.0.get(&pointer).copied().unwrap_or(Some(Origin::NULL))
+    pub fn pointees(&self, pointer: Pointer) -> Pointees {
+        let fixed = if let Pointer::Value(id, value) = pointer { self.fixed(id, value) } else { None };
+        fixed.or_else(|| self.found.get(&pointer).copied()).unwrap_or(Pointees::NULL)
     }
-}
 
-impl Flow {
-    fn scan(&mut self, module: &Module, id: FunctionId) {
-        let function = &module.functions[id];
-        let own = |values| Self::pointers(id, values);
+    /// The pointees of a constant, or of a variable's address.
+    fn fixed(&self, id: FunctionId, value: Value) -> Option<Pointees> {
+        let (function, placement) = (&self.module.functions[id], self.placement);
+        let number = match (function.definition(value), function.ty(value)) {
+            (Definition::Constant(0), _) => Origin::NULL,
+            (Definition::Constant(_), Type::Pointer(space)) => return Some(Pointees::any(placement, space)),
+            (Definition::Global(global), _) => placement.globals[&global],
+            (Definition::Slot(slot), _) => {
+                placement.slots[self.reach.function_ids[&id].0 as usize][slot].expect("a slot in use has a number")
+            }
+            _ => return None,
+        };
+        Some(Pointees::one(placement, number))
+    }
+
+    fn scan(&self, flow: &mut Flow, id: FunctionId) {
+        let function = &self.module.functions[id];
+        let own = |values| pointers(id, values);
         function.walk(function.body, &mut |instruction| {
             let (operands, results) = (function.operands(instruction), function.results(instruction));
-            match function.op(instruction) {
+            let op = function.op(instruction);
+            let mut pass = |to: &mut dyn Iterator<Item = Pointer>| self.pass(flow, id, op, operands, to);
+            match op {
                 Op::Call(callee) => {
-                    self.pass(id, function, operands, Self::pointers(callee, module.functions[callee].parameters()));
-                    for (index, &result) in
-                        results.iter().enumerate().filter(|(_, result)| has_origin(function.ty(**result)))
-                    {
-                        self.edges.entry(Pointer::Result(callee, index)).or_default().push(Pointer::Value(id, result));
+                    pass(&mut pointers(callee, self.module.functions[callee].parameters()));
+                    for (index, &result) in results.iter().enumerate().filter(|(_, it)| is_pointer(function, **it)) {
+                        flow.edges
+                            .entry(Pointer::Result(callee, index))
+                            .or_default()
+                            .push((Pointer::Value(id, result), alignment::MOST));
                     }
                 }
-                Op::Return => self.pass(id, function, operands, (0..).map(|index| Pointer::Result(id, index))),
-                Op::Break(label) => self.pass(id, function, operands, own(function.results(label))),
-                Op::Loop(region, _) => self.pass(id, function, operands, own(&function.regions[region].parameters)),
+                Op::Return => pass(&mut (0..).map(|index| Pointer::Result(id, index))),
+                Op::Break(label) => pass(&mut own(function.results(label))),
+                Op::Loop(region, _) => pass(&mut own(&function.regions[region].parameters)),
                 Op::Continue(label) => {
                     let Op::Loop(region, _) = function.op(label) else { unreachable!("only a loop continues") };
-                    self.pass(id, function, operands, own(&function.regions[region].parameters));
+                    pass(&mut own(&function.regions[region].parameters));
                 }
-                op if op.is_construct() || !results.first().is_some_and(|&result| has_origin(function.ty(result))) => {}
+                op if op.is_construct() || results.is_empty() => {}
                 Op::Offset | Op::Field { .. } | Op::Element { .. } | Op::Select | Op::Wave(_) => {
-                    self.pass(id, function, operands, own(results).cycle());
+                    pass(&mut own(results).cycle());
                 }
-                op => {
-                    let origin = (op == Op::PrintBuffer).then_some(Origin::PRINT);
-                    self.sources.push((Pointer::Value(id, results[0]), origin));
+                Op::PrintBuffer => {
+                    flow.sources.push((Pointer::Value(id, results[0]), Pointees::one(self.placement, Origin::PRINT)));
+                }
+                _ => {
+                    if let Type::Pointer(space) = function.ty(results[0]) {
+                        flow.sources.push((Pointer::Value(id, results[0]), Pointees::any(self.placement, space)));
+                    }
                 }
             }
         });
     }
 
-    fn pointers(id: FunctionId, values: &[Value]) -> impl Iterator<Item = Pointer> + Clone {
-        values.iter().map(move |&value| Pointer::Value(id, value))
-    }
-
-    fn pass(&mut self, id: FunctionId, function: &Function, from: &[Value], to: impl Iterator<Item = Pointer>) {
-        for (&value, target) in from.iter().zip(to).filter(|(value, _)| has_origin(function.ty(**value))) {
-            match function.definition(value) {
-                Definition::Undefined => {}
-                Definition::Constant(bits) => self.sources.push((target, (bits == 0).then_some(Origin::NULL))),
-                Definition::Global(_) => self.sources.push((target, Some(Origin::CONSTANTS))),
-                _ => self.edges.entry(Pointer::Value(id, value)).or_default().push(target),
+    fn pass(&self, flow: &mut Flow, id: FunctionId, op: Op, from: &[Value], to: impl Iterator<Item = Pointer>) {
+        let function = &self.module.functions[id];
+        for (&value, target) in from.iter().zip(to).filter(|(value, _)| is_pointer(function, **value)) {
+            let align = alignment::of_step(function, op, from);
+            match self.fixed(id, value) {
+                Some(pointees) => flow.sources.push((target, pointees.stepped(align))),
+                None => flow.edges.entry(Pointer::Value(id, value)).or_default().push((target, align)),
             }
         }
     }

@@ -1,9 +1,14 @@
-//! Gives every object its place: parameters in the argument block and the table of origins, globals in their space's
-//! block, and slots in the frame.
+//! Gives every object its place and its number: parameters in the argument block and the table of origins, globals in
+//! their space's block, and slots in the frame.
+//!
+//! A pointer's integer value has its object's number in the high bits. Buffers come first, numbered by their origins,
+//! and the read-only ones last among them. Then come the constant variables, the local ones, and the private ones.
+
+use std::ops::Range;
 
 use abreast_ir::{
-    Binding, DataType, Definition, Function, GlobalId, IdVec, Kernel, Linkage, Module, ORIGIN_SHIFT, Op, Origin,
-    ParameterKind, Slot, Space, Span,
+    Binding, DataType, Definition, Extent, Function, GlobalId, IdVec, Kernel, Linkage, Module, ORIGIN_SHIFT, Op,
+    Origin, ParameterKind, Slot, Space, Span, Variable,
 };
 use rustc_hash::FxHashMap;
 
@@ -12,32 +17,24 @@ use crate::{LowerError, refuse};
 
 /// The most bytes of private memory for a work-item, of local memory for a group, and of constant data for a kernel.
 pub const MEMORY_LIMIT: u32 = 1 << 30;
+/// The most objects, so that every address is a positive `i64`.
+const OBJECT_LIMIT: u32 = 1 << (63 - ORIGIN_SHIFT);
+/// The bytes of an entry in the directory: an extent's bits.
+pub(crate) const ENTRY_SIZE: u32 = 8;
 
-/// Where [`flatten`](crate::flatten) puts each global that a module's first kernel reaches, within its space's block.
-pub fn global_places(module: &Module) -> Result<FxHashMap<GlobalId, u32>, LowerError> {
-    let kernel = &module.kernels[0];
-    Ok(Placement::of(module, kernel, &Reach::of(module, kernel.function))?.globals)
-}
-
-/// A block of memory that objects are appended to.
+/// What has a number.
 #[derive(Clone, Copy)]
-struct Block {
-    size: u32,
-    space: &'static str,
+pub(crate) enum Object {
+    Buffer,
+    Variable(Extent),
+    /// A local argument, whose extent is at this place in the argument block.
+    Argument(u32),
 }
 
-impl Block {
-    fn place(&mut self, name: &str, size: u32, align: u32, span: Span) -> Result<u32, LowerError> {
-        let offset = u64::from(self.size).next_multiple_of(align.into());
-        let end = offset + u64::from(size);
-        if end > MEMORY_LIMIT.into() {
-            let (space, limit) = (self.space, MEMORY_LIMIT >> 30);
-            let message =
-                format!("with `{name}`, the kernel needs {end} bytes of {space} memory; the limit is {limit} GiB");
-            return refuse(span, message);
-        }
-        self.size = end as u32;
-        Ok(offset as u32)
+impl Object {
+    /// Its extent, if that is known before the launch.
+    pub fn extent(self) -> Extent {
+        if let Self::Variable(extent) = self { extent } else { Extent::default() }
     }
 }
 
@@ -47,9 +44,19 @@ pub(crate) struct Placement {
     pub bindings: Vec<Binding>,
     pub argument_size: u32,
     pub origin_count: u32,
+    /// The number of the first buffer that may not be written.
+    pub first_read_only: u32,
+    /// By number.
+    pub objects: Vec<Object>,
+    /// The numbers of local variables, and of the local arguments among them.
+    pub locals: Range<u32>,
+    pub local_arguments: Range<u32>,
+    /// For each parameter, the number of what it points to, or that of null.
+    pub parameters: Vec<u32>,
     pub globals: FxHashMap<GlobalId, u32>,
-    /// For each function that is reached, in their order, the places of the slots that it uses.
+    /// For each function that is reached, in their order, the numbers of the slots that it uses.
     pub slots: Vec<IdVec<Slot, Option<u32>>>,
+    pub variables: Vec<Variable>,
     pub constants: Vec<u8>,
     pub private_size: u32,
     pub local_size: u32,
@@ -57,102 +64,186 @@ pub(crate) struct Placement {
 
 impl Placement {
     pub fn of(module: &Module, kernel: &Kernel, reach: &Reach) -> Result<Self, LowerError> {
-        let mut placement = Self { origin_count: Origin::FIRST_PARAMETER, ..Self::default() };
-        for parameter in &kernel.parameters {
-            let binding = placement.bind(&parameter.kind);
-            placement.bindings.push(binding);
-        }
-        let statics = placement.place_globals(module, reach)?;
+        let mut placement = Self::default();
+        placement.bind_parameters(kernel);
+        placement.place_globals(module, reach, Space::Global)?;
+        let constant_size = placement.place_globals(module, reach, Space::Constant)?;
+        let first_local = placement.next_number();
+        placement.local_size = placement.place_globals(module, reach, Space::Local)?;
+        placement.number_local_arguments();
+        placement.locals = first_local..placement.next_number();
+        let statics = placement.place_globals(module, reach, Space::Private)?;
         placement.place_frames(module, reach, statics)?;
+        placement.fill_constants(module, reach, constant_size);
         Ok(placement)
     }
 
-    fn bind(&mut self, kind: &ParameterKind) -> Binding {
-        let mut argument = |size: u32| {
-            let place = self.argument_size.next_multiple_of(size.next_power_of_two().min(16));
-            self.argument_size = place + size;
-            place
-        };
-        match kind {
-            ParameterKind::Value(DataType::Numbers { size, .. }) => Binding::Value(argument(*size)),
-            ParameterKind::Sampler => Binding::Value(argument(4)),
-            ParameterKind::Local(_) => Binding::Local(argument(8)),
-            _ => {
-                self.origin_count += 1;
-                Binding::Origin(self.origin_count - 1)
-            }
+    /// The numbers of the objects that a pointer into a space may have come from. Null is not among them.
+    pub fn numbers(&self, space: Space) -> Range<u32> {
+        match space {
+            Space::Global => Origin::PRINT..self.origin_count,
+            Space::Constant => Origin::PRINT..self.locals.start,
+            Space::Local => self.locals.clone(),
+            Space::Private => self.locals.end..self.next_number(),
         }
     }
 
-    /// Returns the start of the frame, which holds the private globals.
-    fn place_globals(&mut self, module: &Module, reach: &Reach) -> Result<Block, LowerError> {
-        let [mut private, mut local, mut constant] =
-            ["private", "local", "constant"].map(|space| Block { size: 0, space });
-        for &id in &reach.globals {
-            let global = &module.globals[id];
-            let block = match global.space {
-                _ if global.linkage == Linkage::Import => {
-                    return refuse(global.span, format!("`{}` is declared but never defined", global.name));
-                }
-                Space::Private => &mut private,
-                Space::Local => &mut local,
-                Space::Constant => &mut constant,
-                Space::Global => {
-                    return refuse(
-                        global.span,
-                        format!("`{}` is in global memory; pass a buffer instead", global.name),
-                    );
+    /// Where the directory goes, after the constants. It gives each number's extent.
+    pub fn directory(&self) -> Extent {
+        Extent {
+            place: (self.constants.len() as u32).next_multiple_of(ENTRY_SIZE),
+            size: ENTRY_SIZE * self.next_number(),
+        }
+    }
+
+    /// Adds the directory to the constants, and tells where it is.
+    pub fn append_directory(&mut self) -> Extent {
+        let directory = self.directory();
+        self.constants.resize(directory.place as usize, 0);
+        self.constants.extend(self.objects.iter().flat_map(|object| object.extent().bits().to_le_bytes()));
+        directory
+    }
+
+    fn next_number(&self) -> u32 {
+        self.objects.len() as u32
+    }
+
+    fn bind_parameters(&mut self, kernel: &Kernel) {
+        let is_writable = |kind: &ParameterKind| matches!(kind, ParameterKind::Global(_) | ParameterKind::Image(..));
+        let writable = kernel.parameters.iter().filter(|parameter| is_writable(&parameter.kind)).count() as u32;
+        self.first_read_only = Origin::FIRST_PARAMETER + writable;
+        let (mut next_writable, mut next_read_only) = (Origin::FIRST_PARAMETER, self.first_read_only);
+        for parameter in &kernel.parameters {
+            let binding = match &parameter.kind {
+                ParameterKind::Value(DataType::Numbers { size, .. }) => Binding::Value(self.place_argument(*size)),
+                ParameterKind::Sampler => Binding::Value(self.place_argument(4)),
+                ParameterKind::Local(_) => Binding::Local(self.place_argument(8)),
+                kind => {
+                    let next = if is_writable(kind) { &mut next_writable } else { &mut next_read_only };
+                    *next += 1;
+                    Binding::Origin(*next - 1)
                 }
             };
-            self.globals.insert(id, block.place(&global.name, global.size, global.align, global.span)?);
+            self.parameters.push(if let Binding::Origin(origin) = binding { origin } else { Origin::NULL });
+            self.bindings.push(binding);
         }
-        self.local_size = local.size;
-        self.constants = vec![0; constant.size as usize];
+        self.origin_count = next_read_only;
+        self.objects = vec![Object::Buffer; self.origin_count as usize];
+    }
+
+    fn place_argument(&mut self, size: u32) -> u32 {
+        let place = self.argument_size.next_multiple_of(size.next_power_of_two().min(16));
+        self.argument_size = place + size;
+        place
+    }
+
+    fn number_local_arguments(&mut self) {
+        let first = self.next_number();
+        for (number, binding) in self.parameters.iter_mut().zip(&self.bindings) {
+            if let Binding::Local(place) = *binding {
+                *number = self.objects.len() as u32;
+                self.objects.push(Object::Argument(place));
+            }
+        }
+        self.local_arguments = first..self.next_number();
+    }
+
+    /// Puts a variable, whose place is still zero, at the `end` of its block. Returns its number.
+    fn place(&mut self, end: &mut u32, mut variable: Variable) -> Result<u32, LowerError> {
+        let Variable { ref name, space, extent, align, span } = variable;
+        // Whole words, because the CPU interleaves frames by the word.
+        let align = if space == Space::Private { align.max(4) } else { align };
+        let place = u64::from(*end).next_multiple_of(align.into());
+        let needed = place + u64::from(extent.size);
+        if needed > MEMORY_LIMIT.into() {
+            let (space, limit) = (format!("{space:?}").to_lowercase(), MEMORY_LIMIT >> 30);
+            let message =
+                format!("with `{name}`, the kernel needs {needed} bytes of {space} memory; the limit is {limit} GiB");
+            return refuse(span, message);
+        }
+        if self.next_number() == OBJECT_LIMIT {
+            return refuse(span, format!("with `{name}`, the kernel has more than {OBJECT_LIMIT} variables"));
+        }
+        // The extent of a variable with no bytes must not look like a buffer's index.
+        (*end, variable.extent.place) = (needed as u32, if extent.size == 0 { 0 } else { place as u32 });
+        self.objects.push(Object::Variable(variable.extent));
+        self.variables.push(variable);
+        Ok(self.next_number() - 1)
+    }
+
+    /// Places the globals of one space, and returns the bytes that they take.
+    fn place_globals(&mut self, module: &Module, reach: &Reach, space: Space) -> Result<u32, LowerError> {
+        let mut end = 0;
+        for &id in reach.globals.iter().filter(|&&id| module.globals[id].space == space) {
+            let global = &module.globals[id];
+            if global.linkage == Linkage::Import {
+                return refuse(global.span, format!("`{}` is declared but never defined", global.name));
+            }
+            if space == Space::Global {
+                return refuse(global.span, format!("`{}` is in global memory; pass a buffer instead", global.name));
+            }
+            let (name, extent) = (source_name(&global.name), Extent { place: 0, size: global.size });
+            let number =
+                self.place(&mut end, Variable { name, space, extent, align: global.align, span: global.span })?;
+            self.globals.insert(id, number);
+        }
+        Ok(end)
+    }
+
+    fn fill_constants(&mut self, module: &Module, reach: &Reach, size: u32) {
+        self.constants = vec![0; size as usize];
+        let place_of = |number: u32| self.objects[number as usize].extent().place;
         for id in &reach.globals {
             let global = &module.globals[*id];
             let Some(initializer) = global.initializer.as_ref().filter(|_| global.space == Space::Constant) else {
                 continue;
             };
-            let bytes = &mut self.constants[self.globals[id] as usize..];
+            let bytes = &mut self.constants[place_of(self.globals[id]) as usize..];
             bytes[..initializer.bytes.len()].copy_from_slice(&initializer.bytes);
             for relocation in &initializer.relocations {
-                // The constants, the frame and the local block all have this address.
-                let address = (1 << ORIGIN_SHIFT) + i64::from(self.globals[&relocation.target]);
+                let target = self.globals[&relocation.target];
+                let address = (i64::from(target) << ORIGIN_SHIFT) + i64::from(place_of(target));
                 let pointer = address.wrapping_add(relocation.addend);
                 bytes[relocation.offset as usize..][..8].copy_from_slice(&pointer.to_le_bytes());
             }
         }
-        Ok(private)
     }
 
     /// A function's slots lie above those of all that it calls, so functions that are never active together overlap.
-    fn place_frames(&mut self, module: &Module, reach: &Reach, statics: Block) -> Result<(), LowerError> {
+    /// The first `statics` bytes hold the private globals.
+    fn place_frames(&mut self, module: &Module, reach: &Reach, statics: u32) -> Result<(), LowerError> {
         let mut ends: Vec<u32> = Vec::new();
         for &id in &reach.functions {
             let function = &module.functions[id];
             if function.linkage == Linkage::Import {
                 return refuse(function.span, format!("`{}` is declared but never defined", function.name));
             }
-            let mut frame = statics;
+            let mut end = statics;
             let mut recursion = None;
             let used = used_slots(function, |callee, span| match ends.get(reach.function_ids[&callee].0 as usize) {
-                Some(&end) => frame.size = frame.size.max(end),
+                Some(&callee_end) => end = end.max(callee_end),
                 None => recursion = Some((callee, span)),
             });
             if let Some((callee, span)) = recursion {
                 return refuse(span, format!("this call of `{}` is recursive", module.functions[callee].name));
             }
-            let mut places = IdVec::filled(None, function.slots.len());
+            let mut numbers = IdVec::filled(None, function.slots.len());
             for (slot, data) in function.slots.iter().filter(|(slot, _)| used[*slot]) {
-                // Whole words, because the CPU interleaves frames by the word.
-                places[slot] = Some(frame.place(&data.name, data.size, data.align.max(4), data.span)?);
+                let (name, extent) = (data.name.clone(), Extent { place: 0, size: data.size });
+                let variable = Variable { name, space: Space::Private, extent, align: data.align, span: data.span };
+                numbers[slot] = Some(self.place(&mut end, variable)?);
             }
-            self.slots.push(places);
-            ends.push(frame.size);
-            self.private_size = frame.size.next_multiple_of(4);
+            self.slots.push(numbers);
+            ends.push(end);
+            self.private_size = end.next_multiple_of(4);
         }
         Ok(())
     }
+}
+
+/// A global's name without what follows a dot, which tells symbols of one name apart.
+fn source_name(symbol: &str) -> Box<str> {
+    symbol.split_once('.').map_or(symbol, |(name, _)| name).into()
 }
 
 fn used_slots(function: &Function, mut call: impl FnMut(abreast_ir::FunctionId, Span)) -> IdVec<Slot, bool> {

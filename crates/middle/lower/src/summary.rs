@@ -2,7 +2,7 @@
 
 use abreast_ir::{Function, Instruction, Op, Origin, Program, Property, Scalar, Space, WorkItem};
 
-/// What a [`Program`] may do. An access whose origin is not a constant counts for every origin.
+/// What a [`Program`] may do. An access to a buffer that is not known counts for every one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     /// Whether it has a barrier.
@@ -61,21 +61,23 @@ impl Summary {
 
     fn note(&mut self, function: &Function, instruction: Instruction) {
         let op = function.op(instruction);
-        let origin = || function.as_constant(function.operands(instruction)[0]);
+        let origin = || function.as_buffer(function.operands(instruction)[0]);
         self.atomics |= matches!(op, Op::Atomic(..));
         match op {
             Op::Barrier(_) => self.barriers = true,
             Op::Wave(_) => self.waves = true,
             Op::WorkItem(question, dimension) => self.questions[question as usize] |= 1 << dimension,
             Op::Argument(place) => self.arguments.push((place, function.ty(function.result(instruction)).scalar())),
-            Op::Describe(property) => self.described.extend(origin().map(|origin| (origin as u32, property))),
+            Op::Describe(property) => self.described.extend(origin().map(|origin| (origin, property))),
             Op::Read(space, _) | Op::Write(space, _) | Op::Atomic(_, space) => {
                 self.local_memory |= space == Space::Local;
-                let buffer = matches!(space, Space::Global | Space::Constant);
                 let uses =
                     [(&mut self.read, !matches!(op, Op::Write(..))), (&mut self.written, !matches!(op, Op::Read(..)))];
+                let is_variable = function.is_extent(function.operands(instruction)[0]);
+                let origin = if is_variable { Some(Origin::CONSTANTS) } else { origin() };
+                let has_origin = matches!(space, Space::Global | Space::Constant);
                 for ((flags, used), unknown) in uses.into_iter().zip(&mut self.unknown) {
-                    *origin().map_or(unknown, |origin| &mut flags[origin as usize]) |= used && buffer;
+                    *origin.map_or(unknown, |origin| &mut flags[origin as usize]) |= used && has_origin;
                 }
             }
             _ => {}

@@ -5,7 +5,7 @@
 
 use abreast_analysis::loops::Loops;
 use abreast_ir::{
-    Access, Builder, Choice, Effect, Function, Instruction, Op, Region, Remarks, SlotData, Space, Span, Type, Value,
+    Access, Builder, Choice, Effect, Function, Instruction, Op, Region, Remarks, SlotData, Span, Type, Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -19,7 +19,7 @@ const CANDIDATE_LIMIT: usize = 16;
 const WHOLE: Access = Access::aligned(8);
 
 /// Tells whether anything changed. `writes_succeed` says whether a write that is dropped fails the launch; if not,
-/// reading a shared place back need not give what was written.
+/// reading a place back need not give what was written.
 pub(crate) fn promote_in_loops(
     function: &mut Function,
     aliasing: &Aliasing,
@@ -113,9 +113,9 @@ impl Promoter<'_> {
             let others = accesses.iter().copied().filter(|&it| it != write);
             let overlapping = others.filter(|&it| self.aliasing.may_overlap(function, &place, &place_of(it)));
             let group: Vec<_> = std::iter::once(write).chain(overlapping).collect();
-            let may_read = self.writes_succeed || place.space == Space::Private;
             let fits = |&it: &Instruction| {
-                (place_of(it), ty_of(it)) == (place, ty_of(write)) && (may_read || function.results(it).is_empty())
+                (place_of(it), ty_of(it)) == (place, ty_of(write))
+                    && (self.writes_succeed || function.results(it).is_empty())
             };
             if group.iter().all(fits)
                 && !chosen.iter().any(|known| known.contains(&write))

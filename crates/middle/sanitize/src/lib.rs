@@ -8,5 +8,5 @@
 mod checks;
 mod exceptions;
 
-pub use checks::{Bug, Checks, Finding, Site, Variable, narrowing};
+pub use checks::{Bug, Checks, Finding, Site};
 pub use exceptions::{Exception, Exceptions, Raised};

@@ -29,7 +29,7 @@ mod trace;
 #[cfg(feature = "jit")]
 pub use abreast_clc::{EXTENSIONS, FEATURES};
 #[cfg(feature = "jit")]
-pub use abreast_sanitize::{Bug, Checks, Exception, Exceptions, Finding, Raised, Variable, narrowing};
+pub use abreast_sanitize::{Bug, Checks, Exception, Exceptions, Finding, Raised};
 pub use abreast_source::{IncludeRequest, Includes, NoIncludes, Sources, decode, encode, read_limited};
 #[cfg(feature = "jit")]
 pub use binary::{Binary, BinaryKind};

@@ -172,7 +172,8 @@ impl Object {
         }
         let (trees, mut diagnostics) =
             (self.units.iter().map(|unit| &unit.tree).collect::<Vec<_>>(), Diagnostics::new());
-        let module = clc::lower(&trees, &sources, Roots::Kernels, &mut diagnostics);
+        let roots = if options.check { Roots::CheckedKernels } else { Roots::Kernels };
+        let module = clc::lower(&trees, &sources, roots, &mut diagnostics);
         let log = self.log() + &diagnostics.render(&sources);
         let Some(module) = module else { return Err(Error { kind: ErrorKind::Link, log }) };
         let options = Options {

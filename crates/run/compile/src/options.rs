@@ -57,7 +57,7 @@ pub struct Options {
     pub unoptimized: bool,
     /// Whether math may trade accuracy for speed, as `-cl-fast-relaxed-math` also allows.
     pub relaxed_math: bool,
-    /// Whether each access is checked against its own object, and a read out of range is a fault too.
+    /// Whether kernels look for their own bugs: races, uninitialised values, and reads out of range among them.
     pub check: bool,
     /// Whether a launch that raises a floating-point exception is a fault.
     pub check_float: bool,

@@ -39,6 +39,8 @@ pub struct Profile {
     pub compile_time: Duration,
     /// How often code was generated after the first time.
     pub recompiles: u64,
+    /// On a CPU, how often a gang left its vector code because a work-item's access was out of range.
+    pub slow_accesses: u64,
 }
 
 /// One kernel's times.
@@ -143,9 +145,12 @@ extern "C" fn print_table() {
     lines.sort_by_key(|(_, profile)| std::cmp::Reverse(profile.run_time));
     let milliseconds = |time: Duration| format!("{}.{:03}", time.as_millis(), time.as_micros() % 1000);
     let mut text = String::from("profile\n  launches       run ms   compile ms  recompiles  device      kernel");
-    for ((kernel, device), Profile { launches, run_time, compile_time, recompiles, .. }) in lines {
+    for ((kernel, device), Profile { launches, run_time, compile_time, recompiles, slow_accesses, .. }) in lines {
         let (run, compile) = (milliseconds(run_time), milliseconds(compile_time));
         _ = write!(text, "\n{launches:>10} {run:>12} {compile:>12} {recompiles:>11}  {device:<10}  {kernel}");
+        if slow_accesses > 0 {
+            _ = write!(text, " (out of range, on the slow path: {slow_accesses})");
+        }
     }
     os::console::complain(&text);
 }

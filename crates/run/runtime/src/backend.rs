@@ -208,8 +208,8 @@ pub struct Fault {
     pub is_read: bool,
     /// Its address space.
     pub space: Option<Space>,
-    /// Its origin, in global or constant memory.
-    pub origin: Option<u32>,
+    /// Its origin: a buffer's index, or a variable's extent.
+    pub origin: Option<u64>,
     /// Its offset in bytes.
     pub offset: Option<i64>,
     /// The global id of the work-item that made it.

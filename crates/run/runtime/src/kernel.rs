@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use abreast_compile::{CompiledKernel, Exceptions, Flat, in_default_float_mode, narrowing, on_large_stack};
-use abreast_ir::{Binding, ORIGIN_SHIFT, Origin, ParameterKind, Specialization};
+use abreast_compile::{CompiledKernel, Exceptions, Flat, in_default_float_mode, on_large_stack};
+use abreast_ir::{Binding, Extent, ORIGIN_SHIFT, Origin, ParameterKind, Specialization};
 use smallvec::{SmallVec, smallvec};
 
 use crate::account::Account;
@@ -240,8 +240,8 @@ impl Kernel {
                 }
                 (Argument::Local(size), Binding::Local(at)) => {
                     let offset = local_bytes.next_multiple_of(LOCAL_ALIGNMENT);
-                    let tag = if ready.flat.check { narrowing::tag(offset, size) } else { 0 };
-                    block[at as usize..][..8].copy_from_slice(&(offset + tag).to_le_bytes());
+                    let extent = Extent { place: offset as u32, size: size as u32 };
+                    block[at as usize..][..8].copy_from_slice(&extent.bits().to_le_bytes());
                     local_bytes = offset + size;
                 }
                 (Argument::Buffer(buffer), Binding::Origin(origin)) => buffers[origin as usize] = Some(buffer),

@@ -67,6 +67,12 @@ impl Emitter {
         Address { base, index: self.long(0), place: Place { scale: 1, ..address.place } }
     }
 
+    /// An address as one `I64`.
+    pub fn address_value(&mut self, address: Address) -> Value {
+        let address = self.without_index(address);
+        self.binary_with(Binary::Add, address.base, address.place.displacement.into())
+    }
+
     /// Splits a uniform `I64` into `index * scale + displacement`, with a scale that an address can have.
     pub fn peel(&mut self, mut index: Value) -> (Value, i64, i64) {
         let (mut scale, mut displacement) = (1i64, 0i64);
@@ -112,7 +118,7 @@ impl Emitter {
     /// Stores vectors that together are as long as some cache lines, past the caches if they start on one.
     pub fn stream(&mut self, address: Address, values: &[Value]) {
         let address = self.without_index(address);
-        let start = self.binary_with(Binary::Add, address.base, address.place.displacement.into());
+        let start = self.address_value(address);
         let misalignment = self.binary_with(Binary::And, start, i64::from(CACHE_LINE) - 1);
         let is_aligned = self.compare_with(Compare::Equal, misalignment, 0);
         let scalar = self.ty(values[0]).scalar();

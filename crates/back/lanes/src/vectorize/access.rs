@@ -1,15 +1,16 @@
 //! Reads and writes: plain vector moves where lanes are consecutive, transposes where they are evenly spaced, and
 //! gathers and scatters for the rest.
 
-use abreast_ir::{self as ir, Binary, Scalar, Space, Unary};
+use abreast_analysis::range::Range;
+use abreast_ir::{self as ir, Binary, Scalar, Space};
 
 use super::Gang;
 use super::offsets::{Indexed, Offsets, Strided};
-use super::window::{Access, Table};
+use super::table::Table;
+use super::window::Access;
 use crate::code::{Op, Spread, Type, Value};
 use crate::context::Scratch;
 use crate::emit::{Address, CACHE_LINE, either, held_as};
-use abreast_analysis::range::Range;
 
 /// The scalar in which several narrow ones are best moved together.
 pub fn unit_of(scalar: Scalar, count: usize) -> Scalar {
@@ -30,32 +31,19 @@ fn is_packed(access: &Access, stride: i64) -> bool {
 }
 
 impl Gang<'_> {
-    pub(super) fn access(
-        &mut self,
-        space: Space,
-        operands: &[ir::Value],
-        scalar: Scalar,
-        count: usize,
-        write: bool,
-    ) -> Access {
-        let (origin, range) = (self.natural(operands[0]), self.range(operands[1]));
-        Access { space, origin, write, size: scalar.size(), count: count as u32, range }
-    }
-
     fn located(&mut self, access: &Access, offset: ir::Value) -> Offsets {
-        let own_blocks = access.space == Space::Local && self.plan.groups_per_gang() > 1;
-        if own_blocks || !self.emit.ty(access.origin).is_uniform() {
+        if self.has_own_blocks(access.space) || !self.emit.ty(access.origin).is_uniform() {
             return Offsets::Indexed(Indexed { likely: None, ..self.indexed(offset) });
         }
-        let is_checked = !self.is_always_in_range(access);
-        self.offsets(offset, access.bytes(), is_checked)
+        self.offsets(offset, access.bytes(), !access.is_safe(access.bytes()))
     }
 
-    pub(super) fn read(&mut self, space: Space, promise: ir::Access, operands: &[ir::Value], results: &[ir::Value]) {
+    pub(super) fn read(&mut self, instruction: ir::Instruction, promise: ir::Access) {
+        let (operands, results) = (self.function.operands(instruction), self.function.results(instruction));
+        let access = self.access(instruction);
         let scalar = self.scalar(results[0]);
-        let access = self.access(space, operands, scalar, results.len(), false);
         let mut unit = unit_of(scalar, results.len());
-        let units = if space == Space::Private && self.plan.width > 1 {
+        let units = if access.space == Space::Private && self.plan.width > 1 {
             unit = if u32::from(promise.align) >= unit.size() { unit } else { scalar };
             self.read_private(&access, operands[1], unit)
         } else {
@@ -63,7 +51,7 @@ impl Gang<'_> {
             self.record_offsets(&access, offsets);
             unit = if offsets.likely_stride() == Some(scalar.size().into()) { scalar } else { unit };
             match offsets {
-                Offsets::Strided(offsets) if is_packed(&access, offsets.stride) => {
+                Offsets::Strided(offsets) if is_packed(&access, offsets.stride) && !offsets.is_tangled(&access) => {
                     unit = Scalar::I32;
                     self.read_packed(&access, offsets)
                 }
@@ -86,11 +74,11 @@ impl Gang<'_> {
 
     /// A word from each lane's offset on.
     fn read_packed(&mut self, access: &Access, offsets: Strided) -> Vec<Value> {
-        let (address, _) = self.strided_window(access, offsets, 16 - 3 * offsets.stride as u32);
-        match offsets.stride {
-            4 => vec![self.emit.load_vector(address, Scalar::I32)],
-            stride => self.load_lanes(address, Scalar::I32, Spread::Packed(stride as u8), 1),
-        }
+        let load = |gang: &mut Self, address: Address| match offsets.stride {
+            4 => vec![gang.emit.load_vector(address, Scalar::I32)],
+            stride => gang.load_lanes(address, Scalar::I32, Spread::Packed(stride as u8), 1),
+        };
+        self.read_strided(access, offsets, Scalar::I32, 16 - 3 * offsets.stride as u32, load)
     }
 
     /// The values of an access, in scalars of type `unit`. They are uniform if the offsets are the same.
@@ -107,16 +95,18 @@ impl Gang<'_> {
                 values
             }
             Offsets::Strided(offsets) if offsets.stride == unit.size().into() => {
-                let (address, _) = self.strided_window(access, offsets, access.bytes());
-                self.load_vectors(address, unit, unit.size(), count)
+                let load = |gang: &mut Self, address| gang.load_vectors(address, unit, unit.size(), count);
+                self.read_strided(access, offsets, unit, access.bytes(), load)
             }
             Offsets::Strided(offsets) => {
                 // Every other word is cheapest to read with the words between.
                 let loaded = if count == 1 && unit.size() == 4 && offsets.stride == 8 { 2 } else { count };
-                let (address, _) = self.strided_window(access, offsets, loaded * unit.size());
-                let mut values = self.load_lanes(address, unit, Spread::Stride(offsets.stride as i32), loaded);
-                values.truncate(count as usize);
-                values
+                let load = |gang: &mut Self, address| {
+                    let mut values = gang.load_lanes(address, unit, Spread::Stride(offsets.stride as i32), loaded);
+                    values.truncate(count as usize);
+                    values
+                };
+                self.read_strided(access, offsets, unit, loaded * unit.size(), load)
             }
             Offsets::Indexed(offsets) => {
                 let Some((holds, guessed)) = self.guess(offsets, access.bytes()) else {
@@ -165,7 +155,7 @@ impl Gang<'_> {
 
     pub(super) fn gather(&mut self, access: &Access, offsets: Indexed, unit: Scalar) -> Vec<Value> {
         let count = access.bytes() / unit.size();
-        let in_one = count == 1 && unit.size() >= 4 && !self.plan.wide && self.emit.costs.predication;
+        let in_one = count == 1 && unit.size() >= 4 && !self.has_wide_table(access) && self.emit.costs.predication;
         let table = self.table(access, offsets, !in_one);
         if !in_one {
             let spread = self.in_scratch(table);
@@ -180,11 +170,11 @@ impl Gang<'_> {
         )]
     }
 
-    pub(super) fn write(&mut self, space: Space, promise: ir::Access, operands: &[ir::Value]) {
+    pub(super) fn write(&mut self, instruction: ir::Instruction, promise: ir::Access) {
+        let (operands, access) = (self.function.operands(instruction), self.access(instruction));
         let (scalar, count) = (self.scalar(operands[2]), operands.len() - 2);
-        let access = self.access(space, operands, scalar, count, true);
         let values: Vec<Value> = operands[2..].iter().map(|&value| self.natural(value)).collect();
-        if space == Space::Private && self.plan.width > 1 {
+        if access.space == Space::Private && self.plan.width > 1 {
             let unit = Some(unit_of(scalar, count)).filter(|unit| u32::from(promise.align) >= unit.size());
             let units = self.packed(&values, scalar, unit.unwrap_or(scalar));
             return self.write_private(&access, operands[1], unit.unwrap_or(scalar), &units);
@@ -246,9 +236,7 @@ impl Gang<'_> {
     /// All active lanes write the same place, so the last one's values stay.
     fn write_once(&mut self, access: &Access, offset: Value, scalar: Scalar, values: &[Value]) {
         for (index, &value) in (0..).zip(values) {
-            let bits = self.emit.mask_bits(self.mask);
-            let above = self.emit.unary(Unary::LeadingZeros, bits);
-            let last = self.emit.binary_with(Binary::Xor, above, 63);
+            let last = self.last_active_lane();
             let value = self.emit.extract(value, last);
             let offset = self.emit.binary_with(Binary::Add, offset, (index * access.size).into());
             let address = self.same_window(&access.part(index * access.size, access.size), offset);
@@ -296,7 +284,7 @@ impl Gang<'_> {
     }
 
     fn write_strided(&mut self, access: &Access, offsets: Strided, unit: Scalar, units: &[Value]) {
-        let (address, window) = self.strided_window(access, offsets, access.bytes());
+        let (address, window) = self.write_window(access, offsets);
         let (mask, dense) = (self.mask, units.len() == 1 && offsets.stride == unit.size().into());
         let fills = unit.size() >= 4 && offsets.stride == access.bytes().into();
         let streams = fills && self.streams(access);

@@ -1,5 +1,6 @@
 //! Atomic operations. Lanes take their turns in order; where they all name one place, the gang touches it once.
 
+use abreast_analysis::uniformity::Shape;
 use abreast_ir::{self as ir, Atomic, Binary, Choice, Compare, Scalar, Space, Unary};
 
 use super::Gang;
@@ -8,15 +9,14 @@ use crate::check::Index;
 use crate::code::{Op, Type, Value};
 use crate::context::Scratch;
 use crate::emit::{Address, for_each_lane};
-use abreast_analysis::uniformity::Shape;
 
 /// Where the lanes' old values are collected.
 const OLD: Scratch = Scratch::Value(2);
 
 impl Gang<'_> {
-    pub(super) fn atomic(&mut self, op: Atomic, space: Space, operands: &[ir::Value]) -> Value {
-        let scalar = self.scalar(operands[2]);
-        let access = self.access(space, operands, scalar, 1, true);
+    pub(super) fn atomic(&mut self, instruction: ir::Instruction, op: Atomic) -> Value {
+        let (operands, access) = (self.function.operands(instruction), self.access(instruction));
+        let (scalar, space) = (self.scalar(operands[2]), access.space);
         let mut inputs: Vec<Value> = operands[2..].iter().map(|&value| self.natural(value)).collect();
         let op = if op == Atomic::Subtract {
             inputs[0] = self.emit.unary(Unary::Negate, inputs[0]);
@@ -25,7 +25,7 @@ impl Gang<'_> {
             op
         };
         let is_shared = space == Space::Global && !self.is_among(&access, self.plan.copied);
-        let own_blocks = space == Space::Local && self.plan.groups_per_gang() > 1;
+        let own_blocks = self.has_own_blocks(space);
         let one_place =
             self.shape(operands[1]) == Shape::Uniform && self.emit.ty(access.origin).is_uniform() && !own_blocks;
         if one_place && (self.plan.width == 1 || op.as_binary().is_some()) {
@@ -57,7 +57,8 @@ impl Gang<'_> {
             if own_blocks {
                 let lanes_per_group = gang.plan.width / gang.plan.groups_per_gang();
                 let block = emit.binary_with(Binary::UnsignedDivide, lane, lanes_per_group.into());
-                origin = emit.resize(block, false, Scalar::I32);
+                let distance = emit.binary_with(Binary::Multiply, block, emit.layout.local_stride.into());
+                origin = emit.binary(Binary::Add, origin, distance);
             }
             let inputs: Vec<Value> =
                 (0..).zip(&inputs).map(|(index, &value)| emit.lane_of(Scratch::Value(index), value, lane)).collect();

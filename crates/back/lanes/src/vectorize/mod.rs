@@ -4,12 +4,14 @@ mod access;
 mod atomic;
 mod call;
 mod control;
+mod edge;
 mod entry;
 mod narrow;
 mod offsets;
 mod private;
 mod remarks;
 mod switching;
+mod table;
 mod value;
 mod wave;
 mod window;
@@ -153,13 +155,13 @@ impl Gang<'_> {
             _ if op.is_construct() => return self.construct(instruction),
             _ if op.is_terminator() => return self.terminator(op, operands),
             Op::Call(_) => return self.call(instruction),
-            Op::Read(space, access) => return self.read(space, access, operands, function.results(instruction)),
-            Op::Write(space, access) => return self.write(space, access, operands),
+            Op::Read(_, promise) => return self.read(instruction, promise),
+            Op::Write(_, promise) => return self.write(instruction, promise),
             Op::Barrier(_) => return self.barrier(),
             Op::Fence(fence) if fence.global => return self.emit.effect(code::Op::Fence, &[]),
             // A group runs on one thread, and the lanes of a gang in step.
             Op::Fence(_) => return,
-            Op::Atomic(op, space) => self.atomic(op, space, operands),
+            Op::Atomic(op, _) => self.atomic(instruction, op),
             Op::WorkItem(query, dimension) => self.work_item(query, dimension, function.result(instruction)),
             Op::Wave(op) => self.wave(op, operands, function.result(instruction)),
             Op::Agrees => self.agrees(operands[0]),

@@ -1,13 +1,13 @@
 //! Sorts an access by how its lanes' offsets lie, which decides the instructions that it gets.
 
+use abreast_analysis::range::Range;
+use abreast_analysis::uniformity::Shape;
 use abreast_ir::{self as ir, Binary, Compare, Scalar};
 
 use super::Gang;
 use crate::check::{Index, Wrap};
 use crate::code::Value;
 use crate::context::LONGEST_WINDOW;
-use abreast_analysis::range::Range;
-use abreast_analysis::uniformity::Shape;
 
 /// The byte offsets of a gang's lanes. All scalars are `I64`.
 #[derive(Clone, Copy)]

@@ -1,14 +1,13 @@
 //! Private memory, which is interleaved by lane in words of four bytes: a uniform offset names one *row* of words.
 
-use abreast_ir::{self as ir, Binary, Scalar};
+use abreast_analysis::uniformity::Shape;
+use abreast_ir::{self as ir, Binary, Compare, Scalar};
 
 use super::Gang;
 use super::offsets::{Indexed, Offsets};
 use super::window::Access;
 use crate::code::Value;
 use crate::emit::{either, held_as};
-use abreast_analysis::range::Range;
-use abreast_analysis::uniformity::Shape;
 
 /// The pieces, of at most a word, in which a scalar is stored.
 fn piece_of(unit: Scalar) -> Scalar {
@@ -16,32 +15,41 @@ fn piece_of(unit: Scalar) -> Scalar {
 }
 
 impl Gang<'_> {
-    /// Emits `same` with the offset if all active lanes have one offset, else `own`.
+    /// Emits `same` if all active lanes have one variable and one offset, else `own`.
     fn private_access(
         &mut self,
+        access: &Access,
         offset: ir::Value,
-        same: impl FnOnce(&mut Self, Value) -> Vec<Value>,
+        same: impl FnOnce(&mut Self, &Access, Value) -> Vec<Value>,
         own: impl FnOnce(&mut Self, Indexed) -> Vec<Value>,
     ) -> Vec<Value> {
-        if self.shape(offset) == Shape::Uniform {
+        let has_one_origin = self.emit.ty(access.origin).is_uniform();
+        if has_one_origin && self.shape(offset) == Shape::Uniform {
             let offset = self.held(offset);
-            return same(self, offset);
+            return same(self, access, offset);
         }
         let offsets = self.indexed(offset);
         // Whatever has been through private memory counts as varying, but is often the same in all lanes.
-        match self.guess(Indexed { likely: Some(0), ..offsets }, 4) {
-            Some((holds, Offsets::Same(offset))) => {
-                either(self, holds, true, |gang| same(gang, offset), |gang| own(gang, offsets))
-            }
-            _ => own(self, offsets),
+        let Some((mut holds, Offsets::Same(offset))) = self.guess(Indexed { likely: Some(0), ..offsets }, 4) else {
+            return own(self, offsets);
+        };
+        let mut origin = access.origin;
+        if !has_one_origin {
+            let lane = self.first_active_lane();
+            origin = self.emit.extract(access.origin, lane);
+            let expected = self.emit.splat(origin);
+            let matching = self.emit.compare(Compare::Equal, access.origin, expected);
+            let agree = self.all_active(matching);
+            holds = self.emit.binary(Binary::And, holds, agree);
         }
+        either(self, holds, true, |gang| same(gang, &Access { origin, ..*access }, offset), |gang| own(gang, offsets))
     }
 
     pub(super) fn read_private(&mut self, access: &Access, offset: ir::Value, unit: Scalar) -> Vec<Value> {
         self.record_private(access, offset);
         let piece = piece_of(unit);
         let starts = (0..access.bytes()).step_by(piece.size() as usize);
-        let same = |gang: &mut Self, offset: Value| -> Vec<Value> {
+        let same = |gang: &mut Self, access: &Access, offset: Value| -> Vec<Value> {
             let read = |start: u32| {
                 let offset = gang.emit.binary_with(Binary::Add, offset, start.into());
                 gang.read_row(&access.part(start, piece.size()), offset, piece)
@@ -55,7 +63,7 @@ impl Gang<'_> {
             };
             starts.clone().map(read).collect()
         };
-        let pieces = self.private_access(offset, same, own);
+        let pieces = self.private_access(access, offset, same, own);
         if piece == unit {
             return pieces;
         }
@@ -82,7 +90,7 @@ impl Gang<'_> {
             }
         }
         let parts = (0..).step_by(piece.size() as usize).zip(&pieces);
-        let same = |gang: &mut Self, offset: Value| {
+        let same = |gang: &mut Self, access: &Access, offset: Value| {
             for (start, &value) in parts.clone() {
                 let offset = gang.emit.binary_with(Binary::Add, offset, i64::from(start));
                 gang.write_row(&access.part(start, piece.size()), offset, piece, value);
@@ -96,36 +104,32 @@ impl Gang<'_> {
             }
             Vec::new()
         };
-        self.private_access(offset, same, own);
+        self.private_access(access, offset, same, own);
     }
 
-    /// The word that holds a narrow piece, its offset, and how many bits into it the piece is.
-    fn word_of(&mut self, access: &Access, offset: Value) -> (Access, Value, Value) {
-        let range = Range::between(access.range.min & !3, access.range.max & !3);
+    /// How many bits into its word a narrow piece is.
+    fn shift_in_word(&mut self, access: &Access, offset: Value) -> Value {
         let byte = self.emit.resize(offset, false, Scalar::I32);
         let byte = self.emit.binary_with(Binary::And, byte, 4 - i64::from(access.size));
-        let shift = self.emit.binary_with(Binary::ShiftLeft, byte, 3);
-        (Access { size: 4, range, ..*access }, self.emit.binary_with(Binary::And, offset, !3), shift)
+        self.emit.binary_with(Binary::ShiftLeft, byte, 3)
     }
 
     fn read_row(&mut self, access: &Access, offset: Value, piece: Scalar) -> Value {
+        let address = self.row_window(access, offset);
+        let word = self.emit.load_vector(address, held_as(piece));
         if piece.size() == 4 {
-            let address = self.row_window(access, offset);
-            return self.emit.load_vector(address, piece);
+            return word;
         }
-        let (word, offset, shift) = self.word_of(access, offset);
-        let (word, shift) = (self.read_row(&word, offset, Scalar::I32), self.emit.splat(shift));
+        let shift = self.shift_in_word(access, offset);
+        let shift = self.emit.splat(shift);
         let lowered = self.emit.binary(Binary::UnsignedShiftRight, word, shift);
         self.emit.binary_with(Binary::And, lowered, piece.mask() as i64)
     }
 
     fn write_row(&mut self, access: &Access, offset: Value, piece: Scalar, mut value: Value) {
-        let address;
-        if piece.size() == 4 {
-            address = self.row_window(access, offset);
-        } else {
-            let (word, offset, shift) = self.word_of(access, offset);
-            address = self.row_window(&word, offset);
+        let address = self.row_window(access, offset);
+        if piece.size() < 4 {
+            let shift = self.shift_in_word(access, offset);
             let field = self.emit.like(shift, piece.mask() as i64);
             let field = self.emit.binary(Binary::ShiftLeft, field, shift);
             let kept = self.emit.binary_with(Binary::Xor, field, -1);

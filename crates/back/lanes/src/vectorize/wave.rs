@@ -14,6 +14,12 @@ impl Gang<'_> {
         self.emit.unary(Unary::TrailingZeros, bits)
     }
 
+    pub(super) fn last_active_lane(&mut self) -> Value {
+        let bits = self.emit.mask_bits(self.mask);
+        let above = self.emit.unary(Unary::LeadingZeros, bits);
+        self.emit.binary_with(Binary::Xor, above, 63)
+    }
+
     /// Whether a mask holds in every active lane.
     pub(super) fn all_active(&mut self, lanes: Value) -> Value {
         if self.emit.is_all_lanes(self.mask) {

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use abreast_ir::{Launch, Origin, Program, Scalar, Type, evaluate};
+use abreast_ir::{Extent, Launch, Origin, Program, Scalar, Type, evaluate};
 use abreast_ptx::Capacity;
 use fastrand::Rng;
 
@@ -19,6 +19,9 @@ pub const CAPACITY: Capacity = Capacity { multiprocessors: 4, shared_bytes: 99 <
 
 /// A kernel whose `body` has its id in `%id`, and the offset of its results in `%own`.
 pub fn program(functions: &str, body: &str, wave_size: u32) -> Program {
+    // The frame and the local block each hold one variable.
+    let [frame, block] = [104, LOCAL_BYTES].map(|size| format!("{}:i64", Extent { place: 0, size }.bits()));
+    let [functions, body] = [functions, body].map(|code| code.replace("%frame", &frame).replace("%block", &block));
     let text = format!(
         r#"{functions}
         function @main() {{
@@ -225,8 +228,8 @@ pub fn indexing(seed: u64, anywhere: bool) -> Program {
     let (space, origin) = match if anywhere { random.u32(..6) } else { 0 } {
         0..3 => ("global", "4:i32"),
         3 => ("global", "%origin"),
-        4 => ("local", "0:i32"),
-        _ => ("private", "0:i32"),
+        4 => ("local", "%block"),
+        _ => ("private", "%frame"),
     };
     let align = if space == "private" { align.max(ty.size().min(4)) } else { align };
     let extension = random.choice(["zero_extend", "sign_extend"]).unwrap();
@@ -322,19 +325,19 @@ pub fn frame(ty: Type, count: usize, align: u32) -> Program {
     let body = format!(
         "^fill loop (%k = 0:i64) {{
            %low: i32 = truncate %k; %sum: i32 = add %low, %id; %word: i32 = multiply %sum, 0x9e3779b9:i32
-           write(private, 4) 0:i32, %k, %word
+           write(private, 4) %frame, %k, %word
            %next: i64 = add %k, 4:i64; %more: bool = signed_less %next, 104:i64
            if %more {{ continue ^fill %next }}
            break
          }}
          %i: i64 = and %long_id, 3:i64; %from: i64 = multiply %i, {align}:i64
          %j: i64 = unsigned_remainder %long_id, 5:i64; %to: i64 = multiply %j, {align}:i64
-         {read} = read(private, {align}) 0:i32, %from
+         {read} = read(private, {align}) %frame, %from
          %bit: i32 = and %id, 8:i32; %c: bool = equal %bit, 0:i32
-         if %c {{ write(private, {align}) 0:i32, %to, {values}; break }}
-         %at: i64 = add %from, {align}:i64; {read} = read(private, {align}) 0:i32, %at
+         if %c {{ write(private, {align}) %frame, %to, {values}; break }}
+         %at: i64 = add %from, {align}:i64; {read} = read(private, {align}) %frame, %at
          write(global, 16) 3:i32, %own, {values}
-         %at: i64 = shift_left %j, 2:i64; %word: i32 = read(private, 4) 0:i32, %at
+         %at: i64 = shift_left %j, 2:i64; %word: i32 = read(private, 4) %frame, %at
          %end: i64 = add %own, 60:i64; write(global, 4) 3:i32, %end, %word",
         read = scalars(&|index| format!("%x{index}: {ty}")),
         values = scalars(&|index| format!("%x{index}")),

@@ -10,6 +10,7 @@ enum_terms! {
     Op [except Op::Call(_) | Op::Block(_) | Op::If(..) | Op::Switch(_) | Op::Loop(..) | Op::Break(_) | Op::Continue(_)]:
         Unary(op), Binary(op), Ternary(op), Compare(op), Convert(conversion), Select, Bitcast, Construct, Extract(index),
         Math(function), ConvertRounded(conversion, rounding), Image(op), Print(format), PrintBuffer, Raise,
+        Subscript { length },
         Offset, Field { index, offset }, Element { stride }, PointerToInteger, IntegerToPointer,
         Load(access), Store(access), Copy { size, align }, Clear { size, align }, Atomic(op, space), Describe(property),
         Read(space, access), Write(space, access), Argument(place),
@@ -59,7 +60,8 @@ struct_terms! {
     Qualifiers: constant = false, restrict = false, volatile = false;
     Member: name, ty, offset;
     Field: name, layout, offset, decorations = Vec::new();
-    Program [fixed module = Module::default(), entry = FunctionId(0), constants = Vec::new()]:
+    Program [fixed module = Module::default(), entry = FunctionId(0), constants = Vec::new(), variables = Vec::new(),
+        directory = None]:
         bindings = Vec::new(), argument_size = 0, origin_count = Origin::FIRST_PARAMETER, private_size = 0,
         local_size = 0;
 }

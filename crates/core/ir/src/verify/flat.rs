@@ -2,7 +2,7 @@
 
 use super::{Verdict, fault, require};
 use crate::{
-    Binding, Conversion, Function, FunctionId, Instruction, Linkage, Op, Origin, Program, Scalar, Space, Type,
+    Binding, Conversion, Function, FunctionId, Instruction, Linkage, Op, Origin, Program, Scalar, Space, Type, Value,
 };
 
 impl Program {
@@ -47,7 +47,6 @@ impl Program {
         if !types.clone().all(is_scalar) {
             return Some("in the flat form every value is a scalar");
         }
-        let origin_exists = || function.as_constant(operands[0]).is_none_or(|origin| origin < self.origin_count.into());
         match op {
             Op::Unary(_) | Op::Binary(_) | Op::Ternary(_) | Op::Compare(_) => {
                 types.any(|ty| ty == Type::F16).then_some("the flat form has no `f16` arithmetic")
@@ -62,26 +61,43 @@ impl Program {
                 };
                 (!allowed).then_some("the flat form lacks this conversion")
             }
-            Op::Read(space, access) | Op::Write(space, access) if space == Space::Private => {
-                let size = types.nth(2).map_or(1, Type::size);
-                (u32::from(access.align) < size.min(4)).then_some("a private access is under-aligned")
+            Op::Read(Space::Private, access) | Op::Write(Space::Private, access)
+                if u32::from(access.align) < types.nth(2).map_or(1, Type::size).min(4) =>
+            {
+                Some("a private access is under-aligned")
             }
             Op::Atomic(_, Space::Private) => Some("the flat form has no private atomics"),
-            Op::Read(..) | Op::Write(..) | Op::Atomic(..) | Op::Describe(_) => {
-                (!origin_exists()).then_some("the origin does not exist")
+            Op::Read(space, _) | Op::Write(space, _) | Op::Atomic(_, space) => {
+                self.origin_problem(space, function, operands[0])
             }
+            Op::Describe(_) => self.origin_problem(Space::Global, function, operands[0]),
             Op::Argument(place) => {
                 let end = u64::from(place) + u64::from(function.ty(results[0]).size());
                 (end > self.argument_size.into()).then_some("the argument lies outside the block")
             }
             Op::Call(callee) => (callee >= id).then_some("a function comes after all that it calls"),
             Op::Select | Op::Bitcast | Op::WorkItem(..) | Op::Barrier(_) | Op::Fence(_) => None,
-            Op::Wave(_) | Op::Agrees => None,
+            Op::Wave(_) | Op::Agrees | Op::Subscript { .. } => None,
             // The sanitiser replaces it before any back end sees it.
             Op::Raise => None,
             _ if op.is_construct() || op.is_terminator() => None,
             _ => Some("the flat form lacks this operation"),
         }
+    }
+
+    fn origin_problem(&self, space: Space, function: &Function, origin: Value) -> Option<&'static str> {
+        let exists = match (function.as_extent(origin), space) {
+            (None, _) => {
+                function.as_buffer(origin).is_none_or(|index| index < self.origin_count && index != Origin::CONSTANTS)
+            }
+            (Some(extent), Space::Private) => {
+                extent.place.is_multiple_of(4) && extent.end() <= self.private_size.into()
+            }
+            (Some(extent), Space::Constant) => extent.end() <= self.constants.len() as u64,
+            // Only a launch knows how long its local block is.
+            (Some(_), _) => true,
+        };
+        (!exists).then_some("the origin does not exist")
     }
 }
 

@@ -43,19 +43,24 @@ pub(super) fn fits(op: Op, operands: &[Type], results: &[Type]) -> bool {
         (Op::Atomic(op, space), [Pointer(actual), values @ ..], &[old]) => {
             space == *actual && atomic(op, space, values, old)
         }
-        (Op::Atomic(op, space), [Type::I32, Type::I64, values @ ..], &[old]) => atomic(op, space, values, old),
+        (Op::Atomic(op, space), [origin, Type::I64, values @ ..], &[old]) => {
+            is_origin(space, *origin) && atomic(op, space, values, old)
+        }
         (Op::Describe(property), [Pointer(_) | Type::I32], &[result]) => {
             result == if matches!(property, Property::Address | Property::Size) { Type::I64 } else { Type::I32 }
         }
 
-        (Op::Read(_, access), [Type::I32, Type::I64], _) => access.align.is_power_of_two() && is_run(results),
-        (Op::Write(space, access), [Type::I32, Type::I64, values @ ..], []) => {
-            access.align.is_power_of_two() && !space.is_read_only() && is_run(values)
+        (Op::Read(space, access), [origin, Type::I64], _) => {
+            is_origin(space, *origin) && access.align.is_power_of_two() && is_run(results)
+        }
+        (Op::Write(space, access), [origin, Type::I64, values @ ..], []) => {
+            is_origin(space, *origin) && access.align.is_power_of_two() && !space.is_read_only() && is_run(values)
         }
         (Op::Argument(_), [], [_]) => is_run(results),
 
         (Op::WorkItem(_, dimension), [], [Type::I32 | Type::I64]) => dimension < 3,
         (Op::Barrier(_) | Op::Fence(_), [], []) | (Op::Raise, [Type::I32], []) => true,
+        (Op::Subscript { .. }, [Type::I64], []) => true,
         (Op::Wave(Wave::LaneIndex | Wave::LaneCount), [], [Type::I32]) => true,
         (Op::Agrees, [Type::I32 | Type::I64], [Type::BOOL]) => true,
         (Op::Wave(Wave::Ballot), [Type::BOOL], [Type::I64]) => true,
@@ -66,6 +71,14 @@ pub(super) fn fits(op: Op, operands: &[Type], results: &[Type]) -> bool {
         (Op::Shader(_), ..) => true,
         _ => false,
     }
+}
+
+/// Whether a space has origins of a type: the indices of buffers, or the extents of variables.
+fn is_origin(space: Space, ty: Type) -> bool {
+    matches!(
+        (space, ty),
+        (Space::Global | Space::Constant, Type::I32) | (Space::Private | Space::Local | Space::Constant, Type::I64)
+    )
 }
 
 fn is_integer(ty: Type) -> bool {

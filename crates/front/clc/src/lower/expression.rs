@@ -119,6 +119,7 @@ impl Lowering<'_, '_> {
         match kind {
             ExprKind::Constant(bits) => self.builder.constant(self.unit.types.lowered(ty), bits),
             ExprKind::Address(object) => {
+                self.addressed = Some(object);
                 let place = self.place(object);
                 self.address(place).0
             }

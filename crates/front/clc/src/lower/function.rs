@@ -32,6 +32,8 @@ pub(super) struct Lowering<'a, 'b> {
     pub(super) continue_target: Option<Instruction>,
     /// The target and operand of the `op=` whose result is being computed.
     pub(super) known: Option<[(ExprId, Value); 2]>,
+    /// The object whose address was last taken.
+    pub(super) addressed: Option<ExprId>,
     /// The operators that wait for their first operands.
     pub(super) waiting: Vec<ExprId>,
 }
@@ -67,6 +69,7 @@ pub(super) fn lower(linker: &mut Linker<'_>, definition: Definition) -> Function
         break_target: None,
         continue_target: None,
         known: None,
+        addressed: None,
         waiting: Vec::new(),
     };
     lowering.builder.span = source.span;

@@ -12,6 +12,7 @@ mod memory;
 mod overflow;
 mod place;
 mod statement;
+mod subscript;
 
 use crate::ast::{self, Data, Unit};
 use abreast_ir::{Function, FunctionId, Global, GlobalId, Initializer, Linkage, Module, Relocation, Space, Span};
@@ -23,6 +24,8 @@ use rustc_hash::FxHashMap;
 pub enum Roots<'a> {
     /// Every kernel. They become the module's kernels.
     Kernels,
+    /// The same, with an [`Op::Subscript`](abreast_ir::Op::Subscript) at each access to a member array's element.
+    CheckedKernels,
     /// These functions, which become the module's first ones, in this order, and are exported.
     Named(&'a [&'a str]),
 }
@@ -34,6 +37,7 @@ pub fn lower(units: &[&Unit], sources: &Sources, roots: Roots<'_>, diagnostics: 
         units,
         sources,
         diagnostics,
+        notes_subscripts: matches!(roots, Roots::CheckedKernels),
         module: Module::default(),
         external_functions: FxHashMap::default(),
         external_globals: FxHashMap::default(),
@@ -74,6 +78,7 @@ struct Linker<'a> {
     units: &'a [&'a Unit],
     sources: &'a Sources,
     diagnostics: &'a mut Diagnostics,
+    notes_subscripts: bool,
     module: Module,
     /// By name and, for an `overloadable` function, its parameters' types.
     external_functions: FxHashMap<(Symbol, String), Definition>,
@@ -131,7 +136,7 @@ impl<'a> Linker<'a> {
             with_body.map(move |(function, data)| (Definition { unit, function, takes_host_structs: false }, data))
         });
         match roots {
-            Roots::Kernels => {
+            Roots::Kernels | Roots::CheckedKernels => {
                 for (definition, function) in defined.filter(|(_, function)| function.is_kernel) {
                     let unit = self.units[definition.unit];
                     let takes_host_structs = function.parameters.iter().any(|p| unit.types.is_aggregate(p.ty));

@@ -45,8 +45,12 @@ impl Lowering<'_, '_> {
                 self.at_offset(record, offset)
             }
             ExprKind::Index(object, index) => {
+                let length = self.member_length(id, object);
                 let (object, index) = (self.place(object), self.value(index));
                 self.builder.span = span;
+                if let Some(length) = length {
+                    self.builder.effect(Op::Subscript { length }, &[index]);
+                }
                 if let Place::Value(vector) = object {
                     let components = self.builder.components(vector);
                     return Place::Value(self.pick(&components, index));

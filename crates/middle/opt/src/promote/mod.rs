@@ -31,6 +31,10 @@ pub(crate) fn promote(function: &mut Function, layouts: &Layouts, form: Form) ->
         return false;
     }
     let mut survey = Survey::of(function);
+    if form == Form::Shader {
+        // No write fails a shader.
+        survey.slots.items.iter_mut().for_each(|uses| uses.may_fault = false);
+    }
     // Flat form has no memory for a slot to stay in.
     if form != Form::Flat {
         crowding::limit(function, &mut survey);

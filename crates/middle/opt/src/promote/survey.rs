@@ -16,6 +16,8 @@ pub(super) struct Uses {
     pub escapes: bool,
     /// Whether some access cannot be done in SSA values.
     pub needs_memory: bool,
+    /// Whether some write may lie outside it, and so fail the launch.
+    pub may_fault: bool,
     /// The number of copies into it and clears of it.
     pub fills: u32,
 }
@@ -23,7 +25,7 @@ pub(super) struct Uses {
 impl Uses {
     /// Whether it can go: promoted or, if nothing reads it, just dropped.
     pub fn is_removable(&self) -> bool {
-        !self.escapes && (!self.needs_memory || !self.is_read)
+        !self.escapes && !self.may_fault && (!self.needs_memory || !self.is_read)
     }
 }
 
@@ -135,6 +137,7 @@ impl Survey {
         uses.is_used = true;
         uses.is_read |= reads;
         uses.needs_memory |= offset.is_none();
+        uses.may_fault |= offset.is_none() && !reads;
         Some((slot, offset?))
     }
 }

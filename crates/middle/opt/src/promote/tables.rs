@@ -45,7 +45,7 @@ pub(crate) fn share_constant_tables(function: &mut Function, globals: &mut IdVec
         if !table.is_refused && table.is_read && table.stretch.is_some() {
             let data = &function.slots[slot];
             shared[slot] = Some(globals.push(Global {
-                name: format!("{}.{}.{}", function.name, data.name, globals.len()),
+                name: format!("{}.{}.{}", data.name, function.name, globals.len()),
                 linkage: Linkage::Internal,
                 space: Space::Constant,
                 size: data.size,

@@ -5,7 +5,7 @@
 
 use abreast_ir::Binary::{Add, Multiply, ShiftLeft, Subtract};
 use abreast_ir::Conversion::{SignExtend, ZeroExtend};
-use abreast_ir::{Scalar, Specialization, Value};
+use abreast_ir::{Scalar, Specialization, Type, Value};
 
 use super::Simplifier;
 use super::known::Node;
@@ -16,17 +16,19 @@ const SLACK: u64 = (1 << 31) - Specialization::NARROW_LIMIT;
 const DEPTH: u32 = 4;
 
 impl Simplifier<'_> {
-    /// An offset that does the same in a read or a write, with the constants of its indices added last.
-    pub(super) fn separate_constant(&mut self, offset: Value) -> Value {
-        self.rebuild_offset(offset, DEPTH, true).unwrap_or(offset)
+    /// An offset that does the same in a read or a write of these scalars, with the constants of its indices added last.
+    pub(super) fn separate_constant(&mut self, offset: Value, count: usize, ty: Type) -> Value {
+        let last_scalar = (count as u64 - 1) * u64::from(ty.size());
+        self.rebuild_offset(offset, DEPTH, Some(last_scalar)).unwrap_or(offset)
     }
 
-    /// `is_alone` says that nothing is added to this term, so that a negative index is as far out as a huge one.
-    fn rebuild_offset(&mut self, term: Value, depth: u32, is_alone: bool) -> Option<Value> {
+    /// `added` is the most that any scalar's offset adds to this term, in the term's units, if that is known. With
+    /// zero, a negative index is as far out as a huge one.
+    fn rebuild_offset(&mut self, term: Value, depth: u32, added: Option<u64>) -> Option<Value> {
         let depth = depth.checked_sub(1)?;
         Some(match self.node(term) {
             Node::Convert(op, index) if self.scalar(index) == Scalar::I32 && (op == SignExtend || op == ZeroExtend) => {
-                if op == ZeroExtend && !is_alone && !self.is_non_negative(index) {
+                if op == ZeroExtend && added != Some(0) && !self.is_non_negative(index) {
                     return None;
                 }
                 let constant = Scalar::I32.signed(self.constant_term(index, DEPTH));
@@ -40,10 +42,12 @@ impl Simplifier<'_> {
             Node::With(op @ Add, x, k)
             | Node::With(op @ Multiply, x, k @ 1..SLACK)
             | Node::With(op @ ShiftLeft, x, k @ 0..16) => {
-                let x = self.rebuild_offset(x, depth, is_alone && op != Add)?;
+                let added =
+                    added.filter(|_| op != Add).map(|added| if op == Multiply { added / k } else { added >> k });
+                let x = self.rebuild_offset(x, depth, added)?;
                 self.with(op, x, k)
             }
-            Node::Binary(Add, x, y) => match [x, y].map(|it| self.rebuild_offset(it, depth, false)) {
+            Node::Binary(Add, x, y) => match [x, y].map(|it| self.rebuild_offset(it, depth, None)) {
                 [None, None] => return None,
                 [new_x, new_y] => self.binary(Add, new_x.unwrap_or(x), new_y.unwrap_or(y)),
             },

@@ -3,7 +3,7 @@
 //! Every write is logged in the order of the code. A remembered value holds while the access that it came from is
 //! visible and no later entry of the log may overlap it; a loop logs all that it writes before its body.
 
-use abreast_ir::{Definition, Function, Id, Instruction, Op, Origin, Region, Scalar, Space, Type, Value};
+use abreast_ir::{Definition, Function, Id, Instruction, Op, Region, Scalar, Space, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Frame, Simplifier, TABLE_LIMIT};
@@ -78,16 +78,30 @@ impl Simplifier<'_> {
         let is_needless = |(index, &value): (usize, &Value)| {
             self.is_undefined(value) || self.content(first.step(index)) == Some(value)
         };
-        if first.space == Space::Private && values.iter().enumerate().all(is_needless) {
+        let whole = Place { size: first.size * values.len() as u32, ..first };
+        // Any other may be dropped, which fails the launch or else leaves zero to be read.
+        let succeeds =
+            first.space == Space::Private && (self.context.options.form == Form::Shader || self.is_inside(whole));
+        if succeeds && values.iter().enumerate().all(is_needless) {
             return;
         }
         let access = self.append(op, operands, &[]);
-        self.memory.logs[first.space as usize].push(Some(Place { size: first.size * values.len() as u32, ..first }));
-        if first.space == Space::Private || self.context.writes_succeed {
+        self.memory.logs[first.space as usize].push(Some(whole));
+        if succeeds || self.context.writes_succeed {
             for (index, &value) in values.iter().enumerate() {
                 self.remember(first.step(index), value, access);
             }
         }
+    }
+
+    /// Whether a place is a constant one within a known variable.
+    fn is_inside(&self, place: Place) -> bool {
+        let size = match self.out.definition(place.object) {
+            Definition::Slot(slot) => self.out.slots[slot].size,
+            Definition::Global(global) => self.context.globals[global].size,
+            _ => self.out.as_extent(place.object).map_or(0, |extent| extent.size),
+        };
+        place.base == place.object && (0..=i64::from(size) - i64::from(place.size)).contains(&place.offset)
     }
 
     /// Logs what a new instruction, other than a plain store or write, may change.
@@ -154,10 +168,9 @@ impl Simplifier<'_> {
         let context = self.context;
         let start = u32::try_from(place.offset).ok()?;
         let (bytes, size, relocations) = match self.out.definition(place.object) {
-            Definition::Constant(origin)
-                if context.options.form == Form::Flat && origin == u64::from(Origin::CONSTANTS) =>
-            {
-                (context.constants, context.constants.len() as u32, &[][..])
+            Definition::Constant(_) => {
+                let extent = self.out.as_extent(place.object)?;
+                (&context.constants[extent.place as usize..], extent.size, &[][..])
             }
             Definition::Global(global) => {
                 let global = &context.globals[global];

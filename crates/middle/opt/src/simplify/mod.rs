@@ -240,7 +240,8 @@ impl Simplifier<'_> {
             && !self.context.options.checked
             && matches!(op, Op::Read(..) | Op::Write(..))
         {
-            operands[1] = self.separate_constant(operands[1]);
+            let scalars = if results.is_empty() { &source.operands(instruction)[2..] } else { results };
+            operands[1] = self.separate_constant(operands[1], scalars.len(), source.ty(scalars[0]));
         }
         match (op, results) {
             (_, &[result]) if op.effect() == Effect::Pure => {

@@ -3,7 +3,7 @@
 use abreast_analysis::calls::CallGraph;
 use abreast_analysis::loops::Trips;
 use abreast_analysis::memory::root_of;
-use abreast_ir::{Definition, Function, Instruction, Op, Origin, Region, Space, Type, Unroll, Value};
+use abreast_ir::{Definition, Function, Instruction, Op, Region, Space, Type, Unroll, Value};
 use rustc_hash::FxHashSet;
 
 use crate::{Form, Options};
@@ -178,7 +178,7 @@ impl Source<'_> {
         for &instruction in &source.regions[region].instructions {
             match (source.op(instruction), source.operands(instruction), source.results(instruction)) {
                 (Op::Read(Space::Constant, _), &[origin, offset], _) => {
-                    let is_table = source.as_constant(origin) == Some(Origin::CONSTANTS.into());
+                    let is_table = source.as_extent(origin).is_some();
                     entries += u32::from(is_table && folds(offset));
                 }
                 (_, _, &[result]) => others += u32::from(folds(result)),

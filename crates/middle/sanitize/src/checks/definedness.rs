@@ -33,7 +33,7 @@ pub fn any(builder: &mut Builder, bits: Value) -> Value {
 }
 
 /// A shadow that is all undefined if any bit of another is.
-fn spread(builder: &mut Builder, shadow: Value, to: Scalar) -> Value {
+pub fn spread(builder: &mut Builder, shadow: Value, to: Scalar) -> Value {
     let truth = any(builder, shadow);
     if is_zero(builder, truth) { builder.constant(to, 0) } else { builder.convert(Conversion::SignExtend, truth, to) }
 }

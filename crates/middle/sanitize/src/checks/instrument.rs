@@ -1,14 +1,14 @@
 //! Puts the checks around a program's instructions, and passes shadows wherever their values go.
 
 use abreast_ir::{
-    Access, Atomic, Binary, Builder, Compare, Fence, Function, FunctionId, IdVec, Instruction, Op, Origin, Program,
-    Property, Region, Space, Type, Unary, Value,
+    Access, Atomic, Binary, Builder, Compare, Extent, Fence, Function, FunctionId, IdVec, Instruction, Op, Origin,
+    Program, Property, Region, Scalar, Space, Type, Unary, Value,
 };
 use rustc_hash::FxHashMap;
 
-use super::definedness::{any, either, is_zero, propagate, shadow_type};
+use super::definedness::{any, either, is_zero, propagate, shadow_type, spread};
 use super::routines::{self, Routine};
-use super::{Bug, CELL, Checks, Site};
+use super::{Bug, Checks, Site};
 
 /// What the functions of a program share.
 struct Shared<'a> {
@@ -16,16 +16,16 @@ struct Shared<'a> {
     /// The number of each site, from 1.
     numbers: FxHashMap<Site, u32>,
     first_routine: u32,
-    mirror: u32,
+    directory: Option<Extent>,
     /// The barriers so far.
     barriers: u32,
 }
 
-pub fn run(checks: &mut Checks, program: &mut Program, mirror: u32, uses_local: bool) {
-    let routines = routines::all(checks, mirror, uses_local);
-    let functions = &mut program.module.functions;
+pub fn run(checks: &mut Checks, program: &mut Program, uses_local: bool) {
+    let routines = routines::all(checks, uses_local);
+    let (functions, directory) = (&mut program.module.functions, program.directory);
     let mut shared =
-        Shared { checks, numbers: FxHashMap::default(), first_routine: functions.len() as u32, mirror, barriers: 0 };
+        Shared { checks, numbers: FxHashMap::default(), first_routine: functions.len() as u32, directory, barriers: 0 };
     for id in functions.ids() {
         let function = &mut functions[id];
         let shadow_types: Vec<Type> = function.result_types.iter().map(|&ty| shadow_type(ty)).collect();
@@ -109,12 +109,30 @@ impl Rewriter<'_, '_> {
         if is_zero(&self.builder, condition) {
             return;
         }
-        let (site, zero) = (self.site(bug, target), self.word(0));
-        let (origin, offset) = target.map_or((zero, self.long(0)), |target| (target.origin, target.offset));
-        let operands = [self.word(site), other.unwrap_or(zero), origin, offset];
+        let (site, zero) = (self.site(bug, target), self.long(0));
+        self.report_at(condition, site, other, target.map_or([zero; 2], |target| [target.origin, target.offset]));
+    }
+
+    fn report_at(&mut self, condition: Value, site: u32, other: Option<Value>, [origin, offset]: [Value; 2]) {
         self.builder.begin_if(condition, &[]);
-        self.builder.effect(Op::Call(FunctionId(self.shared.first_routine + Routine::Report as u32)), &operands);
+        let origin = self.builder.resize(origin, false, Scalar::I64);
+        let operands = [self.word(site), other.unwrap_or(self.word(0)), origin, offset];
+        self.call(Routine::Report, &operands);
         self.builder.end();
+    }
+
+    fn routine(&self, index: u32) -> Op {
+        Op::Call(FunctionId(self.shared.first_routine + index))
+    }
+
+    fn call(&mut self, routine: Routine, operands: &[Value]) {
+        self.builder.effect(self.routine(routine as u32), operands);
+    }
+
+    fn subscript(&mut self, index: Value, length: u32) {
+        let (site, end, null) = (self.site(Bug::OutsideMember(length), None), self.long(length), self.long(0));
+        let is_outside = self.builder.compare(Compare::UnsignedLessEqual, end, index);
+        self.report_at(is_outside, site, None, [null, index]);
     }
 
     fn require_defined(&mut self, shadows: &[Value], bug: Bug, target: Option<Target>) {
@@ -133,7 +151,13 @@ impl Rewriter<'_, '_> {
             (function.op(instruction), function.operands(instruction).to_vec(), function.results(instruction).to_vec());
         self.builder.span = function.instructions[instruction].span;
         let shadows = self.shadows_of(&operands);
+        let is_directory = |extent| Some(extent) == self.shared.directory;
         match op {
+            // An uninitialised pointer is no bug until it is used.
+            Op::Read(Space::Constant, _) if self.builder.function.as_extent(operands[0]).is_some_and(is_directory) => {
+                self.shadows[results[0]] = Some(spread(&mut self.builder, shadows[1], Scalar::I64));
+            }
+            Op::Subscript { length } => return self.subscript(operands[0], length),
             Op::Read(..) | Op::Write(..) | Op::Atomic(..) => {
                 return self.access(instruction, &operands, &shadows, &results);
             }
@@ -191,24 +215,18 @@ impl Rewriter<'_, '_> {
             Some(target),
             None,
         );
-        if access.align > 1
-            && self.builder.function.as_constant(offset).is_none_or(|offset| offset % u64::from(access.align) != 0)
-        {
-            let excess = self.builder.binary_with(Binary::And, offset, i64::from(access.align) - 1);
-            let misaligned = any(&mut self.builder, excess);
-            self.report_if(misaligned, Bug::Misaligned(access.align), Some(target), None);
-        }
+        self.require_aligned(target, access.align);
 
-        let may_race = self.shared.checks.may_race(space, self.builder.function.as_constant(origin));
-        if may_race && !matches!(op, Op::Read(..)) {
-            self.racing_write(instruction, target, access, results.is_empty().then_some(values));
-        } else {
+        if !self.shared.checks.may_race(space, self.builder.function, origin) {
             self.builder.append(instruction);
-            if may_race {
-                let writer = self.visit(Routine::Read, Bug::RacingRead, target);
-                let races = any(&mut self.builder, writer);
-                self.report_if(races, Bug::RacingRead, Some(target), Some(writer));
-            }
+        } else if let Op::Read(..) = op {
+            self.builder.append(instruction);
+            self.synchronize(Routine::Acquire, target);
+            let writer = self.visit(Routine::Read, Bug::RacingRead, target);
+            let races = any(&mut self.builder, writer);
+            self.report_if(races, Bug::RacingRead, Some(target), Some(writer));
+        } else {
+            self.racing_write(instruction, target, access, results.is_empty().then_some(values));
         }
 
         if !matches!(op, Op::Write(..))
@@ -236,43 +254,76 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    /// The length of the kernel's own part of an access's memory.
-    fn size(&mut self, target: Target) -> Value {
-        match target.space {
-            Space::Private => self.long(self.shared.mirror),
-            Space::Local => self.builder.value(Op::Argument(self.shared.checks.local_size_place), &[], Type::I64),
-            _ => self.builder.value(Op::Describe(Property::Size), &[target.origin], Type::I64),
+    /// An access's offset in its buffer, or in the block that its variable is in.
+    fn position(&mut self, target: Target) -> Value {
+        if !self.builder.function.is_extent(target.origin) {
+            return target.offset;
         }
+        let place = self.builder.binary_with(Binary::And, target.origin, u32::MAX.into());
+        self.builder.binary(Binary::Add, place, target.offset)
     }
 
-    /// A full print buffer only cuts the output short, so it does not count.
+    fn require_aligned(&mut self, target: Target, align: u16) {
+        let function = &*self.builder.function;
+        let is_aligned = |value: Value| function.as_constant(value).is_some_and(|bits| bits % u64::from(align) == 0);
+        let starts_aligned = !function.is_extent(target.origin) || is_aligned(target.origin);
+        if align == 1 || starts_aligned && is_aligned(target.offset) {
+            return;
+        }
+        let position = self.position(target);
+        let excess = self.builder.binary_with(Binary::And, position, i64::from(align) - 1);
+        let misaligned = any(&mut self.builder, excess);
+        self.report_if(misaligned, Bug::Misaligned(align), Some(target), None);
+    }
+
     fn is_outside(&mut self, target: Target) -> Value {
-        let (size, print) = (self.size(target), self.word(Origin::PRINT));
+        let is_variable = self.builder.function.is_extent(target.origin);
+        let size = match is_variable {
+            true => self.builder.binary_with(Binary::UnsignedShiftRight, target.origin, Extent::SIZE_SHIFT.into()),
+            false => self.builder.value(Op::Describe(Property::Size), &[target.origin], Type::I64),
+        };
         let end = self.builder.binary_with(Binary::Add, target.offset, target.bytes.into());
         let furthest = self.builder.binary(Binary::UnsignedMax, target.offset, end);
         let outside = self.builder.compare(Compare::UnsignedLess, size, furthest);
+        if is_variable {
+            return outside;
+        }
+        // A full print buffer only cuts the output short.
+        let print = self.word(Origin::PRINT);
         let counts = self.builder.compare(Compare::NotEqual, target.origin, print);
         self.builder.binary(Binary::And, outside, counts)
     }
 
-    /// The origin and offset of an access's undefined bits. One that is out of range has been reported, and gets any.
+    /// The origin and offset of the undefined bits of a private or local access.
     fn mirror(&mut self, target: Target) -> [Value; 2] {
-        let size = self.size(target);
-        let (inside, zero) = (self.builder.compare(Compare::UnsignedLess, target.offset, size), self.long(0));
-        let offset = self.builder.select(inside, target.offset, zero);
-        [target.origin, self.builder.binary(Binary::Add, offset, size)]
+        let distance = match target.space {
+            Space::Private => self.long(self.shared.checks.mirror),
+            _ => self.builder.value(Op::Argument(self.shared.checks.local_size_place), &[], Type::I64),
+        };
+        [self.builder.binary(Binary::Add, target.origin, distance), target.offset]
+    }
+
+    /// A place in shared memory as the routines take it: a buffer, or zero for the local block, and an offset.
+    fn shared_place(&mut self, target: Target) -> [Value; 2] {
+        let buffer = if target.space == Space::Local { self.word(0) } else { target.origin };
+        [buffer, self.position(target)]
+    }
+
+    /// Releases or acquires, if an access is atomic or volatile.
+    fn synchronize(&mut self, routine: Routine, target: Target) {
+        if target.synchronizes {
+            let place = self.shared_place(target);
+            self.call(routine, &place);
+        }
     }
 
     /// Calls a race routine, and returns the site of the concurrent access that it finds, or zero.
     fn visit(&mut self, routine: Routine, bug: Bug, target: Target) -> Value {
         let site = self.site(bug, Some(target)).min(routines::LAST_SITE);
         let flags = if target.synchronizes { routines::ATOMIC } else { 0 };
-        let operands = [target.origin, target.offset, self.long(target.bytes), self.word(site), self.word(flags)];
-        self.builder.value(
-            Op::Call(FunctionId(self.shared.first_routine + routine.index(target.space))),
-            &operands,
-            Type::I32,
-        )
+        let [buffer, offset] = self.shared_place(target);
+        let operands = [buffer, offset, self.long(target.bytes), self.word(site), self.word(flags)];
+        self.builder.value(self.routine(routine.index(target.space)), &operands, Type::I32)
     }
 
     /// Whether memory holds other bits than these values.
@@ -299,13 +350,16 @@ impl Rewriter<'_, '_> {
         self.builder.begin_else();
         self.builder.break_(label, &[no]);
         let overwrites = self.builder.end()[0];
-        self.builder.append(instruction);
         self.report_if(overwrites, Bug::RacingWrite, Some(target), Some(writer));
 
+        // The record comes first, since a work-item that sees the write may go on to use the place.
         let reader = self.visit(Routine::Write, Bug::RacingWrite, target);
         let was_read = any(&mut self.builder, reader);
         self.report_if(was_read, Bug::RacingWrite, Some(target), Some(reader));
-        if let Some(values) = values.filter(|_| !target.synchronizes) {
+        self.synchronize(Routine::Release, target);
+        self.builder.append(instruction);
+        let Some(values) = values else { return self.synchronize(Routine::Acquire, target) };
+        if !target.synchronizes {
             // Lanes that write at once find no record of each other before, but all but one find another's after.
             let winner = self.visit(Routine::Look, Bug::RacingWrite, target);
             let found = any(&mut self.builder, winner);
@@ -316,29 +370,15 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    /// Counts the arrivals at a barrier, which must be a multiple of the group's size once it opens.
+    /// A barrier becomes two, between which the group's counters stand still.
     fn barrier(&mut self, fence: Fence) {
-        let checks = &*self.shared.checks;
-        let (place, factor) = (checks.local_size_place, 2 + CELL / checks.local_granule);
-        let size = self.builder.value(Op::Argument(place), &[], Type::I64);
-        let counters = self.builder.binary_with(Binary::Multiply, size, factor.into());
-        let counter = self.builder.binary_with(Binary::Add, counters, (4 * self.shared.barriers).into());
+        let (number, both) = (self.word(self.shared.barriers), Op::Barrier(Fence { local: true, ..fence }));
         self.shared.barriers += 1;
-        let [zero, one] = [0, 1].map(|number| self.word(number));
-        let both = Op::Barrier(Fence { local: true, ..fence });
-        self.builder.value(Op::Atomic(Atomic::Add, Space::Local), &[zero, counter, one], Type::I32);
+        self.call(Routine::Arrive, &[number]);
         self.builder.effect(both, &[]);
-        let arrivals = self.builder.value(Op::Read(Space::Local, Access::aligned(4)), &[zero, counter], Type::I32);
+        let [local, global] = [fence.local, fence.global].map(|orders| self.builder.boolean(orders));
+        let divergent = self.builder.value(self.routine(Routine::Pass as u32), &[number, local, global], Type::BOOL);
         self.builder.effect(both, &[]);
-
-        let (state, access) = (self.long(2 * self.shared.mirror + routines::EPOCHS - 4), Access::aligned(4));
-        let read = self.builder.instruction(Op::Read(Space::Private, access), &[zero, state], &[Type::I32; 3]);
-        let [count, local, global] = [0, 1, 2].map(|index| self.builder.function.results(read)[index]);
-        let [local, global] = [(local, fence.local), (global, fence.global)]
-            .map(|(epoch, ordered)| self.builder.binary_with(Binary::Add, epoch, ordered.into()));
-        self.builder.effect(Op::Write(Space::Private, access), &[zero, state, count, local, global]);
-        let stragglers = self.builder.binary(Binary::UnsignedRemainder, arrivals, count);
-        let divergent = any(&mut self.builder, stragglers);
         self.report_if(divergent, Bug::DivergentBarrier, None, None);
     }
 }

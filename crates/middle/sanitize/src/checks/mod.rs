@@ -5,21 +5,22 @@
 //!
 //! | memory | what follows the kernel's own |
 //! |---|---|
-//! | the frame | its undefined bits, and the work-item's identity and barrier counts |
+//! | the frame | its undefined bits, and the work-item's identity and clock |
 //! | the local block | its undefined bits, a race cell for each granule, and a counter for each barrier |
-//! | the table of origins | the report, and for each origin a buffer of race cells |
+//! | the table of origins | the report, the times of releases, and for each origin a buffer of race cells |
 
+mod clocks;
 mod definedness;
 mod instrument;
-pub mod narrowing;
 mod routines;
+mod strides;
 
 use abreast_ir::{
     Access, Builder, Definition, Function, Global, GlobalId, Linkage, Module, Op, Origin, Program, Region,
 };
-use abreast_ir::{SlotData, Space, Span, Type};
-use abreast_lower::{Summary, extract, global_places};
-use rustc_hash::FxHashSet;
+use abreast_ir::{SlotData, Space, Span, Type, Value, Variable};
+use abreast_lower::{Summary, extract};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::definedness::any;
 
@@ -28,7 +29,7 @@ const LARGEST_VARIABLE: u32 = 256;
 /// The bytes of a race cell: a record of the last write, and one of the last read.
 const CELL: u32 = 16;
 /// The bytes that the report has for each site.
-const RECORD: usize = 32;
+const RECORD: usize = 40;
 
 /// A kind of bug.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,11 +38,13 @@ pub enum Bug {
     ReadOutside,
     /// A write or an atomic operation out of range.
     WriteOutside,
+    /// An index outside an array of so many elements that is a struct's member.
+    OutsideMember(u32),
     /// An access that is not aligned to this many bytes.
     Misaligned(u16),
-    /// A read of what another work-item writes, with no barrier between.
+    /// A read of what another work-item writes, with no barrier or handover between.
     RacingRead,
-    /// A write of what another work-item reads or writes, with no barrier between.
+    /// A write of what another work-item reads or writes, with no barrier or handover between.
     RacingWrite,
     /// A branch on an uninitialised value.
     UndefinedCondition,
@@ -66,25 +69,6 @@ pub struct Site {
     pub bytes: u32,
 }
 
-/// A private, local or constant variable, for reports to name.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Variable {
-    /// Its name in the source.
-    pub name: String,
-    /// Its address space.
-    pub space: Space,
-    /// Its length in bytes.
-    pub size: u32,
-    /// Its alignment in bytes.
-    pub align: u32,
-    /// The bytes between its elements, if the code shows that.
-    pub stride: Option<u32>,
-    /// Whether its address is kept or passed on.
-    pub escapes: bool,
-    /// Where a local variable starts in the local block.
-    pub place: Option<u32>,
-}
-
 /// One time that a bug showed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Finding {
@@ -92,9 +76,9 @@ pub struct Finding {
     pub site: Site,
     /// The other access of a race.
     pub other: Option<Site>,
-    /// The origin of the access.
-    pub origin: u32,
-    /// Its offset in bytes.
+    /// The origin of the access: a buffer's index, or a variable's extent.
+    pub origin: u64,
+    /// Its offset in bytes or, outside a member, its index.
     pub offset: i64,
     /// The global id of the work-item, modulo 2^32.
     pub work_item: [u32; 3],
@@ -105,8 +89,8 @@ pub struct Finding {
 pub struct Checks {
     /// The spans of aggregate copies, which may move undefined padding anywhere.
     copies: FxHashSet<Span>,
-    /// The module's globals, and then the slots of each function.
-    variables: Vec<Variable>,
+    /// The bytes between the elements of variables, by their declarations.
+    strides: FxHashMap<Span, u32>,
     sites: Vec<Site>,
     /// For each of the kernel's own origins, whether it is written. The report's origin is the next.
     written: Vec<bool>,
@@ -116,13 +100,17 @@ pub struct Checks {
     /// The place in the argument block of the length of the kernel's own local block, an `i64`.
     local_size_place: u32,
     barriers: u32,
+    /// Whether an atomic or volatile access can hand data over.
+    hands_over: bool,
+    /// The distance from the frame to its undefined bits, and from those to the work-item's state.
+    mirror: u32,
 }
 
 impl Checks {
-    /// Confines each access to its variable, and starts each small variable as a copy of local memory that nothing
+    /// Starts each small variable as a copy of local memory that nothing
     /// writes. The optimiser cannot see through that, and drops it wherever the variable is surely assigned first.
     pub fn prepare(module: &mut Module) -> Self {
-        let variables = narrowing::narrow_checks(module);
+        let strides = strides::strides(module);
         let unwritten = module.globals.push(Global {
             name: "uninitialized".into(),
             linkage: Linkage::Internal,
@@ -155,17 +143,11 @@ impl Checks {
             }
             body.into_iter().for_each(|instruction| builder.append(instruction));
         }
-        Self { copies, variables, ..Self::default() }
+        Self { copies, strides, ..Self::default() }
     }
 
-    /// Adds the checks to a program that is not yet specialised, and was flattened from `module`.
-    pub fn instrument(mut self, module: &Module, program: &mut Program) -> Self {
-        let places = global_places(module).expect("it was flattened");
-        for (global, place) in places.into_iter().filter(|&(id, _)| module.globals[id].space == Space::Local) {
-            // Passes keep the ids of globals. The one that `prepare` added has no variable.
-            let variable = self.variables.get_mut(global.0 as usize).filter(|variable| variable.space == Space::Local);
-            variable.into_iter().for_each(|variable| variable.place = Some(place));
-        }
+    /// Adds the checks to a program that is not yet specialised.
+    pub fn instrument(mut self, program: &mut Program) -> Self {
         let summary = Summary::of(program);
         self.written = summary
             .written
@@ -175,13 +157,13 @@ impl Checks {
             .collect();
         self.local_size_place = program.argument_size.next_multiple_of(8);
         self.survey(program);
-        let mirror = program.private_size.next_multiple_of(128);
-        instrument::run(&mut self, program, mirror, summary.local_memory || summary.barriers);
+        self.mirror = program.private_size.next_multiple_of(128);
+        instrument::run(&mut self, program, summary.local_memory || summary.barriers);
         program.module = extract(&program.module, 0);
         program.entry = program.module.kernels[0].function;
         program.argument_size = self.local_size_place + 8;
-        program.origin_count = 2 * program.origin_count + 1;
-        program.private_size = 2 * mirror + routines::STATE_SIZE;
+        program.origin_count += self.first_shadow() as u32;
+        program.private_size = 2 * self.mirror + routines::STATE_SIZE;
         self
     }
 
@@ -193,9 +175,11 @@ impl Checks {
                 let (space, access, value) = match function.op(instruction) {
                     Op::Read(space, access) => (space, access, function.result(instruction)),
                     Op::Write(space, access) => (space, access, operands[2]),
+                    Op::Atomic(..) => return self.hands_over = true,
                     op => return self.barriers += u32::from(matches!(op, Op::Barrier(_))),
                 };
-                if self.may_race(space, function.as_constant(operands[0])) {
+                if self.may_race(space, function, operands[0]) {
+                    self.hands_over |= access.volatile;
                     let granule =
                         if space == Space::Local { &mut self.local_granule } else { &mut self.global_granule };
                     *granule = (*granule).min(function.ty(value).size()).min(access.align.into());
@@ -204,18 +188,33 @@ impl Checks {
         }
     }
 
-    fn may_race(&self, space: Space, origin: Option<u64>) -> bool {
-        space == Space::Local || space == Space::Global && origin.is_none_or(|origin| self.written[origin as usize])
+    fn may_race(&self, space: Space, function: &Function, origin: Value) -> bool {
+        let may_be_written = || function.as_buffer(origin).is_none_or(|buffer| self.written[buffer as usize]);
+        space == Space::Local || space == Space::Global && may_be_written()
     }
 
-    /// The kernel's variables.
-    pub fn variables(&self) -> &[Variable] {
-        &self.variables
+    /// The bytes between a variable's elements, if the code shows that.
+    pub fn stride(&self, variable: &Variable) -> Option<u32> {
+        self.strides.get(&variable.span).copied()
     }
 
-    /// The origin of the report. The shadow of origin `i` is `i + 1` after it.
+    /// The origin of the report, which is the first that the checks add.
     pub fn report_origin(&self) -> usize {
         self.written.len()
+    }
+
+    fn times_origin(&self) -> usize {
+        self.report_origin() + 1
+    }
+
+    /// The origin of the shadow of origin 0. The others follow.
+    fn first_shadow(&self) -> usize {
+        self.times_origin() + 1
+    }
+
+    /// How many times its own length the local block takes with its shadows.
+    fn local_factor(&self) -> u32 {
+        2 + CELL / self.local_granule
     }
 
     /// The sizes of the zeroed buffers that the origins from the report's on need, given those of the kernel's own.
@@ -223,14 +222,14 @@ impl Checks {
         let cells =
             |(size, &written): (usize, _)| if written { size.div_ceil(self.global_granule as usize) } else { 0 };
         let shadows = own.zip(&self.written).map(cells).map(|cells| cells.saturating_mul(CELL as usize));
-        [(self.sites.len() + 1) * RECORD].into_iter().chain(shadows)
+        [(self.sites.len() + 1) * RECORD, clocks::buffer_size(self)].into_iter().chain(shadows)
     }
 
     /// Completes the argument block of a launch with so much local memory, and returns how much it needs now.
     pub fn local_bytes(&self, own: u64, arguments: &mut [u8]) -> u64 {
         let own = own.next_multiple_of(128);
         arguments[self.local_size_place as usize..][..8].copy_from_slice(&own.to_le_bytes());
-        own * u64::from(2 + CELL / self.local_granule) + 4 * u64::from(self.barriers)
+        own * u64::from(self.local_factor()) + u64::from(clocks::counter_bytes(self))
     }
 
     /// What a launch's report holds: one finding for each site at which a bug showed, in the order of the source.
@@ -238,9 +237,10 @@ impl Checks {
         let mut findings = Vec::new();
         for (&site, record) in self.sites.iter().zip(report.chunks(RECORD).skip(1)) {
             let words: Vec<u32> = record.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
-            if let [1, other, origin, x, y, z, low, high] = words[..] {
+            if let [1, other, x, y, z, _, place, size, low, high] = words[..] {
                 let other =
                     (1..routines::LAST_SITE).contains(&other).then(|| self.sites.get(other as usize - 1).copied());
+                let origin = u64::from(place) | u64::from(size) << 32;
                 let offset = i64::from(low) | i64::from(high) << 32;
                 findings.push(Finding { site, other: other.flatten(), origin, offset, work_item: [x, y, z] });
             }

@@ -1,21 +1,22 @@
 //! The functions that checked code calls, written in the IR's text form.
 //!
 //! A race record is two words. The low one has the work-item's number in its 30 low bits, then [`SEVERAL`] and
-//! [`ATOMIC`]. The high one has the site in its 14 low bits, and above them the *epoch*: the number of barriers so far
-//! that order this space. Accesses by two work-items are concurrent if their groups differ or their epochs are equal.
+//! [`ATOMIC`]. The high one has the site in its 14 low bits, and above them the time on the work-item's
+//! [clock](super::clocks). Accesses by two work-items race unless a barrier or a handover orders them.
 
-use abreast_ir::{Function, Space};
+use abreast_ir::{Extent, Function, Space};
 
-use super::{CELL, Checks, RECORD};
+use super::{CELL, Checks, RECORD, clocks};
 
-/// A work-item's number, that of its group's first, the group's size, and the local and the global epoch.
-pub const STATE_SIZE: u32 = 20;
-pub const EPOCHS: u32 = 12;
+/// The words of a work-item's state: its number, that of its group's first, the group's size, the times of its last
+/// barriers for local and for global memory, its clock, and the latest time that it has acquired.
+const STATE: [&str; 7] = ["number", "first", "count", "local_barrier", "global_barrier", "clock", "known"];
+pub const STATE_SIZE: u32 = 4 * STATE.len() as u32;
 /// Stands for all sites from this number on.
 pub const LAST_SITE: u32 = (1 << 14) - 1;
-/// An epoch that has stopped counting, and so equals no other.
-pub const LAST_EPOCH: u32 = (1 << 18) - 1;
-const NUMBER: u32 = (1 << 30) - 1;
+/// Stands in a record for all times from this one on, so that any later barrier orders it.
+const LAST_TIME: u32 = (1 << 18) - 1;
+pub const NUMBER: u32 = (1 << 30) - 1;
 /// Marks a read that was concurrent with another, so that a write by either races.
 const SEVERAL: u32 = 1 << 30;
 /// Marks an atomic or volatile access. Two of them never race.
@@ -28,7 +29,15 @@ pub enum Routine {
     Start,
     /// `(site, other site, origin, offset)`: records a finding, unless its site has one.
     Report,
-    /// `(origin, offset, bytes, site, flags) -> site`: finds a concurrent write.
+    /// `(barrier)`: comes before the barrier with this number.
+    Arrive,
+    /// `(barrier, orders local, orders global) -> bool`: comes after it, and tells whether some of the group missed it.
+    Pass,
+    /// `(buffer or 0, offset)`: comes before an atomic or volatile write.
+    Release,
+    /// The same: comes after an atomic or volatile read.
+    Acquire,
+    /// `(buffer or 0, offset, bytes, site, flags) -> site`: finds a concurrent write.
     Look,
     /// The same: records a read, and finds a concurrent write.
     Read,
@@ -37,36 +46,64 @@ pub enum Routine {
 }
 
 impl Routine {
+    /// The index of one that is there for each space.
     pub fn index(self, space: Space) -> u32 {
         self as u32 + if space == Space::Global { 3 } else { 0 }
     }
 }
 
-/// `mirror` is the distance from the frame to its undefined bits, and from those to the state.
-pub fn all(checks: &Checks, mirror: u32, uses_local: bool) -> Vec<Function> {
-    let mut text = start(checks, mirror, uses_local) + &report(checks);
+pub fn all(checks: &Checks, uses_local: bool) -> Vec<Function> {
+    let mut text = start(checks, uses_local) + &report(checks) + &clocks::routines(checks);
     for space in [Space::Local, Space::Global] {
-        text.extend(
-            [Routine::Look, Routine::Read, Routine::Write].map(|routine| visit(checks, mirror, routine, space)),
-        );
+        text.extend([Routine::Look, Routine::Read, Routine::Write].map(|routine| visit(checks, routine, space)));
     }
     text.parse::<abreast_ir::Module>().expect("the routines are IR").functions.items
 }
 
+/// The origin and offset of one word of the state.
+fn state_address(checks: &Checks, name: &str) -> String {
+    let index = STATE.iter().position(|&word| word == name).expect("the state has that word");
+    format!("{}:i64, {}:i64", Extent { place: 2 * checks.mirror, size: STATE_SIZE }.bits(), 4 * index)
+}
+
+/// Sets a value of the same name to each word of the state.
+pub fn read_state(checks: &Checks) -> String {
+    let results = STATE.map(|name| format!("%{name}: i32")).join(", ");
+    format!("{results} = read(private, 4) {}", state_address(checks, STATE[0]))
+}
+
+/// Writes values to the words of the state from this one on.
+pub fn write_state(checks: &Checks, first: &str, values: &str) -> String {
+    format!("write(private, 4) {}, {values}", state_address(checks, first))
+}
+
+/// Sets `%size` to the length of the kernel's own part of the local block, `%counters` to where the group's counters
+/// start, `%end` to where they end, and `%block` to the origin of it all.
+pub fn find_local_block(checks: &Checks) -> String {
+    format!(
+        "%size: i64 = argument({}); %counters: i64 = multiply %size, {}:i64
+         %end: i64 = add %counters, {}:i64; %block: i64 = shift_left %end, {}:i64",
+        checks.local_size_place,
+        checks.local_factor(),
+        clocks::counter_bytes(checks),
+        Extent::SIZE_SHIFT,
+    )
+}
+
 /// A loop that writes a word at `%from`, and then every `%step` bytes up to `%to`.
-fn fill(space: &str, word: i32) -> String {
+fn fill(space: &str, origin: &str, word: i32) -> String {
     format!(
         "^fill loop (%at = %from) {{
            %done: bool = signed_less_equal %to, %at
            if %done {{ break ^fill }}
-           write({space}, 4) 0:i32, %at, {word}:i32
+           write({space}, 4) {origin}, %at, {word}:i32
            %next: i64 = add %at, %step
            continue %next
          }}"
     )
 }
 
-fn start(checks: &Checks, mirror: u32, uses_local: bool) -> String {
+fn start(checks: &Checks, uses_local: bool) -> String {
     let linear = |name: &str, id: &str, size: &str| {
         format!(
             "%x: i32 = work_item({id}, 0); %y: i32 = work_item({id}, 1); %z: i32 = work_item({id}, 2)
@@ -76,20 +113,20 @@ fn start(checks: &Checks, mirror: u32, uses_local: bool) -> String {
         )
     };
     let (group, lane) = (linear("group", "group_id", "group_count"), linear("lane", "local_id", "local_size"));
-    let (state, undefined_frame) = (2 * mirror, fill("private", -1));
+    let mirror = checks.mirror;
+    let undefined_frame = fill("private", &format!("{}:i64", Extent { place: mirror, size: mirror }.bits()), -1);
+    let state = write_state(checks, "number", "%number, %first, %count, 0:i32, 0:i32, 0:i32, 0:i32");
     let local = format!(
-        "%size: i64 = argument({}); %twice: i64 = add %size, %size
+        "{}
          %long: i64 = zero_extend %count; %step: i64 = multiply %long, 4:i64
          %long: i64 = zero_extend %lane; %own: i64 = multiply %long, 4:i64
          %from: i64 = add %size, %own; %to: i64 = add %size, %size
          {}
-         %from: i64 = add %twice, %own; %counters: i64 = multiply %size, {}:i64; %to: i64 = add %counters, {}:i64
+         %from: i64 = add %to, %own; %to: i64 = add %end, 0:i64
          {}",
-        checks.local_size_place,
-        fill("local", -1),
-        2 + CELL / checks.local_granule,
-        4 * checks.barriers,
-        fill("local", 0),
+        find_local_block(checks),
+        fill("local", "%block", -1),
+        fill("local", "%block", 0),
     );
     let local = if uses_local { &local } else { "" };
     format!(
@@ -98,8 +135,8 @@ fn start(checks: &Checks, mirror: u32, uses_local: bool) -> String {
            {lane}
            %depth: i32 = work_item(local_size, 2); %area: i32 = multiply %width, %height; %count: i32 = multiply %area, %depth
            %first: i32 = multiply %group, %count; %sum: i32 = add %first, %lane; %number: i32 = and %sum, {NUMBER}:i32
-           write(private, 4) 0:i32, {state}:i64, %number, %first, %count, 0:i32, 0:i32
-           %from: i64 = add {mirror}:i64, 0:i64; %to: i64 = add {state}:i64, 0:i64; %step: i64 = add 4:i64, 0:i64
+           {state}
+           %from: i64 = add 0:i64, 0:i64; %to: i64 = add {mirror}:i64, 0:i64; %step: i64 = add 4:i64, 0:i64
            {undefined_frame}
            {local}
            return
@@ -110,49 +147,51 @@ fn start(checks: &Checks, mirror: u32, uses_local: bool) -> String {
 fn report(checks: &Checks) -> String {
     let report = checks.report_origin();
     format!(
-        "function @report(%site: i32, %other: i32, %origin: i32, %offset: i64) {{
+        "function @report(%site: i32, %other: i32, %origin: i64, %offset: i64) {{
            %long: i64 = zero_extend %site; %record: i64 = multiply %long, {RECORD}:i64
            %seen: i32 = atomic(exchange, global) {report}:i32, %record, 1:i32
            %again: bool = not_equal %seen, 0:i32
            if %again {{ return }}
            %x: i32 = work_item(global_id, 0); %y: i32 = work_item(global_id, 1); %z: i32 = work_item(global_id, 2)
-           %at: i64 = add %record, 4:i64; write(global, 4) {report}:i32, %at, %other, %origin, %x, %y, %z
-           %at: i64 = add %record, 24:i64; write(global, 8) {report}:i32, %at, %offset
+           %at: i64 = add %record, 4:i64; write(global, 4) {report}:i32, %at, %other, %x, %y, %z
+           %at: i64 = add %record, 24:i64; write(global, 8) {report}:i32, %at, %origin, %offset
            return
          }}\n"
     )
 }
 
 /// Sets `%races` to whether the record `%old` is of a concurrent access, and `%old_site` to its site.
-fn concurrent() -> String {
+fn concurrent(checks: &Checks, space: &str) -> String {
     format!(
         "%old_low: i32 = truncate %old; %shifted: i64 = unsigned_shift_right %old, 32:i64; %old_high: i32 = truncate %shifted
          %old_site: i32 = and %old_high, {LAST_SITE}:i32; %exists: bool = not_equal %old_site, 0:i32
          %who: i32 = and %old_low, {}:i32; %another: bool = not_equal %who, %number
          %distance: i32 = subtract %old_low, %first; %lane: i32 = and %distance, {NUMBER}:i32
          %stranger: bool = unsigned_less_equal %count, %lane
-         %old_epoch: i32 = unsigned_shift_right %old_high, 14:i32; %same: bool = equal %old_epoch, %epoch
-         %same: bool = and %same, %counting; %unordered: bool = or %stranger, %same
+         %old_time: i32 = unsigned_shift_right %old_high, 14:i32
+         %since_barrier: bool = unsigned_less_equal %{space}_barrier, %old_time; %unordered: bool = or %stranger, %since_barrier
          %both: i32 = and %old_low, %flags; %plain: bool = equal %both, 0:i32
-         %races: bool = and %exists, %another; %races: bool = and %races, %unordered; %races: bool = and %races, %plain",
-        NUMBER | SEVERAL
+         %races: bool = and %exists, %another; %races: bool = and %races, %unordered; %races: bool = and %races, %plain
+         {}",
+        NUMBER | SEVERAL,
+        clocks::excuse_handover(checks),
     )
 }
 
-fn visit(checks: &Checks, mirror: u32, routine: Routine, space: Space) -> String {
+fn visit(checks: &Checks, routine: Routine, space: Space) -> String {
     let (name, granule) =
         if space == Space::Local { ("local", checks.local_granule) } else { ("global", checks.global_granule) };
-    let (shift, state, concurrent) = (granule.ilog2(), 2 * mirror, concurrent());
+    let (shift, state, concurrent) = (granule.ilog2(), read_state(checks), concurrent(checks, name));
     let cells = match space {
         Space::Local => format!(
-            "%shadow: i32 = and %origin, 0:i32; %size: i64 = argument({})
+            "{}; %shadow: i64 = add %block, 0:i64
              %base: i64 = add %size, %size; %cells: i64 = unsigned_shift_right %size, {shift}:i64",
-            checks.local_size_place
+            find_local_block(checks)
         ),
         _ => format!(
             "%shadow: i32 = add %origin, {}:i32; %size: i64 = describe(size) %shadow
              %base: i64 = and %size, 0:i64; %cells: i64 = unsigned_divide %size, {CELL}:i64",
-            checks.report_origin() + 1
+            checks.first_shadow()
         ),
     };
     let (record, searched) = match routine {
@@ -169,9 +208,9 @@ fn visit(checks: &Checks, mirror: u32, routine: Routine, space: Space) -> String
     };
     format!(
         "function @visit{}(%origin: i32, %offset: i64, %bytes: i64, %site: i32, %flags: i32): i32 {{
-           %number: i32, %first: i32, %count: i32, %local: i32, %global: i32 = read(private, 4) 0:i32, {state}:i64
-           %epoch: i32 = unsigned_min %{name}, {LAST_EPOCH}:i32; %counting: bool = not_equal %epoch, {LAST_EPOCH}:i32
-           %low: i32 = or %number, %flags; %raised: i32 = shift_left %epoch, 14:i32; %high: i32 = or %raised, %site
+           {state}
+           %time: i32 = unsigned_min %clock, {LAST_TIME}:i32
+           %low: i32 = or %number, %flags; %raised: i32 = shift_left %time, 14:i32; %high: i32 = or %raised, %site
            %a: i64 = zero_extend %low; %b: i64 = zero_extend %high; %b: i64 = shift_left %b, 32:i64; %mine: i64 = or %a, %b
            {cells}
            loop (%done = 0:i64, %found = 0:i32) {{

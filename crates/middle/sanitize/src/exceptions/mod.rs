@@ -12,7 +12,7 @@ mod rules;
 
 use abreast_ir::shader::ShaderOp;
 use abreast_ir::{Access, Binary, Builder, Function, FunctionId, IdVec, Instruction, Module, Op, Program, Region};
-use abreast_ir::{Space, Span, Type, Value};
+use abreast_ir::{Extent, Space, Span, Type, Value};
 use abreast_lower::extract;
 use abreast_lower::shader::matrix;
 
@@ -72,17 +72,19 @@ impl Exceptions {
     /// Makes a flat program that is not yet specialised keep what it raises in a report.
     pub fn record(program: &mut Program) -> Self {
         let (functions, mut sites) = (&mut program.module.functions, Vec::new());
+        let flags = Extent { place: program.private_size, size: 4 }.bits();
         let routine = FunctionId(functions.len() as u32);
         for function in &mut functions.items {
             call_routine(function, function.body, routine, &mut sites);
         }
-        functions.push(routine_for(program.private_size, program.origin_count));
+        functions.push(routine_for(flags, program.origin_count));
 
         let entry = &mut functions[program.entry];
         let body = std::mem::take(&mut entry.regions[entry.body].instructions);
         let mut builder = Builder::new(entry);
-        let (zero, flags) = (builder.constant(Type::I32, 0), builder.constant(Type::I64, program.private_size.into()));
-        builder.effect(Op::Write(Space::Private, Access::aligned(4)), &[zero, flags, zero]);
+        let operands =
+            [(Type::I64, flags), (Type::I64, 0), (Type::I32, 0)].map(|(ty, bits)| builder.constant(ty, bits));
+        builder.effect(Op::Write(Space::Private, Access::aligned(4)), &operands);
         body.into_iter().for_each(|instruction| builder.append(instruction));
 
         program.module = extract(&program.module, 0);
@@ -167,8 +169,8 @@ fn call_routine(function: &mut Function, region: Region, routine: FunctionId, si
     }
 }
 
-/// `(flags, site)`. The sticky flags are at `place` in the frame. A key is inverted, so that zero stands for none.
-fn routine_for(place: u32, report: u32) -> Function {
+/// `(flags, site)`. `sticky` is the origin of the sticky flags. A key is inverted, so that zero stands for none.
+fn routine_for(sticky: u64, report: u32) -> Function {
     let axis = |axis: u32| {
         format!(
             "%id: i64 = work_item(global_id, {axis}); %first: i64 = work_item(global_offset, {axis})
@@ -186,10 +188,10 @@ fn routine_for(place: u32, report: u32) -> Function {
     let (number, offers) = ([2, 1, 0].map(axis).concat(), Exception::ALL.map(offer).concat());
     let text = format!(
         "function @raise(%flags: i32, %site: i64) {{
-           %seen: i32 = read(private, 4) 0:i32, {place}:i64
+           %seen: i32 = read(private, 4) {sticky}:i64, 0:i64
            %all: i32 = or %seen, %flags; %new: i32 = xor %all, %seen; %none: bool = equal %new, 0:i32
            if %none {{ return }}
-           write(private, 4) 0:i32, {place}:i64, %all
+           write(private, 4) {sticky}:i64, 0:i64, %all
            %number: i64 = and %site, 0:i64
            {number}
            %high: i64 = shift_left %number, {SITE_BITS}:i64; %key: i64 = or %high, %site; %inverted: i64 = not %key

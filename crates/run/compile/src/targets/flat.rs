@@ -95,9 +95,9 @@ impl Flat {
             ),
         };
         optimized.map_err(|error| refuse(error.span, error.to_string()))?;
-        let mut program = driver
-            .try_make("flatten", || lower::flatten(&module))
-            .map_err(|error| refuse(error.span, error.message))?;
+        let flatten = if options.check { lower::flatten_checked } else { lower::flatten };
+        let mut program =
+            driver.try_make("flatten", || flatten(&module)).map_err(|error| refuse(error.span, error.message))?;
 
         // The sanitisers' own atomic operations are no waits.
         let waiting = driver.time("find-waits", || waiting::of_entry(&program));
@@ -110,8 +110,7 @@ impl Flat {
                 "it may wait for another work-item, so each iteration lets the others run",
             );
         }
-        let checks =
-            checks.map(|checks| driver.run("instrument", &mut program, |program| checks.instrument(&module, program)));
+        let checks = checks.map(|checks| driver.run("instrument", &mut program, |program| checks.instrument(program)));
         let exceptions = options.check_float.then(|| driver.run("record-exceptions", &mut program, Exceptions::record));
 
         let summary = Summary::of(&program);

@@ -36,6 +36,7 @@ pub struct Outcome {
     /// Nanoseconds.
     pub thread_time: u64,
     pub fault: Option<Fault>,
+    pub slow_accesses: u64,
     /// Whether a candidate other than the planned one ran.
     pub is_retuned: bool,
     /// The candidate for which the whole launch was a sample.
@@ -46,6 +47,7 @@ impl Outcome {
     fn add(&mut self, other: Self) {
         self.thread_time += other.thread_time;
         self.fault = self.fault.take().or(other.fault);
+        self.slow_accesses += other.slow_accesses;
         self.is_retuned |= other.is_retuned;
     }
 }
@@ -144,15 +146,15 @@ impl Execution<'_> {
             ..Header::default()
         };
         let inputs = Inputs { header, origins: launch.origins, arguments: launch.arguments };
-        let fault = workspace::borrow(code, launch.context, |scratch| {
+        let (slow_accesses, fault) = workspace::borrow(code, launch.context, |scratch| {
             let mut runner = code.runner(scratch, inputs);
             for piece in pieces {
                 // SAFETY: the code and the tasks are this launch's, whose caller leaves its buffers alone until it
                 // ends, and the workspace's stack suits the code.
                 self.tasks.rectangles(piece, |begin, end| unsafe { runner.run(begin, end) });
             }
-            runner.finish()
+            (runner.slow_accesses(), runner.finish())
         })?;
-        Ok(Outcome { fault, is_retuned: candidate != 0, ..Outcome::default() })
+        Ok(Outcome { fault, slow_accesses, is_retuned: candidate != 0, ..Outcome::default() })
     }
 }

@@ -245,6 +245,7 @@ impl Prepared for CpuKernel {
         self.policy.record(launch, &choice, time);
         launch.account.count(|profile| {
             profile.specialized_launches += u64::from(key.values.is_some());
+            profile.slow_accesses += outcome.slow_accesses;
             profile.retuned_launches += u64::from(outcome.is_retuned);
         });
         Ok(outcome.fault.map(|fault| Fault {

@@ -39,7 +39,7 @@ impl PrivatizedAtomics {
                         function.ty(function.result(instruction)).size()
                     }
                     Op::Atomic(_, Space::Global) | Op::Write(Space::Global, _) => OTHERWISE,
-                    Op::Read(Space::Global | Space::Constant, _) => OTHERWISE,
+                    Op::Read(..) if !function.is_extent(function.operands(instruction)[0]) => OTHERWISE,
                     _ => return,
                 };
                 match function.as_constant(function.operands(instruction)[0]).and_then(|it| uses.get_mut(it as usize)) {

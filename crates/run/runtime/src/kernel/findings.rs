@@ -1,9 +1,10 @@
 //! Launches of checked kernels: the buffers that the checks need, and what they found as diagnostics.
 
 use abreast_compile::{Bug, Checks, Exception, Finding, Flat, Raised};
-use abreast_ir::{Binding, Origin, Space, Span};
+use abreast_ir::{Origin, Space, Span};
 use abreast_source::Diagnostic;
 
+use super::objects::parameter_of;
 use crate::{Argument, Buffer, Error, ErrorKind, Fault, Grid, Kernel, Result};
 
 /// The most findings that one launch shows.
@@ -39,7 +40,9 @@ impl Kernel {
         if let Some((checks, report)) = flat.checks.as_ref().zip(bugs) {
             let mut findings = checks.findings(&contents(report)?);
             // An access out of range confuses the other checks.
-            let is_outside = |finding: &Finding| matches!(finding.site.bug, Bug::ReadOutside | Bug::WriteOutside);
+            let is_outside = |finding: &Finding| {
+                matches!(finding.site.bug, Bug::ReadOutside | Bug::WriteOutside | Bug::OutsideMember(_))
+            };
             if findings.iter().any(is_outside) {
                 findings.retain(is_outside);
             }
@@ -69,7 +72,8 @@ impl Kernel {
 
     fn describe(&self, flat: &Flat, arguments: &[Argument<'_>], finding: &Finding) -> String {
         let (signature, &Finding { site, other, origin, offset, work_item }) = (self.signature(), finding);
-        let parameter = flat.program.bindings.iter().position(|binding| *binding == Binding::Origin(origin));
+        let parameter = site.space.and_then(|space| parameter_of(flat, space, origin));
+        let is_print = (site.space, origin) == (Some(Space::Global), Origin::PRINT.into());
         let memory = match (site.space, parameter) {
             (Some(Space::Private), _) => "private memory".into(),
             (Some(Space::Local), _) => "local memory".into(),
@@ -83,6 +87,9 @@ impl Kernel {
                 let fault = Fault { span, is_read, space, origin: Some(origin), offset: Some(offset), work_item };
                 return self.describe_fault(flat, arguments, &fault, site.bytes).message;
             }
+            Bug::OutsideMember(length) => {
+                format!("used the index {offset} in a struct's member that is an array of {length} elements")
+            }
             Bug::Misaligned(align) => {
                 format!("made a misaligned access to {memory}, which should be aligned to {align} bytes")
             }
@@ -90,7 +97,7 @@ impl Kernel {
             Bug::RacingWrite => format!("has a data race: this write to {memory} is not ordered with another access"),
             Bug::UndefinedCondition => "branched on an uninitialised value".into(),
             Bug::UndefinedAddress => "used an uninitialised value in an address".into(),
-            Bug::UndefinedValue if origin == Origin::PRINT => "printed an uninitialised value".into(),
+            Bug::UndefinedValue if is_print => "printed an uninitialised value".into(),
             Bug::UndefinedValue => format!("put an uninitialised value in {memory}"),
             Bug::DivergentBarrier => "has a barrier that only part of a work-group reached".into(),
         };
@@ -100,8 +107,9 @@ impl Kernel {
             let verb = if other.bug == Bug::RacingRead { "read" } else { "wrote" };
             diagnostic = diagnostic.with_note(other.span, format!("another work-item {verb} it here"));
         }
-        let space = site.space.filter(|_| origin != Origin::PRINT);
-        let place = space.map(|space| self.locate(flat, arguments, space, origin, offset, site.bytes).to_string());
+        let space = site.space.filter(|_| !is_print);
+        let place =
+            space.map(|space| self.locate(flat, arguments, space, Some(origin), Some(offset), site.bytes).to_string());
         let ([x, y, z], at) = (work_item, place.map(|place| format!(", {place}")).unwrap_or_default());
         self.render(&diagnostic.with_note(Span::default(), format!("work-item ({x}, {y}, {z}){at}")))
     }

@@ -2,97 +2,82 @@
 
 use std::fmt;
 
-use abreast_compile::narrowing::{Left, outside_variable};
-use abreast_compile::{Flat, Variable};
-use abreast_ir::{Binding, ParameterKind, Space};
+use abreast_compile::Flat;
+use abreast_ir::{Binding, Extent, ParameterKind, Space, Variable};
 
 use super::LOCAL_ALIGNMENT;
 use crate::{Argument, Kernel};
 
 /// Where an access was. It displays as ``byte offset 8, `table[2]` ``.
 pub(super) struct Located {
-    /// The offset in the object or, if that is unknown, in the whole memory.
-    offset: i64,
-    /// Each object that it may have been, with the size of its elements if that is known.
+    /// The offset in the object, if the device tells it.
+    offset: Option<i64>,
+    /// Each object that it may have been, with the size of its elements if that is known. Variables of functions that
+    /// are never active together can have the same extent.
     objects: Vec<(String, Option<u32>)>,
-    /// The size of the variable that it was outside of.
-    pub left_size: Option<u32>,
+}
+
+/// The index of the parameter that is a buffer with this origin.
+pub(super) fn parameter_of(flat: &Flat, space: Space, origin: u64) -> Option<usize> {
+    let index = u32::try_from(origin).ok().filter(|_| matches!(space, Space::Global | Space::Constant))?;
+    flat.program.bindings.iter().position(|binding| *binding == Binding::Origin(index))
 }
 
 impl fmt::Display for Located {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "byte offset {}", self.offset)?;
-        for (position, (name, stride)) in self.objects.iter().enumerate() {
-            f.write_str(if position == 0 { ", " } else { " or " })?;
-            match stride.and_then(|stride| self.offset.checked_div_euclid(stride.into())) {
-                Some(index) => write!(f, "`{name}[{index}]`")?,
-                None => write!(f, "in `{name}`")?,
-            }
-        }
-        Ok(())
+        let name = |(name, stride): &(String, Option<u32>)| {
+            let index = self.offset.zip(*stride).and_then(|(offset, stride)| offset.checked_div_euclid(stride.into()));
+            index.map_or_else(|| format!("in `{name}`"), |index| format!("`{name}[{index}]`"))
+        };
+        let names: Vec<String> = self.objects.iter().map(name).collect();
+        let offset = self.offset.map(|offset| format!("byte offset {offset}"));
+        let parts: Vec<String> = offset.into_iter().chain((!names.is_empty()).then(|| names.join(" or "))).collect();
+        f.write_str(&parts.join(", "))
     }
 }
 
 impl Kernel {
-    /// The local arguments, as variables.
-    fn local_arguments(&self, flat: &Flat, arguments: &[Argument<'_>]) -> Vec<Variable> {
-        let (mut variables, mut end) = (Vec::new(), u64::from(flat.program.local_size));
-        for (parameter, argument) in self.signature().parameters.iter().zip(arguments) {
-            if let (ParameterKind::Local(ty), &Argument::Local(size)) = (&parameter.kind, argument) {
-                let start = end.next_multiple_of(LOCAL_ALIGNMENT);
-                end = start + size;
-                variables.push(Variable {
-                    name: parameter.name.clone(),
-                    space: Space::Local,
-                    size: size as u32,
-                    align: LOCAL_ALIGNMENT as u32,
-                    stride: Some(ty.size()),
-                    escapes: true,
-                    place: Some(start as u32),
-                });
-            }
-        }
-        variables
+    /// The name and the element size of the local argument with this extent.
+    fn local_argument(&self, flat: &Flat, arguments: &[Argument<'_>], extent: Extent) -> Option<(String, Option<u32>)> {
+        let mut end = u64::from(flat.program.local_size);
+        self.signature().parameters.iter().zip(arguments).find_map(|(parameter, argument)| {
+            let (ParameterKind::Local(ty), &Argument::Local(size)) = (&parameter.kind, argument) else { return None };
+            let place = end.next_multiple_of(LOCAL_ALIGNMENT);
+            end = place + size;
+            (place == u64::from(extent.place) && end == extent.end()).then(|| (parameter.name.clone(), Some(ty.size())))
+        })
     }
 
-    /// Where an access of so many bytes was. Only a checked kernel knows its variables.
+    /// Where an access was. `bytes` is its length, or zero if that is not known.
     pub(super) fn locate(
         &self,
         flat: &Flat,
         arguments: &[Argument<'_>],
         space: Space,
-        origin: u32,
-        offset: i64,
+        origin: Option<u64>,
+        offset: Option<i64>,
         bytes: u32,
     ) -> Located {
-        if let Some(index) = flat.program.bindings.iter().position(|binding| *binding == Binding::Origin(origin)) {
+        let Some(origin) = origin else { return Located { offset, objects: Vec::new() } };
+        if let Some(index) = parameter_of(flat, space, origin) {
             let parameter = &self.signature().parameters[index];
             let stride = match &parameter.kind {
                 ParameterKind::Global(ty) | ParameterKind::Constant(ty) => Some(ty.size()),
                 _ => None,
             };
-            return Located { offset, objects: vec![(parameter.name.clone(), stride)], left_size: None };
+            return Located { offset, objects: vec![(parameter.name.clone(), stride)] };
         }
-        let Some(checks) = &flat.checks else { return Located { offset, objects: Vec::new(), left_size: None } };
-        let local_arguments = self.local_arguments(flat, arguments);
-        let mut in_space = checks.variables().iter().chain(&local_arguments).filter(|variable| variable.space == space);
-        let (offset, variables, left_size): (_, Vec<_>, _) = match outside_variable(offset) {
-            Some((within, Left::Numbered(number))) => {
-                let variable = checks.variables().get(number);
-                (within.into(), variable.into_iter().collect(), variable.map(|variable| variable.size))
-            }
-            Some((within, Left::Sized(size))) => {
-                (within.into(), in_space.filter(|it| it.escapes && it.size == size).collect(), Some(size))
-            }
-            None => {
-                let within =
-                    |it: &Variable| Some(offset - i64::from(it.place?)).filter(|at| (0..it.size.into()).contains(at));
-                let found = in_space.find_map(|variable| Some((within(variable)?, vec![variable], None)));
-                found.unwrap_or((offset, Vec::new(), None))
-            }
+        let extent = Extent::from_bits(origin);
+        let object = |variable: &Variable| {
+            let known = flat.checks.as_ref().and_then(|checks| checks.stride(variable));
+            // An array of numbers is aligned as its elements are long.
+            let guessed = (variable.align == bytes && extent.size > bytes).then_some(bytes);
+            (variable.name.to_string(), known.or(guessed))
         };
-        // An array of numbers is aligned as its elements are long.
-        let stride = |it: &Variable| it.stride.or((it.align == bytes && it.size > bytes).then_some(bytes));
-        Located { offset, objects: variables.iter().map(|it| (it.name.clone(), stride(it))).collect(), left_size }
+        let variables = flat.program.variables.iter().filter(|it| (it.space, it.extent) == (space, extent));
+        let mut objects: Vec<_> = variables.map(object).collect();
+        objects.extend(self.local_argument(flat, arguments, extent).filter(|_| space == Space::Local));
+        objects.dedup();
+        Located { offset, objects }
     }
 }

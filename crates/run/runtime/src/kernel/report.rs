@@ -1,9 +1,10 @@
 //! What a launch tells its user: refused arguments, faults, and printed text.
 
 use abreast_compile::Flat;
-use abreast_ir::{Binding, Origin, Parameter, ParameterKind, Space, Span};
+use abreast_ir::{Extent, Origin, Parameter, ParameterKind, Space, Span};
 use abreast_source::Diagnostic;
 
+use super::objects::parameter_of;
 use crate::{Argument, Buffer, DeviceKind, Error, ErrorKind, Fault, Kernel, Result};
 
 /// A fresh print buffer. Only the pages that a kernel fills take memory.
@@ -82,31 +83,35 @@ impl Kernel {
     /// `bytes` is the length of the access, or zero if that is not known.
     pub(super) fn describe_fault(&self, flat: &Flat, arguments: &[Argument<'_>], fault: &Fault, bytes: u32) -> Error {
         let signature = self.signature();
-        let is_origin = |binding: &Binding| Some(*binding) == fault.origin.map(Binding::Origin);
-        let parameter = flat.program.bindings.iter().position(is_origin);
+        let space = fault.space.unwrap_or(Space::Global);
+        let parameter = fault.origin.and_then(|origin| parameter_of(flat, space, origin));
         let parameter = parameter.map(|index| (&signature.parameters[index].name, arguments[index]));
-        let located = (fault.space.zip(fault.offset))
-            .map(|(space, offset)| self.locate(flat, arguments, space, fault.origin.unwrap_or(0), offset, bytes));
-        let memory = match fault.space {
-            Some(Space::Private) => "private",
-            Some(Space::Local) => "local",
-            _ => "constant",
+        let variable = match space {
+            Space::Private => "a private variable",
+            Space::Local => "a local variable",
+            _ => "a constant variable",
         };
-        let place = match (located.as_ref().and_then(|located| located.left_size), parameter) {
-            (Some(size), _) => format!("outside a {memory} variable of {size} bytes"),
-            _ if memory != "constant" => format!("out of range in {memory} memory"),
-            (_, Some((name, Argument::Null))) => format!("through `{name}`, which is null"),
-            (_, Some((name, Argument::Buffer(buffer) | Argument::Image(buffer, _)))) => {
+        let is_null = fault.origin == Some(Origin::NULL.into());
+        let place = match (fault.origin.map(Extent::from_bits), parameter, space) {
+            (Some(Extent { size: size @ 1.., .. }), ..) => format!("outside {variable} of {size} bytes"),
+            (_, _, Space::Private | Space::Local) if is_null => {
+                "through a pointer that is null or in no variable".into()
+            }
+            (_, _, Space::Private | Space::Local) => format!("outside {variable}"),
+            (_, Some((name, Argument::Null)), _) => format!("through `{name}`, which is null"),
+            (_, Some((name, Argument::Buffer(buffer) | Argument::Image(buffer, _))), _) => {
                 format!("outside the {} bytes of `{name}`", buffer.size())
             }
-            _ if fault.origin == Some(Origin::NULL) => "through a pointer that is null or in no buffer".into(),
+            _ if is_null && fault.is_read => "through a pointer that is null or in no buffer".into(),
+            _ if is_null => "through a pointer that is null, in no buffer or in constant memory".into(),
             _ => "out of range".into(),
         };
         let (verb, outcome) = if fault.is_read { ("read", "read gave zero") } else { ("wrote", "write was dropped") };
         let span = if fault.span.is_nowhere() { signature.span } else { fault.span };
         let mut diagnostic = Diagnostic::error(span, format!("the kernel `{}` {verb} {place}", signature.name));
         let by = fault.work_item.map(|[x, y, z]| format!("work-item ({x}, {y}, {z})"));
-        let at = located.map(|located| located.to_string());
+        let at = self.locate(flat, arguments, space, fault.origin, fault.offset, bytes).to_string();
+        let at = Some(at).filter(|at| !at.is_empty());
         if by.is_some() || at.is_some() {
             diagnostic = diagnostic.with_note(Span::default(), by.into_iter().chain(at).collect::<Vec<_>>().join(", "));
         }

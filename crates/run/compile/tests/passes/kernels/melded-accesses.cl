@@ -1,5 +1,5 @@
 // Lanes that disagree read the element once and write it once; only the arm that divides is left for them.
-// flat: 1 agrees; 2 switch; 7 read(private; 6 write(private, 4) 0:i32, %
+// flat: 1 agrees; 2 switch; 7 read(private; 6 write(private, 4) 0x1000000000:i64, %
 kernel void test(global uint *p) {
     p += 256 * get_global_id(0);
     uint stack[4] = {p[0], p[1], p[2], p[3]}, top = 0;
