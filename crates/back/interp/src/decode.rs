@@ -3,8 +3,8 @@
 //! There is no recursion, so each function has fixed registers, above those of all that it calls. Steps keep the
 //! program's order, which wave operations rely on.
 
+use abreast_analysis::usage::Summary;
 use abreast_ir::{Binary, Function, Id, IdVec, Instruction, Op, Program, Region, Scalar, Span, Value};
-use abreast_lower::Summary;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::registers::Registers;

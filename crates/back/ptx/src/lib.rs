@@ -31,8 +31,8 @@ mod writer;
 use std::fmt::Write;
 
 use abreast_analysis::calls::CallGraph;
+use abreast_analysis::usage::Summary;
 use abreast_ir::{Costs, Launch, Program, Space, Span};
-use abreast_lower::Summary;
 
 pub use explain::explain;
 pub use plan::{ALWAYS_FITS, Bounds, Plan};

@@ -8,6 +8,7 @@
 //! | [`memory`] | Where an access goes, and whether two may touch the same bytes |
 //! | [`range`] | The bounds and the known bits of integers |
 //! | [`uniformity`] | How values differ between lanes, and where lanes part |
+//! | [`usage`] | What a whole program observes and touches |
 //! | [`waiting`] | Loops that may wait for another work-item |
 //!
 //! Nothing here changes the IR, and a fact holds until something else does. All are proofs but a
@@ -21,4 +22,5 @@ pub mod loops;
 pub mod memory;
 pub mod range;
 pub mod uniformity;
+pub mod usage;
 pub mod waiting;

@@ -1,8 +1,8 @@
 //! The changes of form that a back end needs: a [`shader`] to a kernel, and a kernel from pointer form to flat form.
 //!
 //! [`extract`] cuts a kernel out of its module, so that passes see nothing else. [`flatten`] makes a
-//! [`Program`](abreast_ir::Program) of it, [`specialize`] folds facts about launches into that, and a [`Summary`] says
-//! which facts matter. None of them needs optimised IR.
+//! [`Program`](abreast_ir::Program) of it, and [`specialize`] folds facts about launches into that.
+//! None of them needs optimised IR.
 
 #![forbid(unsafe_code)]
 
@@ -18,7 +18,6 @@ mod pointer;
 pub mod shader;
 mod specialize;
 mod stop;
-mod summary;
 mod waterfall;
 
 use std::fmt;
@@ -31,7 +30,6 @@ pub use flatten::{flatten, flatten_checked};
 pub use placement::MEMORY_LIMIT;
 pub use specialize::specialize;
 pub use stop::add_stop_polls;
-pub use summary::Summary;
 pub use waterfall::make_large_switches_uniform;
 
 /// Why a kernel has no flat form.

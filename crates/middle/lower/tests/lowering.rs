@@ -1,7 +1,8 @@
 //! Flattening keeps the value of what the flat form lacks: halves, narrow conversions, and copies.
 
+use abreast_analysis::usage::Summary;
 use abreast_ir::{Module, Op, Scalar, evaluate};
-use abreast_lower::{Summary, flatten};
+use abreast_lower::flatten;
 
 use crate::{lowered, run};
 

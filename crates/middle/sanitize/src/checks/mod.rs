@@ -15,11 +15,12 @@ mod instrument;
 mod routines;
 mod strides;
 
+use abreast_analysis::usage::Summary;
 use abreast_ir::{
     Access, Builder, Definition, Function, Global, GlobalId, Linkage, Module, Op, Origin, Program, Region,
 };
 use abreast_ir::{SlotData, Space, Span, Type, Value, Variable};
-use abreast_lower::{Summary, extract};
+use abreast_lower::extract;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::definedness::any;

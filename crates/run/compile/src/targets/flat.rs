@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use abreast_analysis::usage::Summary;
 use abreast_analysis::waiting;
 use abreast_builtins::Accuracy;
 use abreast_ir::{Binding, Choice, Costs, FunctionId, Module, ParameterKind, Program, Remarks, Span, Specialization};
-use abreast_lower::{self as lower, Summary};
+use abreast_lower as lower;
 use abreast_opt::{Form, Gang, Optimizer};
 use abreast_sanitize::{Checks, Exceptions};
 use abreast_source::{Diagnostic, Sources};
