@@ -1,6 +1,6 @@
 //! The targets for the two languages. A program that is accepted goes on to machine code, PTX or SPIR-V.
 
-use abreast::shader::{Request, Tool};
+use abreast::shader::{Job, Request, Tool};
 use abreast::{Device, Range, Result, Source};
 
 /// Stands in for the header of the self-checking kernels.
@@ -9,10 +9,11 @@ pub const HEADERS: [(&str, &str); 1] = [(
     "#define CHECK(...) *result = (__VA_ARGS__)\n#define SAME(a, b) a == b\n#define ZERO *result\n#define DONE",
 )];
 
-/// The build flags on a line such as `// flags: -HV 2018` or `// options: --options=-cl-std=CL3.0`.
+/// The build flags on a line such as `// flags: -HV 2018`, `// -spirv -T ps_6_0: …` or `// options: --options=-cl-std=CL3.0`.
 pub fn stated_flags(text: &str) -> &str {
     let stated = |line| ["// flags: ", "// options: --options="].iter().find_map(|key| str::strip_prefix(line, key));
-    text.lines().find_map(stated).unwrap_or_default()
+    let first_line = text.strip_prefix("// -spirv").and_then(|rest| rest.split(": ").next());
+    first_line.or(text.lines().find_map(stated)).unwrap_or_default()
 }
 
 /// What a step made, unless it refused its input, for which it must give a reason.
@@ -38,16 +39,20 @@ pub fn opencl(input: &[u8]) -> bool {
     generate(source.flags(stated_flags(&String::from_utf8_lossy(input))), input.len())
 }
 
-/// The first line is a comment that holds a command line, such as `// dxc -spirv -T ps_6_0 a.hlsl`.
-pub fn hlsl(input: &[u8]) -> bool {
-    let (source, text) = (Source::from_bytes("a.hlsl", input).read_files(false), String::from_utf8_lossy(input));
+/// The tool and the job that a text's first line names: a comment such as `// dxc -spirv -T ps_6_0 a.hlsl`.
+pub fn stated_job(text: &str) -> (Tool, Option<Job>) {
     let mut words = text.lines().take(1).flat_map(str::split_whitespace).skip(1);
     let tool = words.next().and_then(Tool::named).unwrap_or(Tool::Dxc);
-    let jobs = match tool.parse(&words.map(String::from).collect::<Vec<_>>()) {
-        Ok(Request::Jobs(jobs)) => jobs,
-        _ => Vec::new(),
-    };
-    let compiles = jobs.first().and_then(|job| unless_refused(source.run_job(job))).is_some();
+    match tool.parse(&words.map(String::from).collect::<Vec<_>>()) {
+        Ok(Request::Jobs(jobs)) => (tool, jobs.into_iter().next()),
+        _ => (tool, None),
+    }
+}
+
+pub fn hlsl(input: &[u8]) -> bool {
+    let (source, text) = (Source::from_bytes("a.hlsl", input).read_files(false), String::from_utf8_lossy(input));
+    let (tool, job) = stated_job(&text);
+    let compiles = job.and_then(|job| unless_refused(source.run_job(&job))).is_some();
     let runs = tool == Tool::Dxc && generate(source.flags(stated_flags(&text)), input.len());
     compiles || runs
 }

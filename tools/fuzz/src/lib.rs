@@ -2,15 +2,20 @@
 //!
 //! A target panics if its input shows a bug. It starts from the project's test files, and from the files in
 //! `inputs/NAME/`, which is where an input that once showed a bug is kept.
+//!
+//! [`Shaders`] are for another question: whether all the SPIR-V that is written is valid.
 
 #![forbid(unsafe_code)]
 
 mod compilers;
 mod formats;
+mod grammar;
 mod mutate;
 mod seeds;
+mod shaders;
 
 pub use mutate::Mutator;
+pub use shaders::{Shaders, Verdict, judge};
 
 /// One parser, and whatever its results are handed to.
 pub struct Target {

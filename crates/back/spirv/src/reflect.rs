@@ -198,7 +198,9 @@ impl Resource {
         let kind = match handle {
             Handle::Sampler { .. } => DescriptorKind::Sampler,
             Handle::Combined(_) => DescriptorKind::CombinedImageSampler,
-            Handle::AccelerationStructure | Handle::RayQuery => DescriptorKind::AccelerationStructure,
+            Handle::AccelerationStructure | Handle::RayQuery | Handle::Stated(_) => {
+                DescriptorKind::AccelerationStructure
+            }
             Handle::Texture(texture) => match (texture.dimension, texture.writable) {
                 (Dimension::Subpass, _) => DescriptorKind::InputAttachment,
                 (Dimension::Buffer, false) => DescriptorKind::UniformTexelBuffer,

@@ -197,6 +197,11 @@ impl Writer {
         id
     }
 
+    /// Makes `id` what [`Self::value_type`] gives for a type that is no number.
+    pub fn set_value_type(&mut self, ty: Type, id: Id) {
+        self.value_types.insert((ty, false), id);
+    }
+
     /// The type of `count` such vectors.
     pub fn matrix_type(&mut self, vector: Type, count: usize) -> Id {
         let vector = self.value_type(vector, false);

@@ -206,18 +206,6 @@ impl Diagnostics {
         self.list.iter()
     }
 
-    /// Forgets the warnings so far, for `-w`.
-    pub fn drop_warnings(&mut self) {
-        self.list.retain(|diagnostic| diagnostic.severity == Severity::Error);
-        self.warnings = 0;
-    }
-
-    /// Turns the warnings so far into errors, for `-Werror`.
-    pub fn promote_warnings(&mut self) {
-        self.list.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);
-        self.errors += std::mem::take(&mut self.warnings);
-    }
-
     /// All diagnostics as plain text: a build log.
     pub fn render(&self, sources: &Sources) -> String {
         let mut log = self.list.iter().map(|diagnostic| diagnostic.render(sources)).collect::<Vec<_>>().join("\n");

@@ -18,17 +18,24 @@ pub struct Warning {
     pub groups: &'static str,
     /// Whether it is given without being asked for.
     pub is_default: bool,
+    /// Whether it is an error until a flag or a pragma says otherwise.
+    pub is_error: bool,
 }
 
 impl Warning {
     /// A warning that is given by default.
     pub const fn on(name: &'static str, groups: &'static str) -> Warning {
-        Warning { name, groups, is_default: true }
+        Warning { name, groups, is_default: true, is_error: false }
+    }
+
+    /// A warning that is an error by default.
+    pub const fn error(name: &'static str, groups: &'static str) -> Warning {
+        Warning { is_error: true, ..Warning::on(name, groups) }
     }
 
     /// A warning that a flag or a pragma must ask for.
     pub const fn off(name: &'static str, groups: &'static str) -> Warning {
-        Warning { name, groups, is_default: false }
+        Warning { name, groups, is_default: false, is_error: false }
     }
 
     fn answers_to(self, name: &str) -> bool {
@@ -141,7 +148,10 @@ impl Default for Policy {
 impl Policy {
     pub(crate) fn new(language: &[Warning], flags: &WarningFlags) -> Policy {
         let table = [ALL, language].concat();
-        let by_default = |warning: &Warning| Setting { is_enabled: warning.is_default, is_error: flags.are_errors };
+        let by_default = |warning: &Warning| Setting {
+            is_enabled: warning.is_default,
+            is_error: warning.is_error || flags.are_errors,
+        };
         let states = vec![table.iter().map(by_default).collect()];
         let mut policy =
             Policy { flags: flags.clone(), table, states, starts: BTreeMap::new(), current: 0, saved: Vec::new() };
@@ -198,7 +208,8 @@ impl Policy {
     /// What `warning` becomes at a position in a file; `None` if it is not given.
     pub(crate) fn severity(&self, warning: Warning, position: u32) -> Option<Severity> {
         let state = self.starts.range(..=position).next_back().map_or(0, |(_, &state)| state);
-        let by_default = Setting { is_enabled: warning.is_default, is_error: self.flags.are_errors };
+        let by_default =
+            Setting { is_enabled: warning.is_default, is_error: warning.is_error || self.flags.are_errors };
         let index = self.table.iter().position(|&known| known == warning);
         self.severity_of(index.map_or(by_default, |index| self.states[state][index]))
     }

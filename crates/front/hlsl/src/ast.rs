@@ -57,6 +57,8 @@ bitflags::bitflags! {
         const PRIMITIVES = 1 << 21;
         const PAYLOAD = 1 << 22;
         const EXPORT = 1 << 23;
+        /// The type is that of the initialiser.
+        const AUTO = 1 << 31;
     }
 }
 
@@ -314,6 +316,8 @@ pub struct Program {
     pub(crate) effectful_statics: Vec<VariableId>,
     /// The conditions and selectors whose statements have `[branch]` or `[flatten]`.
     pub(crate) branch_hints: rustc_hash::FxHashMap<ExprId, Hint>,
+    /// The parts of parameters and locals of struct types that are assigned to.
+    pub(crate) struct_writes: Vec<(VariableId, ExprId)>,
     /// The end of the source.
     pub(crate) end: Span,
 }

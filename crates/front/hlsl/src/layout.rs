@@ -5,7 +5,7 @@ use std::rc::Rc;
 use abreast_ir::Id;
 use rustc_hash::FxHashMap;
 
-use crate::ast::Modifiers;
+use crate::ast::{Declaration, Modifiers};
 use crate::options::{Options, Packing};
 use crate::types::{Numeric, Scalar, Shape, StructId, Type, Types};
 
@@ -97,6 +97,11 @@ impl Layouts {
         if let Some(array) = types.array(ty) {
             return repeat(self.extent(types, array.element, rule, row_major), array.length, rule);
         }
+        if let Some(stated) = types.as_stated(ty) {
+            // The largest that is held as a number is a vector of four times 64 bits.
+            let (size, alignment) = stated.extent.filter(|_| rule != Rule::Private).unwrap_or((32, 8));
+            return Extent { size, alignment, stride: 0 };
+        }
         let Some(Numeric { scalar, shape }) = ty.numeric() else { return Extent { size: 8, alignment: 8, stride: 0 } };
         let vector = |length: u8| {
             let lanes = if matches!(rule, Rule::Standard { .. }) { length.next_power_of_two() } else { 1 };
@@ -122,6 +127,18 @@ impl Layouts {
             }
         }
         extent
+    }
+
+    /// Whether a member may lie at the offset that it states. A vector need only keep within 16-byte boundaries.
+    pub fn allows_offset(&mut self, types: &Types, member: &Declaration, rule: Rule) -> bool {
+        let (offset, row_major) = (member.offset.unwrap_or(0), member.is(Modifiers::ROW_MAJOR));
+        let extent = self.extent(types, member.ty, rule, row_major);
+        match member.ty.numeric().filter(|numeric| stored_lines(numeric.shape, rule, row_major).is_none()) {
+            Some(Numeric { scalar, .. }) if rule != Rule::Scalar => {
+                offset.is_multiple_of(scalar.bytes()) && (offset.is_multiple_of(16) || offset % 16 + extent.size <= 16)
+            }
+            _ => offset.is_multiple_of(extent.alignment),
+        }
     }
 
     pub fn of_struct(&mut self, types: &Types, id: StructId, rule: Rule) -> Rc<StructLayout> {

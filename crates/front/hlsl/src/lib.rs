@@ -20,18 +20,23 @@ mod print;
 mod report;
 mod tokens;
 mod types;
+mod warnings;
 
 use abreast_ir::Module;
-use abreast_source::{Diagnostics, Sources, Token};
+use abreast_source::{Diagnostics, Sources, Token, Warning};
 
 pub use ast::Program;
 pub use options::{Detail, Dialect, Options, Packing, predefined};
 use report::Report;
 
+/// The warnings that flags and pragmas can name, for [`Diagnostics::with_warnings`].
+pub const WARNINGS: &[Warning] = warnings::ALL;
+
 /// Parses and checks a preprocessed translation unit. Gives `None` after reporting an error.
 pub fn parse(sources: &Sources, tokens: &[Token], options: &Options, diagnostics: &mut Diagnostics) -> Option<Program> {
     let mut report = Report::default();
     let program = parser::parse(tokens::Tokens::new(sources, tokens), options, &mut report);
+    report.give_named_warnings(sources, diagnostics);
     report.finish(program, diagnostics)
 }
 

@@ -75,6 +75,8 @@ pub enum ObjectKind {
     Stream(u8),
     /// `vk::BufferPointer`.
     Pointer,
+    /// A type of inline SPIR-V.
+    Stated,
     /// `ResourceDescriptorHeap` or `SamplerDescriptorHeap`.
     Heap {
         samplers: bool,
@@ -89,7 +91,7 @@ impl ObjectKind {
     /// Whether a global of this kind is bound by the host.
     pub fn is_resource(self) -> bool {
         use ObjectKind::*;
-        !matches!(self, RayQuery | Stream(_) | Pointer | Heap { .. } | HeapEntry { .. })
+        !matches!(self, RayQuery | Stream(_) | Pointer | Stated | Heap { .. } | HeapEntry { .. })
     }
 
     /// The kind of a built-in type's name, without any `vk::`.
@@ -183,7 +185,7 @@ pub struct Object {
     pub kind: ObjectKind,
     /// `Void` for the kinds that have none.
     pub element: Type,
-    /// A ray query's flags or a pointer's alignment.
+    /// A ray query's flags, a pointer's alignment, or the number of a stated type.
     pub number: u32,
     /// The order of an element that is a matrix.
     pub row_major: bool,

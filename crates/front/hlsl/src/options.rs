@@ -110,15 +110,24 @@ const STAGE_MACROS: &[(&str, Option<Stage>, u32)] = &[
     ("AMPLIFICATION", Some(Stage::Amplification), 14),
 ];
 
-/// The `#define` lines that are read before a shader.
-pub fn predefined(options: &Options) -> String {
+/// The release of DXC whose language is followed: major, minor, release and commits.
+const DXC_VERSION: [u32; 4] = [1, 9, 2607, 0];
+
+/// The `#define` lines that are read before a shader, for a target with this major and minor version of SPIR-V.
+pub fn predefined(options: &Options, spirv_version: (u32, u32)) -> String {
     if options.lenient() {
         return "#define GL_GOOGLE_cpp_style_line_directive 1\n#define GL_GOOGLE_include_directive 1\n".into();
     }
     let stage = STAGE_MACROS.iter().find(|entry| entry.1 == options.stage).map_or(6, |entry| entry.2);
     let macros = [
         ("__hlsl_dx_compiler", 1),
+        ("__DXC_VERSION_MAJOR", DXC_VERSION[0]),
+        ("__DXC_VERSION_MINOR", DXC_VERSION[1]),
+        ("__DXC_VERSION_RELEASE", DXC_VERSION[2]),
+        ("__DXC_VERSION_COMMITS", DXC_VERSION[3]),
         ("__spirv__", 1),
+        ("__SPIRV_MAJOR_VERSION__", spirv_version.0),
+        ("__SPIRV_MINOR_VERSION__", spirv_version.1),
         ("__HLSL_VERSION", options.version),
         ("__SHADER_TARGET_MAJOR", options.shader_model.0),
         ("__SHADER_TARGET_MINOR", options.shader_model.1),

@@ -6,7 +6,7 @@ use abreast_ir::{Id, ids};
 use abreast_source::Span;
 use rustc_hash::FxHashMap;
 
-use crate::ast::Declaration;
+use crate::ast::{Attribute, Declaration};
 use crate::objects::{Object, ObjectKind};
 
 /// A component type. The order is that of the usual conversions: the later of two types wins.
@@ -279,7 +279,36 @@ pub struct Field {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TemplateArgument {
     Type(Type),
+    /// A type with `const`.
+    Const(Type),
     Value(i64),
+    /// A template, by the parser's number for it.
+    Template(u32),
+}
+
+/// A type of inline SPIR-V, which the source states as the instruction that declares it.
+#[derive(Clone, Debug)]
+pub struct Stated {
+    pub name: String,
+    pub span: Span,
+    /// The built-in template that it is an instance of.
+    pub template: &'static str,
+    pub arguments: Vec<TemplateArgument>,
+    pub opcode: u32,
+    /// Its size and alignment in a buffer, if it may lie in one.
+    pub extent: Option<(u32, u32)>,
+    /// A `vk::ext_type` has none until its function is called.
+    pub operands: Option<Vec<StatedOperand>>,
+    /// The capabilities and extensions that it needs.
+    pub attributes: Vec<Attribute>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum StatedOperand {
+    Type(Type),
+    /// The id of a constant.
+    Constant(Scalar, i64),
+    Literal(u32),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -297,6 +326,8 @@ pub struct Contents {
     /// The number of scalars and objects.
     pub components: u64,
     pub resources: bool,
+    /// Whether any component is of a stated type.
+    pub stated: bool,
     /// Whether any component is not a resource.
     pub data: bool,
     /// How deeply structs and arrays nest.
@@ -309,6 +340,7 @@ pub struct Contents {
 pub struct Types {
     pub structs: Vec<Struct>,
     pub enums: Vec<String>,
+    pub stated: Vec<Stated>,
     arrays: Vec<(Array, Contents)>,
     objects: Vec<Object>,
     array_ids: FxHashMap<Array, ArrayId>,
@@ -349,6 +381,10 @@ impl Types {
         self.object(ty).map(|object| object.kind)
     }
 
+    pub fn as_stated(&self, ty: Type) -> Option<&Stated> {
+        self.object(ty).filter(|object| object.kind == ObjectKind::Stated).map(|it| &self.stated[it.number as usize])
+    }
+
     /// A struct's fields; none for any other type.
     pub fn fields(&self, ty: Type) -> &[Field] {
         if let Type::Struct(id) = ty { &self.structs[id.index()].fields } else { &[] }
@@ -359,6 +395,7 @@ impl Types {
         let Struct { fields, contents, .. } = &mut self.structs[id.index()];
         contents.components = contents.components.saturating_add(added.components);
         contents.resources |= added.resources;
+        contents.stated |= added.stated;
         contents.data |= added.data;
         contents.depth = contents.depth.max(added.depth + 1);
         contents.members = contents.members.saturating_add(added.members).saturating_add(1);
@@ -389,7 +426,7 @@ impl Types {
             Type::Object(id) if self.objects[id.index()].kind.is_resource() => {
                 Contents { components: 1, resources: true, ..Contents::default() }
             }
-            Type::Enum(..) | Type::Object(_) => data(1),
+            Type::Enum(..) | Type::Object(_) => Contents { stated: self.as_stated(ty).is_some(), ..data(1) },
         }
     }
 
@@ -446,6 +483,7 @@ impl Types {
             Type::Enum(id, _) => self.enums[id.index()].clone(),
             Type::Struct(id) => self.structs[id.index()].name.clone(),
             Type::Object(id) => match self.objects[id.index()] {
+                Object { kind: ObjectKind::Stated, number, .. } => self.stated[number as usize].name.clone(),
                 Object { kind, element: Type::Void, .. } => kind.name(),
                 Object { kind, element, .. } => format!("{}<{}>", kind.name(), self.name(element)),
             },
@@ -461,13 +499,6 @@ impl Types {
                 }
                 self.name(inner) + &lengths
             }
-        }
-    }
-
-    pub fn argument_name(&self, argument: TemplateArgument) -> String {
-        match argument {
-            TemplateArgument::Type(ty) => self.name(ty),
-            TemplateArgument::Value(value) => value.to_string(),
         }
     }
 }

@@ -20,7 +20,7 @@ struct Outcome {
 fn compile(text: &str, options: &Options) -> Outcome {
     let run = || {
         let (mut sources, mut diagnostics) = (Sources::new(), Diagnostics::new());
-        let (file, predefined) = (sources.add("test.hlsl", text), abreast_hlsl::predefined(options));
+        let (file, predefined) = (sources.add("test.hlsl", text), abreast_hlsl::predefined(options, (1, 0)));
         let config = Config { dialect: Dialect::Hlsl, predefined: &predefined, ..Config::default() };
         let tokens = Some(preprocess(&mut sources, file, &config, &mut NoIncludes, &mut diagnostics));
         let tokens = tokens.filter(|_| !diagnostics.has_errors());

@@ -286,7 +286,7 @@ impl Body<'_, '_> {
 
     pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Item {
         let ty = self.function.ty(then);
-        if matches!(ty, Type::Handle(_) | Type::Pointer(_)) {
+        if self.shared.is_symbolic(ty) {
             return self.select_opaque(condition, then, otherwise);
         }
         let mut test = self.any(condition);

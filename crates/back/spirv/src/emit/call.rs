@@ -104,7 +104,7 @@ impl Body<'_, '_> {
     fn argument(&mut self, operand: Value) -> (Argument, Option<Id>) {
         match (self.function.ty(operand), self.items[operand]) {
             (Type::Handle(_), Item::Handle(selected)) => (Argument::Handle(selected), None),
-            (Type::Handle(_), _) => (Argument::Unresolved, None),
+            (ty @ Type::Handle(_), _) if self.shared.is_symbolic(ty) => (Argument::Unresolved, None),
             (Type::Pointer(_), _) => {
                 let Some(mut pointer) = self.pointer(operand) else { return (Argument::Unresolved, None) };
                 // An index may have either sign, and a sum takes both.

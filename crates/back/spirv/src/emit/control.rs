@@ -180,11 +180,9 @@ impl<'a> Body<'a, '_> {
     /// Values as a jump carries them: numbers unsigned, so that every edge agrees.
     fn carried(&mut self, values: &[Value]) -> Vec<Item> {
         let carry = |&value: &Value| match self.function.ty(value) {
-            Type::Handle(_) | Type::Pointer(_) if self.function.definition(value) == Definition::Undefined => {
-                Item::Undefined
-            }
-            Type::Handle(_) | Type::Pointer(_) => self.items[value],
-            _ => Item::Id(self.unsigned(value), false),
+            ty if !self.shared.is_symbolic(ty) => Item::Id(self.unsigned(value), false),
+            _ if self.function.definition(value) == Definition::Undefined => Item::Undefined,
+            _ => self.items[value],
         };
         values.iter().map(carry).collect()
     }
@@ -421,7 +419,7 @@ impl<'a> Body<'a, '_> {
             let items: Vec<Item> =
                 edges.iter().map(|edge| if edge.exit == exit { edge.values[index] } else { Item::Undefined }).collect();
             match function.ty(receiver) {
-                Type::Handle(_) | Type::Pointer(_) => self.join_opaque(edges, &items),
+                ty if self.shared.is_symbolic(ty) => self.join_opaque(edges, &items),
                 ty => {
                     let ids = items
                         .iter()

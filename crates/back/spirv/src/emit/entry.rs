@@ -46,7 +46,8 @@ pub struct Body<'a, 'b> {
     pub payloads: FxHashSet<GlobalId>,
     /// The global variables that the entry point lists.
     pub listed: BTreeSet<Id>,
-    pub push_constants: Option<Id>,
+    /// Its variable in each storage class that allows only one.
+    only_variables: FxHashMap<StorageClass, Id>,
     pub modes: Vec<(ExecutionMode, Vec<u32>)>,
     pub position: Position,
     interface: FxHashMap<InterfaceKey, (Id, Node)>,
@@ -77,7 +78,7 @@ pub fn write<'a>(shared: &mut Emitter<'a>, entry: &'a EntryPoint) -> reflect::En
         interlock: None,
         payloads: if entry.stage == Stage::Amplification { payloads(module) } else { FxHashSet::default() },
         listed: BTreeSet::new(),
-        push_constants: None,
+        only_variables: FxHashMap::default(),
         modes: Vec::new(),
         position: Position::default(),
         interface: FxHashMap::default(),
@@ -178,6 +179,22 @@ impl<'a> Body<'a, '_> {
         if self.shared.version >= Version::V1_4 || matches!(class, StorageClass::Input | StorageClass::Output) {
             self.listed.insert(id);
         }
+        let what = match class {
+            StorageClass::PushConstant => "block of push constants",
+            StorageClass::ShaderRecordBufferKHR => "shader record",
+            StorageClass::HitAttributeKHR => "type of hit attributes",
+            StorageClass::TaskPayloadWorkgroupEXT => "payload",
+            _ => return,
+        };
+        if class == StorageClass::ShaderRecordBufferKHR && !self.traces_rays() {
+            self.shared.fail("only a shader of a ray-tracing stage has a shader record");
+        } else if *self.only_variables.entry(class).or_insert(id) != id {
+            self.shared.fail(format!("an entry point can use only one {what}"));
+        }
+    }
+
+    fn traces_rays(&self) -> bool {
+        capabilities::of_stage(self.entry.stage).1 == Capability::RayTracingKHR
     }
 
     /// The size of a work-group, with specialisation constants at their defaults.
@@ -358,7 +375,8 @@ impl<'a> Body<'a, '_> {
         if self.entry.stage == Stage::Pixel && !self.modes.iter().any(|mode| mode.0 == ExecutionMode::OriginLowerLeft) {
             self.mode(ExecutionMode::OriginUpperLeft, &[]);
         }
-        if self.shared.options.maximal_reconvergence {
+        // Tracing a ray may regroup the invocations.
+        if self.shared.options.maximal_reconvergence && !self.traces_rays() {
             self.mode(ExecutionMode::MaximallyReconvergesKHR, &[]);
         }
         if self.shared.options.strict_floats {

@@ -40,6 +40,9 @@ impl Body<'_, '_> {
 
     /// Loads all that is at a place.
     pub fn load_node(&mut self, place: &Place, align: u32) -> Id {
+        if place.class == StorageClass::Output && self.entry.stage == Stage::Mesh {
+            self.shared.fail("a mesh shader cannot read its outputs; work in a variable, and assign the result");
+        }
         let (pointer, ty) = self.access(place);
         let operands = [vec![pointer], self.memory_operands(place, align, MemoryAccess::MAKE_POINTER_VISIBLE)].concat();
         let id = self.emit(Op::Load, ty, &operands);
@@ -120,12 +123,8 @@ impl Body<'_, '_> {
     }
 
     pub fn load(&mut self, pointer: Value, ty: Type, align: u32) -> Item {
-        let Some(place) = self.place(pointer).filter(|_| !matches!(ty, Type::Handle(_) | Type::Pointer(_))) else {
-            return if matches!(ty, Type::Handle(_) | Type::Pointer(_)) {
-                Item::Unresolved
-            } else {
-                Item::Id(0, false)
-            };
+        let Some(place) = self.place(pointer).filter(|_| !self.shared.is_symbolic(ty)) else {
+            return if self.shared.is_symbolic(ty) { Item::Unresolved } else { Item::Id(0, false) };
         };
         let (id, signed) = self.load_at(&place, ty, align);
         Item::Id(id, signed)
@@ -177,9 +176,7 @@ impl Body<'_, '_> {
 
     pub fn store(&mut self, pointer: Value, value: Value, align: u32) {
         let ty = self.function.ty(value);
-        if matches!(ty, Type::Handle(_) | Type::Pointer(_))
-            || self.function.definition(value) == abreast_ir::Definition::Undefined
-        {
+        if self.shared.is_symbolic(ty) || self.function.definition(value) == abreast_ir::Definition::Undefined {
             return;
         }
         let Some(start) = self.place(pointer) else { return };
@@ -309,7 +306,7 @@ impl Body<'_, '_> {
             Some(_) if self.shared.module.shaders.handle(ty) == Some(&Handle::RayQuery) => {
                 _ = self.shared.fail("a ray query cannot be copied")
             }
-            _ if matches!(ty, Type::Handle(_) | Type::Pointer(_)) => {}
+            _ if self.shared.is_symbolic(ty) => {}
             Some(source) => {
                 let typed = self.load_at(&source, ty, 0);
                 let id = self.with_sign(typed, ty, signed);

@@ -17,6 +17,7 @@ mod quads;
 mod resources;
 mod source;
 mod special;
+mod stated_types;
 mod texture;
 mod types;
 mod values;
@@ -111,6 +112,7 @@ pub fn module(module: &Module, survey: &Survey, options: &Options, version: Vers
     }
     emitter.write_sources();
     emitter.require_all(&module.shaders.requirements);
+    emitter.declare_stated_types();
     let entry_points: Vec<_> =
         module.shaders.entry_points.iter().map(|entry| entry::write(&mut emitter, entry)).collect();
     if entry_points.is_empty() {

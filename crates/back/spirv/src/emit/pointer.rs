@@ -136,9 +136,6 @@ impl Body<'_, '_> {
         let (class, _) = self.shared.descriptor_type(descriptor);
         let variable = self.shared.descriptor_variable((descriptor, element));
         self.list(variable, class);
-        if class == StorageClass::PushConstant && *self.push_constants.get_or_insert(variable) != variable {
-            self.shared.fail("an entry point can use only one block of push constants");
-        }
         let node = match resource.handle {
             Handle::Buffer(buffer) if !counter => self.shared.node(buffer.contents, true),
             _ => self.shared.counter(),
@@ -447,6 +444,6 @@ fn indexing_capabilities(handle: Handle) -> (Capability, Capability) {
             (_, true) => (Shader, StorageImageArrayNonUniformIndexing),
         },
         Handle::Combined(_) | Handle::Sampler { .. } => (Shader, SampledImageArrayNonUniformIndexing),
-        Handle::AccelerationStructure | Handle::RayQuery => (Shader, Shader),
+        Handle::AccelerationStructure | Handle::RayQuery | Handle::Stated(_) => (Shader, Shader),
     }
 }

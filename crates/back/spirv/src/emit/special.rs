@@ -1,7 +1,7 @@
 //! Sends each operation to the code that writes it, and writes those that belong to no larger group.
 
 use abreast_ir::shader::{ShaderOp, SpirvInstruction, SpirvOperand, Stage};
-use abreast_ir::{Instruction, LayoutData, Op as Ir, Type, Value};
+use abreast_ir::{Instruction, Layout, LayoutData, Op as Ir, Type, Value};
 use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::entry::Body;
@@ -158,16 +158,27 @@ impl Body<'_, '_> {
     /// Writes an instruction that the IR names by its number. Without a result, an error has been reported.
     fn stated(&mut self, instruction: &SpirvInstruction, mut values: &[Value], results: &[Value]) -> Option<()> {
         self.shared.require_all(&instruction.requirements);
+        let (function, shared) = (self.function, &*self.shared);
+        let is_pointee = |&layout: &Layout| values.iter().any(|&it| shared.points_into_buffer(function.ty(it), layout));
+        let objects = instruction
+            .operands
+            .iter()
+            .filter_map(|it| if let SpirvOperand::Object(layout) = *it { Some(layout) } else { None });
+        let pointee = objects.chain(instruction.result).find(is_pointee);
         let mut operands = Vec::new();
         if let Some(set) = &instruction.set {
             operands.extend([self.shared.import(set), instruction.opcode]);
         }
         for &operand in &instruction.operands {
             operands.push(match operand {
-                SpirvOperand::Literal(word) => word,
-                SpirvOperand::Object(layout) => self.object_of(self.shared.node(layout, false), &mut values)?,
+                SpirvOperand::Literal(_) | SpirvOperand::Type(_) | SpirvOperand::Constant(..) => {
+                    self.shared.fixed_operand(operand, false)
+                }
+                SpirvOperand::Object(layout) => {
+                    self.object_of(self.shared.node(layout, false), pointee == Some(layout), &mut values)?
+                }
                 SpirvOperand::Value => match *values.split_off_first()? {
-                    handle if matches!(self.function.ty(handle), Type::Handle(_)) => self.load_handle(handle)?.0,
+                    handle if self.shared.is_symbolic(self.function.ty(handle)) => self.load_handle(handle)?.0,
                     value => self.unsigned(value),
                 },
                 SpirvOperand::Pointer(layout) => {
@@ -192,10 +203,19 @@ impl Body<'_, '_> {
             self.code.raw(opcode, &operands, &[]);
         } else {
             let node = instruction.result.map(|layout| self.shared.node(layout, false));
-            let ty = node.map(|node| self.shared.node_type(node, false)).unwrap_or_else(|| self.shared.writer.void());
-            let id = self.shared.writer.new_id();
-            self.code.raw(opcode, &[ty, id], &operands);
-            node.into_iter().for_each(|node| self.define_object(node, id, &mut &results[..]));
+            let explicit = pointee == instruction.result;
+            let ty =
+                node.map(|node| self.shared.node_type(node, explicit)).unwrap_or_else(|| self.shared.writer.void());
+            let constants = [Op::ConstantTrue, Op::ConstantFalse, Op::Constant, Op::ConstantNull];
+            let id = match constants.into_iter().find(|&op| op as u32 == opcode) {
+                Some(op) => self.shared.writer.declare(op, Some(ty), &operands),
+                None => {
+                    let id = self.shared.writer.new_id();
+                    self.code.raw(opcode, &[ty, id], &operands);
+                    id
+                }
+            };
+            node.into_iter().for_each(|node| self.define_object(node, explicit, id, &mut &results[..]));
         }
         Some(())
     }
@@ -210,7 +230,7 @@ impl Body<'_, '_> {
     }
 
     /// Builds an object from the next values.
-    fn object_of(&mut self, node: Node, values: &mut &[Value]) -> Option<Id> {
+    fn object_of(&mut self, node: Node, explicit: bool, values: &mut &[Value]) -> Option<Id> {
         if let Node::Value(_, signed) = node {
             return Some(self.exact(*values.split_off_first()?, signed));
         }
@@ -218,13 +238,13 @@ impl Body<'_, '_> {
             return Some(self.matrix(values.split_off(..count)?));
         }
         let parts: Option<Vec<Id>> =
-            self.shared.parts(node, false).iter().map(|part| self.object_of(part.0, values)).collect();
-        let ty = self.shared.node_type(node, false);
+            self.shared.parts(node, false).iter().map(|part| self.object_of(part.0, explicit, values)).collect();
+        let ty = self.shared.node_type(node, explicit);
         Some(self.pure(Op::CompositeConstruct, ty, &parts?))
     }
 
     /// Takes an object apart into the next results.
-    fn define_object(&mut self, node: Node, id: Id, results: &mut &[Value]) {
+    fn define_object(&mut self, node: Node, explicit: bool, id: Id, results: &mut &[Value]) {
         if let Node::Value(_, signed) = node {
             return results.split_off_first().into_iter().for_each(|&result| self.items[result] = Item::Id(id, signed));
         }
@@ -232,9 +252,9 @@ impl Body<'_, '_> {
             return self.define_matrix(vectors, id);
         }
         for ((part, _), index) in self.shared.parts(node, false).into_iter().zip(0..) {
-            let ty = self.shared.node_type(part, false);
+            let ty = self.shared.node_type(part, explicit);
             let member = self.emit(Op::CompositeExtract, ty, &[id, index]);
-            self.define_object(part, member, results);
+            self.define_object(part, explicit, member, results);
         }
     }
 }

@@ -138,6 +138,9 @@ impl Body<'_, '_> {
         if implicit {
             extra.add(ImageOperands::BIAS, &self.all(given(Inputs::BIAS)));
         } else if level.is_empty() && !inputs.has(Inputs::GRADIENTS) {
+            if self.shared.options.convention == crate::Convention::Dxc && !self.has_groups() {
+                self.shared.fail("this stage has no derivatives from which to choose a level; use `SampleLevel`");
+            }
             level.push(self.shared.writer.constant(Type::F32, false, 0));
         }
         extra.add(ImageOperands::LOD, &level);

@@ -1,5 +1,6 @@
 //! The SPIR-V types of layouts and handles, and constants of those types.
 
+pub use abreast_ir::shader::is_laid_out as is_explicit;
 use abreast_ir::shader::{Dimension, Handle, ImageFormat, Texture};
 use abreast_ir::{Field, Layout, LayoutData, Scalar, Type};
 use rustc_hash::FxHashMap;
@@ -29,12 +30,6 @@ pub struct Types {
     blocks: FxHashMap<(Node, Decoration, bool), Id>,
 }
 
-/// Whether the types of a storage class state their offsets and strides, as those of all others must not.
-pub fn is_explicit(class: StorageClass) -> bool {
-    use StorageClass::*;
-    matches!(class, Uniform | StorageBuffer | PushConstant | ShaderRecordBufferKHR | PhysicalStorageBuffer)
-}
-
 /// The elements in each page of a long array.
 pub const PAGE: u32 = 4096;
 
@@ -56,7 +51,7 @@ impl Emitter<'_> {
 
     pub fn node_type(&mut self, node: Node, explicit: bool) -> Id {
         match node {
-            Node::Value(ty @ (Type::Handle(_) | Type::Pointer(_)), _) => match self.module.shaders.handle(ty) {
+            Node::Value(ty, _) if self.is_symbolic(ty) => match self.module.shaders.handle(ty) {
                 Some(Handle::RayQuery) => self.handle_type(Handle::RayQuery),
                 // Memory cannot hold these. What is stored is dropped, and using what is loaded is an error.
                 _ => self.writer.value_type(Type::I32, false),
@@ -224,6 +219,10 @@ impl Emitter<'_> {
             Handle::RayQuery => {
                 self.require(Capability::RayQueryKHR);
                 self.writer.declare(Op::TypeRayQueryKHR, None, &[])
+            }
+            Handle::Stated(_) => {
+                let index = self.module.shaders.handles.iter().position(|&known| known == handle);
+                self.writer.value_type(Type::Handle(index.unwrap_or_default() as u16), false)
             }
             Handle::Buffer(_) => self.fail("a buffer cannot be used as a value in SPIR-V"),
         }

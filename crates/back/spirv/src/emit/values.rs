@@ -127,7 +127,7 @@ impl Body<'_, '_> {
                 let ty = self.ty(ty);
                 return (self.pure(Op::CompositeExtract, ty, &[matrix, index.into()]), false);
             }
-            _ if matches!(ty, Type::Handle(_) | Type::Pointer(_)) => {
+            _ if self.shared.is_symbolic(ty) => {
                 return (self.shared.fail("SPIR-V cannot compute with a resource or an address"), false);
             }
             (_, Definition::Result(instruction)) => {

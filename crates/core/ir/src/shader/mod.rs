@@ -58,7 +58,7 @@ pub struct Shaders {
     pub constants: Vec<SpecializationConstant>,
     /// What each [`Type::Handle`] stands for.
     pub handles: Vec<Handle>,
-    /// What each [`ShaderOp::Spirv`] stands for.
+    /// What each [`ShaderOp::Spirv`] and [`Handle::Stated`] stands for.
     pub instructions: Vec<SpirvInstruction>,
     /// What the source demands by name, beside what the back end finds that it needs.
     pub requirements: Requirements,
@@ -81,8 +81,19 @@ impl Shaders {
 
     /// The operation that stands for such an instruction.
     pub fn spirv_op(&mut self, instruction: SpirvInstruction, effect: crate::Effect) -> ShaderOp {
-        ShaderOp::Spirv(intern(&mut self.instructions, instruction) as u32, effect)
+        ShaderOp::Spirv(self.spirv_instruction(instruction), effect)
     }
+
+    /// The number of such an instruction.
+    pub fn spirv_instruction(&mut self, instruction: SpirvInstruction) -> u32 {
+        intern(&mut self.instructions, instruction) as u32
+    }
+}
+
+/// Whether the types of a storage class state their offsets and strides, as those of all others must not.
+pub fn is_laid_out(class: spirv::StorageClass) -> bool {
+    use spirv::StorageClass::*;
+    matches!(class, Uniform | StorageBuffer | PushConstant | ShaderRecordBufferKHR | PhysicalStorageBuffer)
 }
 
 fn intern<T: PartialEq>(table: &mut Vec<T>, item: T) -> usize {

@@ -263,6 +263,10 @@ pub enum SpirvOperand {
     Object(Layout),
     /// The operation's next operand, which points to an object of this layout.
     Pointer(Layout),
+    /// The id of this type.
+    Type(Layout),
+    /// The id of the constant with this type and these bits.
+    Constant(Layout, u64),
     /// A word.
     Literal(u32),
 }

@@ -21,6 +21,8 @@ pub enum Handle {
     AccelerationStructure,
     /// A ray query. It is never a value: operations take a pointer to the slot that holds it.
     RayQuery,
+    /// A value of the type that one of [`Shaders::instructions`](super::Shaders::instructions) declares.
+    Stated(u32),
 }
 
 /// The type of a texture.

@@ -28,11 +28,11 @@ enum_terms! {
     Storage: Input, Output, RayPayload, IncomingRayPayload, HitAttribute, CallableData, IncomingCallableData,
         TaskPayload;
     Handle: Texture(texture), Combined(texture), Sampler { comparison }, Buffer(buffer), AccelerationStructure,
-        RayQuery;
+        RayQuery, Stated(index);
     Dimension: D1, D2, D3, Cube, Buffer, Subpass;
     BufferKind: Uniform, ReadOnly, ReadWrite, PushConstant, ShaderRecord;
     Count: One, Array(length), Unbounded, Heap;
-    SpirvOperand: Value, Object(layout), Pointer(layout), Literal(word);
+    SpirvOperand: Value, Object(layout), Pointer(layout), Type(layout), Constant(layout, bits), Literal(word);
 }
 
 struct_terms! {

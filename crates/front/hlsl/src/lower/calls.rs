@@ -134,11 +134,13 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// Whether any part of it can be written to.
     fn is_output(&self, node: NodeId) -> bool {
         match &self.unit.nodes[node] {
             Node::Parts(parts) => parts.iter().any(|&part| self.is_output(part)),
             Node::Vertices(inner) => self.is_output(*inner),
             Node::Interface(leaf) => leaf.is_output,
+            Node::Private(_) => true,
             _ => false,
         }
     }
@@ -164,8 +166,11 @@ impl Lowering<'_, '_> {
             Location::Nowhere => self.types.components(ty) == 0,
             _ => false,
         };
+        let wants_view = !may_refer && declared.needs_identity && !is_output && place.ty.is_aggregate();
         let passed = if may_refer {
             self.as_input(place)
+        } else if let Some(view) = wants_view.then(|| self.view_of_inputs(parameter, &place)).flatten() {
+            view
         } else if ty.is_aggregate() {
             let copy = self.slot(&declared.declaration.name, place.ty);
             if is_input {

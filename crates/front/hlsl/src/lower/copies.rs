@@ -27,7 +27,8 @@ impl Lowering<'_, '_> {
     fn plain_memory(&self, place: &Place) -> Option<Memory> {
         let Location::Memory(memory) = place.location else { return None };
         let format = memory.format;
-        let is_own = self.space(memory) != Space::Global && !self.types.contents(place.ty).resources;
+        let contents = self.types.contents(place.ty);
+        let is_own = self.space(memory) != Space::Global && !contents.resources && !contents.stated;
         (is_own && format.rule == Rule::Private && !format.interface && !format.precise).then_some(memory)
     }
 

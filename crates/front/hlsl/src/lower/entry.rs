@@ -79,6 +79,7 @@ impl Unit<'_> {
             self.bind(patch, context, Some(&main))
         });
         self.check_stage(declaration);
+        self.check_signature(function, patch.as_ref().map(|patch| patch.function));
         self.place_distances();
         if self.report.has_errors() {
             return;
@@ -89,7 +90,10 @@ impl Unit<'_> {
         self.lower_waiting();
         self.refuse_recursion();
         let code = &mut self.module.functions[wrapper];
-        let initializers = self.entry.statics.values().flatten();
+        // An instance of a template is declared within the initialiser that needs it, and is complete before that is.
+        let mut statics: Vec<_> = self.entry.statics.iter().collect();
+        statics.sort_by_key(|&(&variable, _)| self.program[variable].initializer);
+        let initializers = statics.into_iter().filter_map(|(_, initializer)| initializer.as_ref());
         let calls: Vec<_> =
             initializers.map(|&each| code.new_instruction(Op::Call(each), &[], &[], declaration.span)).collect();
         code.regions[code.body].instructions.splice(0..0, calls);
@@ -109,7 +113,7 @@ impl Unit<'_> {
         found
     }
 
-    /// Checks that the parameters have told a geometry or mesh shader all that it needs.
+    /// Checks that the parameters have told a geometry shader all that it needs.
     fn check_stage(&mut self, entry: &Declaration) {
         let pipeline = &self.entry.pipeline;
         let has = |mode| pipeline.modes.iter().any(|known| known.0 == mode);
@@ -118,9 +122,6 @@ impl Unit<'_> {
                 self.report.error(entry.span, "a geometry shader needs an input such as `triangle Vertex input[3]`");
             }
             Stage::Geometry if pipeline.streams.is_empty() => self.add_mode(Mode::OutputPoints, &[]),
-            Stage::Mesh => {
-                [Mode::OutputVertices, Mode::OutputPrimitivesEXT].into_iter().for_each(|mode| self.add_mode(mode, &[1]))
-            }
             _ => {}
         }
     }
@@ -129,6 +130,7 @@ impl Unit<'_> {
     fn bind(&mut self, function: FunctionId, mut result: Context, main: Option<&Bound>) -> Bound {
         let program = self.program;
         let declaration = &program[function].declaration;
+        self.entry.pipeline.semantics.clear();
         // Outputs are numbered from the result on.
         let result_node = self.flatten(&mut result, declaration, "@entryPointOutput", declaration.ty);
         let mut bound = Bound { function, sources: Vec::new(), result: result_node };

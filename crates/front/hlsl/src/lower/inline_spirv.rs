@@ -9,7 +9,6 @@ use abreast_ir::shader::{
 use super::arithmetic::scalar_of;
 use super::copies::Stream;
 use super::interface::Context;
-use super::memory::Format;
 use super::pipeline::Operands;
 use super::places::{Location, Place};
 use super::semantics::{Form, SystemValue};
@@ -121,6 +120,7 @@ impl Lowering<'_, '_> {
         let (span, ty) = (self.ir.span, function.declaration.ty);
         self.unit.require(&function.declaration);
         let mut operands = Operands::default();
+        let types: Vec<Type> = exprs.iter().map(|&expr| self.program[expr].ty).collect();
         for (&parameter, &expr) in function.parameters.iter().zip(exprs) {
             let declaration = &self.program[parameter].declaration;
             if declaration.attribute("vk::ext_literal").is_some() {
@@ -138,9 +138,9 @@ impl Lowering<'_, '_> {
                 let value = self.operand(expr);
                 let first = operands.kinds.len();
                 self.add_values(&mut operands, std::slice::from_ref(&value));
-                if operands.kinds.len() > first + 1 || value.ty.is_aggregate() {
+                if !self.types.contents(value.ty).resources {
                     operands.kinds.truncate(first);
-                    operands.kinds.push(SpirvOperand::Object(self.unit.layout(value.ty, VALUE)));
+                    operands.kinds.push(SpirvOperand::Object(self.unit.operand_layout(value.ty, &types)));
                 }
             }
         }
@@ -150,7 +150,7 @@ impl Lowering<'_, '_> {
             opcode: self.unit.argument(attribute, 0).unwrap_or(0),
             set: set.map(Into::into),
             operands: operands.kinds,
-            result: (ty != Type::Void).then(|| self.unit.layout(ty, VALUE)),
+            result: (ty != Type::Void).then(|| self.unit.operand_layout(ty, &types)),
             ..SpirvInstruction::default()
         };
         let op = abreast_ir::Op::Shader(self.unit.module.shaders.spirv_op(instruction, Effect::Writes));
@@ -173,6 +173,3 @@ impl Lowering<'_, '_> {
         result
     }
 }
-
-/// The layout of an operand or a result.
-const VALUE: Format = Format { true_bool: true, ..Format::PRIVATE };

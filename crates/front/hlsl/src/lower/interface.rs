@@ -7,6 +7,7 @@ use abreast_source::Span;
 use super::memory::{Format, Memory};
 use super::places::{Location, Node, NodeId, Place};
 use super::semantics::{self, Form, SystemValue};
+use super::signatures::{Element, Semantics};
 use super::{Lowering, Unit};
 use crate::ast::{Declaration, Modifiers};
 use crate::types::{Scalar, Type};
@@ -35,6 +36,8 @@ pub struct Pipeline {
     pub modes: Vec<(ExecutionMode, Vec<u32>)>,
     /// A geometry shader's streams: their types and their outputs.
     pub streams: Vec<(Type, NodeId)>,
+    /// Those of the function whose variables are being made.
+    pub semantics: Semantics,
     /// The built-in variables so far, with the number of vertices that each is an array over.
     builtins: Vec<(BuiltIn, bool, shader::VariableId, Option<u32>)>,
     /// The leaves that are clip or cull distances, with their semantics' indices and their lengths.
@@ -44,8 +47,8 @@ pub struct Pipeline {
 
 impl Default for Pipeline {
     fn default() -> Self {
-        let (interface, modes, streams, builtins, distances, ray_data) = Default::default();
-        Pipeline { stage: Stage::Compute, interface, modes, streams, builtins, distances, ray_data }
+        let (interface, modes, streams, semantics, builtins, distances, ray_data) = Default::default();
+        Pipeline { stage: Stage::Compute, interface, modes, streams, semantics, builtins, distances, ray_data }
     }
 }
 
@@ -136,6 +139,11 @@ impl Unit<'_> {
         } else {
             context.semantic.as_ref().map(|_| format!("{semantic}{index}"))
         };
+        let (location, given) = (context.location, spelled.as_deref());
+        self.check_element(
+            context,
+            &Element { declaration, ty, spelled: given, semantic: (&semantic, index), location, system },
+        );
         let is = |modifier| context.modifiers.contains(modifier);
         let mut attributes = VariableAttributes {
             semantic: spelled,

@@ -43,6 +43,7 @@ impl Unit<'_> {
         match self.program.types.object(ty) {
             None => (ir::Type::I32, 0),
             Some(Object { kind: ObjectKind::Pointer, .. }) => (ir::Type::I64, 1),
+            Some(Object { kind: ObjectKind::Stated, .. }) => (self.stated_type(ty).0, 1),
             // A stream is its number, and a heap's entry its index.
             Some(object) => match self.handle(object) {
                 // A value's type says only what every resource that may stand for it has in common.
@@ -172,6 +173,8 @@ impl Unit<'_> {
             }
             self.check_offsets(ty, format);
             LayoutData::Struct { name: types.structs[id.index()].name.clone(), fields, size }
+        } else if let Some(stated) = types.as_stated(ty) {
+            self.stated_layout(ty, stated, format)
         } else {
             LayoutData::Value { ty: self.row_type(ty).0, signed: false }
         };
@@ -180,7 +183,7 @@ impl Unit<'_> {
         layout
     }
 
-    /// Refuses explicit offsets that make members overlap.
+    /// Refuses explicit offsets that make members overlap, or that the packing rules do not allow.
     fn check_offsets(&mut self, ty: Type, format: Format) {
         let (types, Type::Struct(id)) = (&self.program.types, ty) else { return };
         if format.rule == Rule::Private || types.fields(ty).iter().all(|field| field.declaration.offset.is_none()) {
@@ -190,6 +193,15 @@ impl Unit<'_> {
         let mut members: Vec<_> = layout.positions.iter().zip(types.fields(ty)).collect();
         members.retain(|(position, _)| position.member.is_some() && position.shift == 0);
         members.sort_by_key(|(position, _)| position.offset);
+        for (_, field) in members.iter().filter(|member| member.1.declaration.offset.is_some()) {
+            // glslang's layouts, like Direct3D's, need a device that aligns everything as its components.
+            let is_loose = self.program.options.lenient() || format.rule == Rule::Registers;
+            let rule = if is_loose { Rule::Scalar } else { format.rule };
+            if !self.layouts.allows_offset(types, &field.declaration, rule) {
+                let message = format!("the packing rules do not allow `{}` at this offset", field.declaration.name);
+                self.report.error(field.declaration.span, message);
+            }
+        }
         for pair in members.windows(2) {
             let (first, second) = (&pair[0].1.declaration, &pair[1].1.declaration);
             let size =

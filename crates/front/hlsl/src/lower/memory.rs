@@ -33,6 +33,8 @@ pub struct Format {
 
 impl Format {
     pub const PRIVATE: Format = Format::of(Rule::Private);
+    /// That of an instruction's operand or result.
+    pub const VALUE: Format = Format { true_bool: true, ..Format::PRIVATE };
 
     pub const fn of(rule: Rule) -> Format {
         Format {
@@ -168,7 +170,8 @@ impl Lowering<'_, '_> {
 
     pub(super) fn load_memory(&mut self, memory: Memory, ty: Type) -> Rows {
         let Some(numeric) = ty.numeric() else {
-            let objects = self.rows_of(Op::Load(Access::aligned(8)), &[memory.pointer], ty);
+            let access = Access::aligned(self.unit.extent(ty, memory.format).alignment);
+            let objects = self.rows_of(Op::Load(access), &[memory.pointer], ty);
             return objects
                 .iter()
                 .map(|&it| if memory.format.coherent { self.mark(Mark::Coherent, it) } else { it })
@@ -211,7 +214,8 @@ impl Lowering<'_, '_> {
 
     pub(super) fn store_memory(&mut self, memory: Memory, ty: Type, mut rows: Rows) {
         let Some(numeric @ Numeric { scalar, shape }) = ty.numeric() else {
-            return rows.iter().for_each(|&value| self.ir.store(memory.pointer, value, Access::aligned(8)));
+            let access = Access::aligned(self.unit.extent(ty, memory.format).alignment);
+            return rows.iter().for_each(|&value| self.ir.store(memory.pointer, value, access));
         };
         if memory.format.precise {
             rows = self.precise(rows);

@@ -9,6 +9,7 @@ mod copies;
 mod entry;
 mod expressions;
 mod inline_spirv;
+mod input_views;
 mod interface;
 mod intrinsics;
 mod layouts;
@@ -20,6 +21,8 @@ mod places;
 mod qualifiers;
 mod resources;
 mod semantics;
+mod signatures;
+mod stated_types;
 mod statements;
 mod textures;
 mod variables;
@@ -96,6 +99,8 @@ struct Unit<'a> {
     /// The resource that stands for a descriptor heap seen as one type.
     heaps: FxHashMap<Type, shader::ResourceId>,
     coherent_types: FxHashSet<Type>,
+    /// What each stated type has become; `None` while it is being made.
+    stated_types: FxHashMap<Type, Option<(ir::Type, bool)>>,
     /// The inputs, numbered in the order of their making, that a pixel shader reads at single vertices.
     per_vertex: FxHashSet<shader::VariableId>,
     entry: EntryState,
@@ -141,7 +146,7 @@ pub fn lower(program: &Program, detail: Detail, report: &mut Report) -> Module {
     let mut per_vertex = FxHashSet::default();
     loop {
         let known = per_vertex.len();
-        let (module, layouts, ir_layouts, nodes, globals, heaps, entry, size) = Default::default();
+        let (module, layouts, ir_layouts, nodes, globals, heaps, stated_types, entry, size) = Default::default();
         let coherent_types = qualifiers::coherent_types(program);
         let mut unit = Unit {
             program,
@@ -154,6 +159,7 @@ pub fn lower(program: &Program, detail: Detail, report: &mut Report) -> Module {
             nodes,
             globals,
             heaps,
+            stated_types,
             per_vertex,
             entry,
             size,

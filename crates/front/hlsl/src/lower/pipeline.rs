@@ -50,7 +50,7 @@ impl Lowering<'_, '_> {
     }
 
     fn emit(&mut self, opcode: u32, set: Option<&str>, capability: Capability, operands: Operands, ty: Type) -> Rows {
-        let result = (ty != Type::Void).then(|| self.unit.layout(ty, Format { true_bool: true, ..Format::PRIVATE }));
+        let result = (ty != Type::Void).then(|| self.unit.layout(ty, Format::VALUE));
         let requirements = Requirements { capabilities: vec![capability as u32], extensions: Vec::new() };
         let instruction =
             SpirvInstruction { opcode, set: set.map(Into::into), operands: operands.kinds, result, requirements };

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use abreast_ir::shader::{ResourceId, ShaderOp};
-use abreast_ir::{Binary, Compare, Space, Value, ids};
+use abreast_ir::{Binary, Compare, GlobalId, Space, Value, ids};
 
 use super::interface::Leaf;
 use super::memory::Memory;
@@ -51,6 +51,8 @@ pub enum Node {
     /// The numbers in a struct of resources: a block, and the steps from it.
     Uniform(VariableId, Rc<[u32]>),
     Interface(Leaf),
+    /// A function's own copy of a member of the inputs.
+    Private(GlobalId),
     Nothing,
 }
 
@@ -76,6 +78,7 @@ impl Lowering<'_, '_> {
                 path.iter().fold(members, |place, &index| self.part(&place, index))
             }
             Node::Interface(leaf) => self.interface_place(ty, leaf, index),
+            Node::Private(global) => self.global_place(ty, global),
             Node::Nothing => Place { ty, location: Location::Nowhere },
             Node::Parts(_) | Node::Vertices(_) | Node::Resource(_) => {
                 Place { ty, location: Location::Split(node, index) }

@@ -36,6 +36,16 @@ struct Splitting<'a> {
     is_block: bool,
 }
 
+/// Whether a format's components are the kind of number that a texture is declared with.
+fn holds(format: ImageFormat, texture: &ir::shader::Texture) -> bool {
+    let name = format!("{format:?}");
+    let is_alike = match name.strip_suffix('i') {
+        Some(rest) => texture.scalar.is_integer() && texture.signed != rest.ends_with('u'),
+        None => texture.scalar.is_float(),
+    };
+    format == ImageFormat::Unknown || is_alike && name.contains("64") == (texture.scalar == ir::Scalar::I64)
+}
+
 /// The attributes, with those that follow from the kind of resource.
 fn with_access(kind: ObjectKind, attributes: ResourceAttributes) -> ResourceAttributes {
     let access = match kind {
@@ -210,6 +220,9 @@ impl Unit<'_> {
         let mut handle = self.handle(object)?;
         if let Handle::Texture(texture) = &mut handle {
             texture.format = splitting.format;
+            if splitting.format.is_some_and(|format| !holds(format, texture)) {
+                self.report.error(span, format!("this format cannot hold `{}`", types.name(object.element)));
+            }
         }
         let mut attributes = with_access(object.kind, splitting.attributes.clone());
         attributes.decorations.extend(self.relaxed_precision(ty));

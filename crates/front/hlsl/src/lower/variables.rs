@@ -24,7 +24,7 @@ pub enum Global {
 }
 
 impl Unit<'_> {
-    fn new_global(&mut self, name: &str, ty: Type, space: Space, span: Span) -> GlobalId {
+    pub(super) fn new_global(&mut self, name: &str, ty: Type, space: Space, span: Span) -> GlobalId {
         let (extent, layout) = (self.extent(ty, Format::PRIVATE), Some(self.layout(ty, Format::PRIVATE)));
         if extent.size >= SIZE_LIMIT {
             self.report.error(span, "this object is 2 GiB or larger");
@@ -200,6 +200,10 @@ impl Lowering<'_, '_> {
             return self.declare_static(id);
         }
         if !self.locals.contains_key(&id) {
+            if let Some(view) = self.local_view_of_inputs(id) {
+                self.locals.insert(id, view);
+                return;
+            }
             let stays = !written && !declaration.is(Modifiers::PRECISE);
             if let Some(value) = initializer.filter(|_| stays && !ty.is_aggregate() || self.is_ray_query(ty)) {
                 let place = self.operand(value);

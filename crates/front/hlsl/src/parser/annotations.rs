@@ -6,6 +6,7 @@ use super::Parser;
 use crate::ast::{Attribute, Declaration, Register};
 use crate::report::Result;
 use crate::tokens::Kind;
+use crate::warnings;
 
 /// The attributes that mean something, with the least and greatest number of arguments.
 const KNOWN: &[(&str, usize, usize)] = &[
@@ -43,6 +44,8 @@ const KNOWN: &[(&str, usize, usize)] = &[
     ("vk::combinedimagesampler", 0, 0),
     ("vk::ext_instruction", 1, 2),
     ("vk::ext_reference", 0, 0),
+    ("vk::ext_type_def", 2, 2),
+    ("vk::ext_storage_class", 1, 1),
     ("vk::ext_literal", 0, 0),
     ("vk::ext_capability", 1, 1),
     ("vk::ext_extension", 1, 1),
@@ -135,7 +138,11 @@ impl<'a> Parser<'a> {
                     self.error(self.since(start), format!("`{name}` is a part of inline SPIR-V that is not supported"))
                 );
             } else if !IGNORED.contains(&name.as_str()) {
-                self.report.warning(self.since(start), format!("unknown attribute `{name}` is ignored"));
+                self.warn(
+                    warnings::UNKNOWN_ATTRIBUTE,
+                    self.since(start),
+                    format!("unknown attribute `{name}` is ignored"),
+                );
             }
             if self.is("(") {
                 self.skip_group();
@@ -166,7 +173,11 @@ impl<'a> Parser<'a> {
                 Some(entry) => {
                     attributes.push(Attribute { name: entry.0, arguments: Vec::from_iter(value), span: key.span })
                 }
-                None => self.report.warning(key.span, format!("layout qualifier `{}` is ignored", key.text)),
+                None => self.warn(
+                    warnings::IGNORED_ATTRIBUTE,
+                    key.span,
+                    format!("layout qualifier `{}` is ignored", key.text),
+                ),
             }
             self.eat(",");
         }

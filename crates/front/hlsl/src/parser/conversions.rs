@@ -7,6 +7,7 @@ use crate::ast::{ExprId, ExprKind};
 use crate::objects::{Object, ObjectKind};
 use crate::report::{Failed, Result};
 use crate::types::{Numeric, Scalar, Shape, Type};
+use crate::warnings;
 
 /// The costs of conversions. Each outweighs any likely number of the one before, and a call's cost is their sum.
 mod cost {
@@ -98,12 +99,13 @@ impl<'a> Parser<'a> {
             }
             _ => match types.path_to_base(from, to) {
                 Some(path) => Some(cost::WIDENING * path.len() as u64),
+                None if self.options.version >= 2021 && !self.options.lenient() => None,
                 None => self.has_same_fields(from, to).then_some(cost::FROM_FLOAT),
             },
         }
     }
 
-    /// Whether two structs differ only in names.
+    /// Whether two structs differ only in names. Until HLSL 2021 such ones convert without a cast.
     fn has_same_fields(&self, first: Type, second: Type) -> bool {
         let parts = |ty| self.program.types.fields(ty).iter().map(|field| (field.declaration.ty, field.bits));
         parts(first).len() > 0 && parts(first).eq(parts(second))
@@ -123,8 +125,9 @@ impl<'a> Parser<'a> {
         let Some(cost) = self.conversion_cost(from, to) else { return Err(self.cannot_convert(from, to, span)) };
         if cost >= cost::TRUNCATION && !self.options.lenient() {
             let message = format!("`{}` is cut down to `{}`", self.type_name(from), self.type_name(to));
-            self.report.warning(span, message);
+            self.warn(warnings::CONVERSION, span, message);
         }
+        self.check_literal(value, to);
         Ok(self.converted(value, to, span))
     }
 

@@ -3,6 +3,8 @@
 use abreast_ir::Id;
 
 use super::Parser;
+use super::missing::STATE_SUBOBJECTS;
+use super::placement::block_storage;
 use super::scopes::{Entity, ScopeId};
 use super::specifiers::Specifiers;
 use crate::ast::{Attribute, Declaration, Expr, ExprId, ExprKind, Modifiers, Stmt, Storage, Variable, VariableId};
@@ -10,6 +12,7 @@ use crate::objects::{Object, ObjectKind};
 use crate::report::Result;
 use crate::tokens::{Kind, Token};
 use crate::types::{Field, StructId, Type};
+use crate::warnings;
 
 /// The parts of an effect file, which a shader compiler passes over.
 const EFFECT_WORDS: &[&str] =
@@ -21,6 +24,12 @@ pub enum Owner {
     Namespace,
     Struct(StructId),
     Buffer(VariableId),
+}
+
+impl Owner {
+    pub fn as_struct(self) -> Option<StructId> {
+        if let Owner::Struct(id) = self { Some(id) } else { None }
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -40,7 +49,7 @@ impl<'a> Parser<'a> {
     /// Any declaration outside a function.
     pub(super) fn declaration_in(&mut self, owner: Owner) -> Result<()> {
         let attributes = self.attributes()?;
-        if self.eat(";") || self.alias_or_assertion()? {
+        if self.eat(";") || self.alias_or_assertion(&attributes)? {
             return Ok(());
         }
         let buffer_at = usize::from(matches!(self.text(), "row_major" | "column_major" | "uniform"));
@@ -53,7 +62,14 @@ impl<'a> Parser<'a> {
                 return Ok(());
             }
             word if EFFECT_WORDS.contains(&word) && self.lookup(word).is_none() => {
-                self.report.warning(self.span(), "effect syntax is ignored");
+                self.warn(warnings::EFFECTS_SYNTAX, self.span(), "effect syntax is ignored");
+                self.skip_item();
+                return Ok(());
+            }
+            word if self.ahead(2).text == "=" && STATE_SUBOBJECTS.contains(&word) && self.lookup(word).is_none() => {
+                let message =
+                    "state subobjects are not supported, and are ignored; in Vulkan the host describes the pipeline";
+                self.warn(warnings::IGNORED_SUBOBJECT, self.span(), message);
                 self.skip_item();
                 return Ok(());
             }
@@ -66,15 +82,14 @@ impl<'a> Parser<'a> {
         loop {
             let (scope, name) = self.declared_name()?;
             if self.is("(") {
-                let owner = if let Owner::Struct(id) = owner { Some(id) } else { None };
-                return self.in_scope(scope, |parser| parser.function(&specifiers, name, owner));
+                return self.declaring_in(scope, |parser| parser.function(&specifiers, name, owner.as_struct()));
             }
             match owner {
                 Owner::Struct(id) if !specifiers.modifiers.contains(Modifiers::STATIC) => {
                     self.field(id, &specifiers, name)?;
                 }
                 _ if scope != self.context.scope => {
-                    self.in_scope(scope, |parser| parser.definition(&specifiers, name))?
+                    self.declaring_in(scope, |parser| parser.definition(&specifiers, name))?
                 }
                 _ => self.global(owner, &specifiers, name)?,
             }
@@ -86,36 +101,16 @@ impl<'a> Parser<'a> {
 
     /// Reads a name that may be qualified, and gives the scope that it belongs to.
     pub(super) fn declared_name(&mut self) -> Result<(ScopeId, Token<'a>)> {
-        let mut scope = None;
-        loop {
-            let mut token = self.token();
-            token.text = if self.eat("operator") { self.operator_name()? } else { self.name()?.text };
-            let mut entity = match scope {
-                _ if !self.is("::") && !self.is("<") => None,
-                Some(scope) => self.lookup_in(scope, token.text),
-                None => self.lookup(token.text),
-            };
-            if self.is("<")
-                && let Some(Entity::Template(template)) = entity
-            {
-                let arguments = self.template_arguments()?;
-                entity = Some(self.instantiate_type(template, arguments, token.span)?);
-            }
-            if !self.eat("::") {
-                return Ok((scope.unwrap_or(self.context.scope), token));
-            }
-            let message = || format!("`{}` is not a namespace or struct", token.text);
-            let inner = entity.and_then(|entity| self.scope_of(entity));
-            scope = Some(inner.ok_or_else(|| self.error(token.span, message()))?);
-        }
+        Ok((self.qualifiers(&[])?.0, self.name_or_operator()?))
     }
 
     /// Reads a `typedef`, a `using` or a `static_assert`, if one starts here.
-    pub(super) fn alias_or_assertion(&mut self) -> Result<bool> {
+    pub(super) fn alias_or_assertion(&mut self, attributes: &[Attribute]) -> Result<bool> {
         match self.text() {
             "typedef" => {
                 self.advance();
-                let specifiers = self.specifiers(Vec::new())?;
+                let specifiers = self.specifiers(attributes.into())?;
+                self.require_for_type(specifiers.ty, specifiers.attributes.clone());
                 loop {
                     let name = self.name()?;
                     let ty = self.lengths(specifiers.ty)?;
@@ -144,13 +139,13 @@ impl<'a> Parser<'a> {
     /// `using` (`namespace` path | name `=` type-name | path)
     fn using(&mut self) -> Result<()> {
         self.advance();
-        if self.ahead(1).text == "=" {
+        if matches!(self.ahead(1).text, "=" | "[") {
             let name = self.name()?;
-            self.advance();
             let alias = self.aliased_type()?;
             return self.declare(name.text, name.span, alias);
         }
         let whole_namespace = self.eat("namespace");
+        self.eat("typename");
         let path = self.path()?;
         match path.entity {
             Some(Entity::Namespace(scope)) if whole_namespace => {
@@ -160,25 +155,49 @@ impl<'a> Parser<'a> {
                 }
                 self.scopes[self.context.scope].imports.push(scope);
             }
+            // Nothing in it is supported, and each of its names says so.
+            None if whole_namespace && path.name == "dx" && !self.is("::") => {}
+            Some(Entity::Functions(functions)) if !whole_namespace => {
+                let overloads = self.overloads_named(Token { text: path.name, kind: Kind::Name, span: path.span })?;
+                let added: Vec<_> = self.declared_so_far(functions).filter(|_| functions != overloads).collect();
+                added.into_iter().for_each(|overload| self.add_overload(overloads, overload));
+            }
             Some(entity) if !whole_namespace => self.bind(path.name, entity),
-            _ => return Err(self.error(path.span, format!("`{}` cannot be named by this `using`", path.name))),
+            _ => {
+                let name = if self.is("::") { self.ahead(1).text } else { path.name };
+                return Err(self.unknown_name(name, path.span, format!("`{name}` cannot be named by this `using`")));
+            }
         }
         Ok(())
     }
 
+    /// attributes `=` type-name
     pub(super) fn aliased_type(&mut self) -> Result<Entity> {
+        let attributes = self.attributes()?;
+        self.expect("=")?;
         let specifiers = self.specifiers(Vec::new())?;
+        self.require_for_type(specifiers.ty, attributes);
         Ok(Entity::Type(self.lengths(specifiers.ty)?, specifiers.modifiers))
     }
 
-    /// `namespace` name? `{` declaration* `}`
+    /// `namespace` (name? `{` declaration* `}` | name `=` path `;`)
     fn namespace(&mut self) -> Result<()> {
         self.advance();
+        if self.ahead(1).text == "=" {
+            let name = self.name()?;
+            self.advance();
+            let path = self.path()?;
+            let Some(namespace @ Entity::Namespace(_)) = path.entity else {
+                return Err(self.error(path.span, format!("`{}` is not a namespace", path.name)));
+            };
+            self.declare(name.text, name.span, namespace)?;
+            return self.expect(";");
+        }
         let mut scope = self.context.scope;
         while self.token().kind == Kind::Name {
             let name = self.advance();
-            scope = match self.scopes[scope].names.get(name.text) {
-                Some(&Entity::Namespace(known)) => known,
+            scope = match self.in_scope(scope, |parser| Ok(parser.declared_here(name.text)))? {
+                Some(Entity::Namespace(known)) => known,
                 _ => {
                     let inner = self.new_scope(scope, name.text);
                     self.in_scope(scope, |parser| parser.declare(name.text, name.span, Entity::Namespace(inner)))?;
@@ -202,6 +221,7 @@ impl<'a> Parser<'a> {
         let name = if self.token().kind == Kind::Name { self.advance() } else { Token { text: "", ..keyword } };
         let mut declaration = Declaration { attributes, ..Declaration::new(name.text, Type::Void, name.span) };
         self.annotations(&mut declaration)?;
+        self.check_global(&declaration)?;
         let buffer = self.new_block(declaration, kind);
         if overrides_order {
             let (start, outer) = (self.at, self.default_row_major());
@@ -221,7 +241,7 @@ impl<'a> Parser<'a> {
     fn new_block(&mut self, mut declaration: Declaration, kind: ObjectKind) -> VariableId {
         let members = self.new_struct(ScopeId::GLOBAL, &declaration.name, declaration.span);
         declaration.ty = self.program.types.intern_object(Object::plain(kind, Type::Struct(members)));
-        let storage = attributed_storage(&declaration).unwrap_or(Storage::Block);
+        let storage = block_storage(&declaration).unwrap_or(Storage::Block);
         self.new_variable(declaration, storage)
     }
 
@@ -240,11 +260,12 @@ impl<'a> Parser<'a> {
         let mut declaration = self.declarator(specifiers, &self.full_name(name.text), name.span)?;
         let contents = self.program.types.contents(declaration.ty);
         if contents.resources && (self.is("{") || self.is("=") && self.ahead(1).text == "sampler_state") {
-            self.report.warning(self.span(), "a sampler's state is ignored; the host sets it");
+            self.warn(warnings::EFFECTS_SYNTAX, self.span(), "a sampler's state is ignored; the host sets it");
             self.at += if self.is("=") { 2 } else { 0 };
             self.skip_group();
         }
-        let storage = match attributed_storage(&declaration) {
+        self.check_global(&declaration)?;
+        let storage = match self.attributed_storage(&declaration)? {
             Some(storage) => storage,
             None if declaration.is(Modifiers::GROUPSHARED) => Storage::GroupShared,
             None if declaration.is(Modifiers::STATIC) || declaration.ty == Type::String => Storage::Static,
@@ -268,6 +289,14 @@ impl<'a> Parser<'a> {
         let numbers = (storage == Storage::Resource && contents.data).then(|| declaration.clone());
         let first_expr = self.program.exprs.len();
         let variable = self.variable(declaration, storage, name)?;
+        let Variable { declaration, initializer, .. } = &self.program[variable];
+        if owner.as_struct().is_some()
+            && declaration.is(Modifiers::CONST)
+            && initializer.is_none()
+            && storage == Storage::Static
+        {
+            self.valueless_members.insert(variable, None);
+        }
         let is_own_call = |expr: &Expr| matches!(expr.kind, ExprKind::Call(id, _) if !self.program[id].is_library());
         if storage == Storage::Static && self.program.exprs[first_expr..].iter().any(is_own_call) {
             self.program.effectful_statics.push(variable);
@@ -292,6 +321,7 @@ impl<'a> Parser<'a> {
 
     /// A member of a `cbuffer`, or a loose global.
     fn uniform(&mut self, owner: Owner, mut declaration: Declaration, name: Token<'a>) -> Result<()> {
+        self.check_uniform(&declaration)?;
         if self.eat("=") {
             let value = self.initializer(declaration.ty)?;
             declaration.ty = self.ty(value);
@@ -325,11 +355,32 @@ impl<'a> Parser<'a> {
     /// The definition of a static member, outside its struct.
     fn definition(&mut self, specifiers: &Specifiers, name: Token<'a>) -> Result<()> {
         let ty = self.lengths(specifiers.ty)?;
+        let types = &self.program.types;
+        let is_unsized = |ty| types.array(ty).is_some_and(|array| array.length == 0);
+        let element = |ty| types.array(ty).map(|array| array.element);
+        let agrees = |own| own == ty || (is_unsized(own) || is_unsized(ty)) && element(own) == element(ty);
         match self.declared_here(name.text) {
-            Some(Entity::Variable(variable)) if self.program[variable].declaration.ty == ty => {
+            Some(Entity::Variable(variable)) if agrees(self.program[variable].declaration.ty) => {
+                self.valueless_members.remove(&variable);
+                // A template's definition gives way to that of one instance.
+                if self.program[variable].initializer.is_some()
+                    && self.home_of(self.context.scope) != self.context.scope
+                {
+                    self.skip_list_item(";");
+                    return Ok(());
+                }
                 self.initialize(variable)
             }
             _ => Err(self.error(name.span, format!("`{}` is not a static member of this type", name.text))),
+        }
+    }
+
+    /// Refuses the use of a constant static member that was never given a value.
+    pub(super) fn refuse_valueless_members(&mut self) {
+        let mut used: Vec<_> = self.valueless_members.iter().filter_map(|(&id, &span)| Some((id, span?))).collect();
+        used.sort_by_key(|&(id, _)| id);
+        for (id, span) in used {
+            self.error(span, format!("`{}` is used but never defined", self.program[id].declaration.name));
         }
     }
 
@@ -347,11 +398,16 @@ impl<'a> Parser<'a> {
         Ok(variable)
     }
 
-    fn initialize(&mut self, variable: VariableId) -> Result<()> {
+    pub(super) fn initialize(&mut self, variable: VariableId) -> Result<()> {
         if !self.eat("=") {
             return Ok(());
         }
-        let value = self.initializer(self.program[variable].declaration.ty)?;
+        let declaration = &self.program[variable].declaration;
+        let value = if declaration.is(Modifiers::AUTO) {
+            self.deduced_initializer()
+        } else {
+            self.initializer(declaration.ty)
+        }?;
         let Variable { declaration, storage, .. } = &self.program[variable];
         let is_constant = declaration.is(Modifiers::CONST) && *storage != Storage::Specialization;
         let constant = if is_constant { self.program.evaluate(value).map(Into::into) } else { None };
@@ -361,13 +417,28 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// The initialiser of a variable that takes its type.
+    fn deduced_initializer(&mut self) -> Result<ExprId> {
+        let value = self.assignment()?;
+        let ty = self.ty(value);
+        let is_of_heap =
+            matches!(self.program.types.kind(ty), Some(ObjectKind::Heap { .. } | ObjectKind::HeapEntry { .. }));
+        if is_of_heap || matches!(ty, Type::Void | Type::String) {
+            return Err(self.error(self.span_of(value), format!("`auto` cannot stand for `{}`", self.type_name(ty))));
+        }
+        let scalar = ty.numeric().map(|_| self.operand(value, "=")).transpose()?.filter(|_| ty != ty.concrete());
+        self.convert(value, scalar.map_or(ty, |it| Type::Numeric(it).concrete()))
+    }
+
     /// initializer: assignment | `{` initializer,* `}`
     ///
     /// The result has type `ty`, with a length if that was an array without one.
     pub(super) fn initializer(&mut self, ty: Type) -> Result<ExprId> {
         let start = self.span();
+        self.instantiate(ty)?;
         if !self.is("{") {
             let value = self.assignment()?;
+            self.check_initializer(value, ty);
             return self.convert(value, ty);
         }
         let mut operands = Vec::new();
@@ -414,17 +485,7 @@ impl<'a> Parser<'a> {
         if declaration.is(Modifiers::GROUPSHARED | Modifiers::OUT) {
             return Err(self.error(name.span, "a local variable cannot be `groupshared` or `out`"));
         }
-        let storage = if declaration.is(Modifiers::STATIC) { Storage::Static } else { Storage::Local };
+        let storage = self.local_storage(&declaration)?;
         self.variable(declaration, storage, name)
     }
-}
-
-fn attributed_storage(declaration: &Declaration) -> Option<Storage> {
-    declaration.attributes.iter().find_map(|attribute| match attribute.name {
-        "vk::push_constant" => Some(Storage::PushConstant),
-        "vk::shader_record_ext" | "vk::shader_record_nv" => Some(Storage::ShaderRecord),
-        "vk::constant_id" => Some(Storage::Specialization),
-        "vk::ext_builtin_input" | "vk::ext_builtin_output" => Some(Storage::BuiltIn),
-        _ => None,
-    })
 }

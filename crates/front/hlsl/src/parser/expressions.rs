@@ -85,6 +85,7 @@ impl<'a> Parser<'a> {
         while self.eat(",") {
             let right = self.assignment()?;
             left = self.add(ExprKind::Comma(left, right), self.ty(right), self.span_of(right));
+            self.context.last_comma = Some(left);
         }
         Ok(left)
     }
@@ -237,7 +238,7 @@ impl<'a> Parser<'a> {
     fn primary(&mut self) -> Result<ExprId> {
         let token = self.token();
         match (token.kind, token.text) {
-            (Kind::Name, _) | (_, "::" | "operator") => {
+            (Kind::Name, _) | (_, "::" | "operator" | "__decltype") => {
                 let path = self.path()?;
                 self.named_value(path)
             }
@@ -274,7 +275,7 @@ impl<'a> Parser<'a> {
             Some(ty) => ty,
             None => {
                 self.at = first;
-                let operand = self.nested(Self::unary)?;
+                let operand = self.unevaluated(Self::unary)?;
                 self.ty(operand)
             }
         };
@@ -288,6 +289,7 @@ impl<'a> Parser<'a> {
 
     fn construction(&mut self, ty: Type, start: Span) -> Result<ExprId> {
         let ty = self.lengths(ty)?;
+        self.instantiate(ty)?;
         let arguments = self.arguments()?;
         self.construct(ty, arguments, self.since(start))
     }
@@ -296,6 +298,9 @@ impl<'a> Parser<'a> {
         let Path { entity, name, span, .. } = path;
         Ok(match entity {
             Some(Entity::Variable(variable)) => {
+                if let Some(first_use @ None) = self.valueless_members.get_mut(&variable) {
+                    *first_use = Some(span).filter(|_| !self.context.is_unevaluated);
+                }
                 self.add(ExprKind::Variable(variable), self.program[variable].declaration.ty, span)
             }
             Some(Entity::Member(buffer, index)) => {

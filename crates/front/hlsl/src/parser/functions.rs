@@ -7,9 +7,11 @@ use super::Parser;
 use super::scopes::{Entity, Overload, OverloadsId, ScopeId};
 use super::specifiers::Specifiers;
 use crate::ast::{Declaration, Function, FunctionId, Modifiers, Storage, VariableId};
+use crate::objects::ObjectKind;
 use crate::report::Result;
 use crate::tokens::{Kind, Token};
 use crate::types::{StructId, Type};
+use crate::warnings;
 
 /// A body that is yet to be read.
 #[derive(Clone)]
@@ -70,41 +72,61 @@ impl<'a> Parser<'a> {
 
     /// A function's declaration or definition, from its parameters on. `owner` is the struct that is open.
     pub(super) fn function(&mut self, specifiers: &Specifiers, name: Token<'a>, owner: Option<StructId>) -> Result<()> {
-        let (mut function, mut names) = self.signature(specifiers, name, owner)?;
+        let (function, names) = self.signature(specifiers, name, owner)?;
         let overloads = self.overloads_named(name)?;
-        let earlier = self.overloads[overloads].iter().find_map(|&overload| match overload {
-            Overload::Function(id) if self.same_parameters(&self.program[id], &function) => Some(id),
+        let is_imported = |id: FunctionId| self.program[id].declaration.name != function.declaration.name;
+        let earlier = self.overloads[overloads].iter().enumerate().find_map(|(index, entry)| match entry.0 {
+            Overload::Function(id) if self.same_parameters(&self.program[id], &function) => Some((index, id)),
             _ => None,
         });
-        let id = match earlier {
-            Some(id) => {
-                let earlier = self.program[id].clone();
-                if earlier.declaration.ty != function.declaration.ty {
-                    return Err(self.error(name.span, format!("`{}` was declared with another result", name.text)));
-                } else if !self.is("{") {
-                    return self.expect(";");
-                } else if earlier.body.is_some() {
-                    return Err(self.error(name.span, format!("`{}` is already defined", name.text)));
-                }
-                if earlier.is_method && !function.is_method {
-                    function.is_method = true;
-                    function.parameters.insert(0, earlier.parameters[0]);
-                    names.insert(0, Token { text: "", ..name });
-                }
-                for (&old, &new) in earlier.parameters.iter().zip(&function.parameters) {
-                    let default = self.program[new].initializer.or(self.program[old].initializer);
-                    self.program.variables[new.index()].initializer = default;
-                }
-                function.declaration.attributes.extend(earlier.declaration.attributes);
-                self.program.functions[id.index()] = function;
-                id
+        match earlier {
+            // It hides what `using` brought in.
+            Some((index, id)) if is_imported(id) => drop(self.overloads[overloads].remove(index)),
+            Some((_, id)) if !self.same_signature(&self.program[id], &function) => {
+                return Err(self.error(name.span, format!("`{}` was declared with another result", name.text)));
             }
-            None => {
-                let id = self.new_function(function);
-                self.overloads[overloads].push(Overload::Function(id));
-                id
+            Some((_, id))
+                if self.specialized.contains(&id) && self.home_of(self.context.scope) != self.context.scope =>
+            {
+                self.skip_item();
+                return Ok(());
             }
-        };
+            Some((_, id)) => return self.define_function(id, function, names),
+            None => {}
+        }
+        let id = self.new_function(function);
+        self.add_overload(overloads, Overload::Function(id));
+        self.declare_numbered_type(id)?;
+        self.body(id, names)
+    }
+
+    /// Reads the rest of a later declaration of a function. If that has a body, it replaces the earlier one.
+    pub(super) fn define_function(
+        &mut self,
+        id: FunctionId,
+        mut function: Function,
+        mut names: Vec<Token<'a>>,
+    ) -> Result<()> {
+        let (earlier, span) = (self.program[id].clone(), function.declaration.span);
+        if !self.is("{") {
+            return self.expect(";");
+        } else if earlier.body.is_some() {
+            return Err(self.error(span, format!("`{}` is already defined", earlier.declaration.name)));
+        }
+        if earlier.is_method && !function.is_method {
+            function.is_method = true;
+            function.parameters.insert(0, earlier.parameters[0]);
+            names.insert(0, Token { text: "", kind: Kind::Name, span });
+        }
+        for (&old, &new) in earlier.parameters.iter().zip(&function.parameters) {
+            let default = self.program[new].initializer.or(self.program[old].initializer);
+            self.program.variables[new.index()].initializer = default;
+            if let Some(&unread) = self.unread_defaults.get(&old) {
+                self.unread_defaults.insert(new, unread);
+            }
+        }
+        function.declaration.attributes.extend(earlier.declaration.attributes);
+        self.program.functions[id.index()] = function;
         self.body(id, names)
     }
 
@@ -123,7 +145,11 @@ impl<'a> Parser<'a> {
         Ok(overloads)
     }
 
-    pub(super) fn same_parameters(&self, first: &Function, second: &Function) -> bool {
+    pub(super) fn same_signature(&self, first: &Function, second: &Function) -> bool {
+        first.declaration.ty == second.declaration.ty && self.same_parameters(first, second)
+    }
+
+    fn same_parameters(&self, first: &Function, second: &Function) -> bool {
         let key = |&parameter: &VariableId| {
             let declaration = &self.program[parameter].declaration;
             (declaration.ty, declaration.is(Modifiers::OUT))
@@ -159,7 +185,7 @@ impl<'a> Parser<'a> {
         }
         self.expect(")")?;
         self.eat("const");
-        let declaration = self.declarator(specifiers, &self.full_name(name.text), name.span)?;
+        let declaration = self.signature_declarator(specifiers, &self.full_name(name.text), name.span)?;
         Ok((Function { declaration, parameters, is_method: owner.is_some(), body: None }, names))
     }
 
@@ -169,14 +195,30 @@ impl<'a> Parser<'a> {
         let first = self.token();
         let specifiers = self.specifiers(attributes)?;
         let name = if self.token().kind == Kind::Name { self.advance() } else { Token { text: "", ..first } };
-        let mut declaration = self.declarator(&specifiers, name.text, name.span)?;
+        let mut declaration = self.signature_declarator(&specifiers, name.text, name.span)?;
         if declaration.ty == Type::Void {
             return Err(self.error(name.span, "a parameter cannot be `void`"));
         }
-        let default = if self.eat("=") { Some(self.initializer(declaration.ty)?) } else { None };
+        let (mut default, mut unread) = (None, None);
+        if self.eat("=") && self.scopes[self.context.scope].in_template {
+            unread = Some((self.at, self.context.scope));
+            self.skip_list_item(")");
+        } else if self.tokens[self.at - 1].text == "=" {
+            default = Some(self.initializer(declaration.ty)?);
+        }
         self.annotations(&mut declaration)?;
-        let needs_identity = declaration.is(Modifiers::GROUPSHARED);
+        if matches!(
+            self.program.types.kind(declaration.ty),
+            Some(ObjectKind::Heap { .. } | ObjectKind::HeapEntry { .. })
+        ) {
+            return Err(
+                self.error(name.span, "a descriptor heap cannot be passed; convert an entry to a resource's type")
+            );
+        }
+        let needs_identity =
+            declaration.is(Modifiers::GROUPSHARED) || declaration.attribute("vk::ext_reference").is_some();
         let parameter = self.new_variable(declaration, Storage::Parameter);
+        self.unread_defaults.extend(unread.map(|unread| (parameter, unread)));
         let variable = &mut self.program.variables[parameter.index()];
         (variable.initializer, variable.needs_identity) = (default, needs_identity);
         Ok((parameter, name))
@@ -212,12 +254,30 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// Reads the bodies within templates that are called, and those that these call.
+    pub(super) fn read_called_bodies(&mut self) {
+        loop {
+            if let Some((body, span)) = self.called.pop() {
+                let (mark, function) = (self.report.mark(), body.function);
+                self.read_body(body);
+                let name = &self.program[function].declaration.name;
+                self.report.add_note(mark, span, || format!("in `{name}`, which is called here"));
+            } else if let Some((function, span)) = self.awaited.pop() {
+                self.find_definition(function);
+                self.called.extend(self.uncalled.remove(&function).map(|body| (body, span)));
+            } else {
+                return;
+            }
+        }
+    }
+
     /// Gives the token after the body, if it was read to its end.
     pub(super) fn read_body(&mut self, body: Body<'a>) -> Option<usize> {
         let open_structs = std::mem::take(&mut self.open_structs);
         let end = self.elsewhere(body.start, body.scope, |parser| {
             let Function { parameters, is_method, declaration, .. } = &parser.program[body.function];
             let (parameters, result, span) = (parameters.clone(), declaration.ty, declaration.span);
+            parser.context.in_library = parser.program[body.function].is_library();
             parser.context.this = is_method.then(|| parameters[0]);
             parser.context.function = Some(body.function);
             parser.context.block = body.outer;
@@ -232,7 +292,14 @@ impl<'a> Parser<'a> {
                     parser.declare(name.text, name.span, Entity::Variable(parameter))?;
                 }
             }
+            let mark = parser.report.mark();
             let statements = parser.in_block(Self::statements_in_braces)?;
+            let is_checked = result != Type::Void && !parser.options.lenient() && parser.report.mark() == mark;
+            if is_checked && parser.program.may_reach_end(&statements) {
+                let message =
+                    format!("`{}` can end without returning a value", parser.program[body.function].declaration.name);
+                parser.warn(warnings::RETURN_TYPE, parser.tokens[parser.at - 1].span, message);
+            }
             parser.program.functions[body.function.index()].body = Some(statements);
             Ok(parser.at)
         });

@@ -63,9 +63,10 @@ impl<'a> Parser<'a> {
         let object = self.program.types.object(ty);
         let rows = object.map_or(&[][..], |object| intrinsics::methods(object.kind, name));
         if rows.is_empty() {
-            return Err(self.error(span, format!("`{}` has no method `{name}`", self.type_name(ty))));
+            return Err(self.unknown_name(name, span, format!("`{}` has no method `{name}`", self.type_name(ty))));
         }
-        match self.best_intrinsic(rows, object, given, &arguments) {
+        let given = self.plain_arguments(given.to_vec())?;
+        match self.best_intrinsic(rows, object, &given, &arguments) {
             Some(found) => self.call_intrinsic(found, arguments, span),
             None => Err(self.no_overload(name, &arguments[1..], span)),
         }
@@ -226,11 +227,36 @@ impl<'a> Parser<'a> {
                 *argument = self.convert(*argument, ty)?;
             }
         }
+        self.check_address(&found, &arguments, span)?;
         let kind = match found.row.operation {
             Operation::Source(body) => ExprKind::Call(self.library_function(&found, body, span), arguments.into()),
             _ => ExprKind::Intrinsic(found.row, arguments.into()),
         };
         Ok(self.add(kind, found.result, span))
+    }
+
+    /// Refuses an alignment that cannot be one, and a cast of a pointer that promises more than is known.
+    fn check_address(&mut self, found: &Match, arguments: &[ExprId], span: Span) -> Result<()> {
+        let types = &self.program.types;
+        let problem = match (found.row.operation, arguments) {
+            (Operation::RawLoad, &[_, alignment]) | (Operation::RawStore, &[_, _, alignment]) => {
+                let is_power = self.program.integer(alignment).is_some_and(|value| value.count_ones() == 1);
+                (!is_power).then_some("an alignment must be a constant power of two")
+            }
+            (Operation::Convert, &[pointer]) => {
+                types.object(self.ty(pointer)).zip(types.object(found.result)).and_then(|(from, to)| {
+                    if from.number != 0 && to.number > from.number {
+                        return Some("a cast cannot raise a pointer's alignment");
+                    }
+                    let is_unrelated = found.row.name == "static_pointer_cast"
+                        && types.path_to_base(from.element, to.element).is_none();
+                    is_unrelated
+                        .then_some("`vk::static_pointer_cast` only leads to a base; use `vk::reinterpret_pointer_cast`")
+                })
+            }
+            _ => None,
+        };
+        problem.map_or(Ok(()), |problem| Err(self.error(span, problem)))
     }
 
     /// The instance of an intrinsic that is written in HLSL. Its scope has no parent, so no name of the user's is seen.
@@ -251,7 +277,7 @@ impl<'a> Parser<'a> {
         let declaration = Declaration::new(&format!("${}", found.row.name), result, span);
         let function = self.new_function(Function { declaration, parameters, is_method: false, body: None });
         let scope = self.scopes.push(Scope::default());
-        self.scopes[scope].names.insert("R", Entity::Type(result, Modifiers::empty()));
+        self.define(scope, "R", Entity::Type(result, Modifiers::empty()));
         let start = self.tokens.len();
         split_library(body, span, &mut self.tokens);
         self.read_body(Body { function, start, scope, parameter_names, outer: Default::default() });

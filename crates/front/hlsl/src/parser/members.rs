@@ -52,25 +52,33 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
-    fn no_member(&mut self, ty: Type, name: Token<'a>) -> Failed {
+    pub(super) fn no_member(&mut self, ty: Type, name: Token<'a>) -> Failed {
         self.error(name.span, format!("`{}` has no member `{}`", self.type_name(ty), name.text))
+    }
+
+    /// Reads the qualifiers in `object.Base::member`, which may also be members of the object's type.
+    fn member_qualifier(&mut self, ty: Type) -> Result<Option<Type>> {
+        let (first, name) = (self.at, self.token());
+        let Type::Struct(id) = ty else { return Ok(None) };
+        let own = self.ahead(1).text == "::" && self.lookup_in(self.structs[id].scope, name.text).is_some();
+        let scope = self.structs[id].scope;
+        let named = if own { self.in_scope(scope, |parser| parser.qualifiers(&[])) } else { self.qualifiers(&[]) }?.0;
+        if self.at == first {
+            return Ok(None);
+        }
+        let owner = self.scopes[named].of_struct.ok_or_else(|| self.no_member(ty, name))?;
+        Ok(Some(Type::Struct(owner)))
     }
 
     /// What follows a dot.
     pub(super) fn member(&mut self, base: ExprId, start: Span) -> Result<ExprId> {
         let mut base = self.buffer_contents(base);
         self.eat("template");
-        if self.ahead(1).text == "::" {
-            let qualifier = self.name()?;
-            self.advance();
-            let Some(Entity::Type(ty, _)) = self.lookup(qualifier.text) else {
-                return Err(self.no_member(self.ty(base), qualifier));
-            };
+        if let Some(ty) = self.member_qualifier(self.ty(base))? {
             base = self.convert(base, ty)?;
             return self.nested(|parser| parser.member(base, start));
         }
-        let mut name = self.token();
-        name.text = if self.eat("operator") { self.operator_name()? } else { self.name()?.text };
+        let name = self.name_or_operator()?;
         let (ty, span) = (self.ty(base), self.since(start));
         match ty {
             Type::Numeric(Numeric { scalar, shape }) => {
@@ -89,10 +97,20 @@ impl<'a> Parser<'a> {
                 Some(Entity::Functions(overloads)) => {
                     let given = if self.is("<") { self.template_arguments()? } else { Vec::new() };
                     let arguments = self.arguments()?;
-                    self.call_overloads(overloads, name.text, Some(base), &given, arguments, self.since(start))
+                    let candidates: Vec<_> = self.declared_so_far(overloads).collect();
+                    self.call_overloads(&candidates, name.text, Some(base), &given, arguments, self.since(start))
                 }
-                entity @ Some(Entity::Variable(_) | Entity::Constant(..)) => {
-                    self.named_value(Path { entity, name: name.text, span, in_vk: false, qualified: true })
+                entity @ Some(Entity::Variable(_) | Entity::Constant(..)) => self.named_value(Path {
+                    entity,
+                    name: name.text,
+                    span,
+                    in_vk: false,
+                    within: Some(self.structs[id].scope),
+                }),
+                Some(Entity::Template(template)) if self.is("<") => {
+                    let arguments = self.template_arguments()?;
+                    let entity = Some(self.instance(template, arguments, span)?);
+                    self.named_value(Path { entity, name: name.text, span, in_vk: false, within: None })
                 }
                 _ => Err(self.no_member(ty, name)),
             },

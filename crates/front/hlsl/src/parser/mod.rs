@@ -5,31 +5,41 @@
 
 mod annotations;
 mod calls;
+mod comparisons;
 mod conversions;
 mod declarations;
 mod deduction;
 mod expressions;
+mod flow;
+mod function_templates;
 mod functions;
+mod instances;
 mod intrinsic_calls;
 mod literals;
 mod members;
+mod missing;
 mod operators;
+mod patterns;
+mod placement;
 mod predefined;
 mod scopes;
+mod skipping;
 mod specifiers;
+mod stated_types;
 mod statements;
 mod structs;
+mod suspicions;
 mod templates;
 
 use abreast_ir::{Id, IdVec};
 use abreast_source::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ast::{Expr, ExprId, ExprKind, FunctionId, Number, Program, VariableId};
 use crate::options::Options;
 use crate::report::{Failed, Report, Result};
 use crate::tokens::{Kind, Token, Tokens};
-use crate::types::{EnumId, Scalar, StructId, Type};
+use crate::types::{EnumId, Scalar, StructId, TemplateArgument, Type};
 use functions::Body;
 use scopes::{Entity, Overload, OverloadsId, Scope, ScopeId};
 use structs::StructInfo;
@@ -58,6 +68,12 @@ struct Context<'a> {
     in_switch: bool,
     /// Whether `>` ends the expression.
     in_template_arguments: bool,
+    /// Whether only the expression's type is wanted, so that what it calls need not be defined.
+    is_unevaluated: bool,
+    /// Whether this is the body of an intrinsic.
+    in_library: bool,
+    /// The last expression that the source wrote with the comma operator.
+    last_comma: Option<ExprId>,
     /// The template instances named so far, by first token, with the token after them: an attempt to read a type
     /// that turns out to be an expression must not cost twice at each level.
     instances: FxHashMap<usize, (Entity, usize)>,
@@ -76,18 +92,36 @@ struct Parser<'a> {
     scopes: IdVec<ScopeId, Scope<'a>>,
     /// The built-in names that have been used.
     predefined: FxHashMap<&'a str, Entity>,
-    overloads: IdVec<OverloadsId, Vec<Overload>>,
+    /// The functions of each name, each with the token from which it is visible.
+    overloads: IdVec<OverloadsId, Vec<(Overload, usize)>>,
     templates: IdVec<TemplateId, Template<'a>>,
+    /// Every name that some template has.
+    template_names: FxHashSet<&'a str>,
+    library_templates: FxHashMap<&'a str, Entity>,
     /// The tokens that instantiating templates has read.
     replayed: usize,
-    structs: IdVec<StructId, StructInfo>,
+    structs: IdVec<StructId, StructInfo<'a>>,
     enum_scopes: IdVec<EnumId, ScopeId>,
     /// The bodies of the methods of the structs that are open.
     methods: Vec<Body<'a>>,
     open_structs: u32,
     /// Bodies within templates, which are read only if they are called.
     uncalled: FxHashMap<FunctionId, Body<'a>>,
-    called: Vec<Body<'a>>,
+    /// Those that are, each with the place of a call.
+    called: Vec<(Body<'a>, Span)>,
+    /// The functions that were called before they had a body.
+    awaited: Vec<(FunctionId, Span)>,
+    /// The instances of function templates that are only declared.
+    undefined: FxHashMap<FunctionId, (TemplateId, Vec<TemplateArgument>)>,
+    /// The functions that have a definition of their own, in the place of their template's.
+    specialized: FxHashSet<FunctionId>,
+    /// Default arguments within templates, which are read only if they are used: their first tokens and their scopes.
+    unread_defaults: FxHashMap<VariableId, (usize, ScopeId)>,
+    /// The constant static members that have no value yet, each with the place of its first use.
+    valueless_members: FxHashMap<VariableId, Option<Span>>,
+    /// The types of inline SPIR-V, by what they were made from and by the number in `vk::ext_type`.
+    stated_numbers: FxHashMap<(&'static str, Vec<TemplateArgument>), u32>,
+    numbered_types: FxHashMap<i64, Type>,
     /// The constant buffer that holds loose globals.
     loose_globals: Option<VariableId>,
     /// The intrinsics that are written in HLSL, by name and parameter types.
@@ -110,6 +144,8 @@ pub fn parse(tokens: Tokens<'_>, options: &Options, report: &mut Report) -> Prog
         predefined: FxHashMap::default(),
         overloads: IdVec::default(),
         templates: IdVec::default(),
+        template_names: FxHashSet::default(),
+        library_templates: FxHashMap::default(),
         replayed: 0,
         structs: IdVec::default(),
         enum_scopes: IdVec::default(),
@@ -117,6 +153,13 @@ pub fn parse(tokens: Tokens<'_>, options: &Options, report: &mut Report) -> Prog
         open_structs: 0,
         uncalled: FxHashMap::default(),
         called: Vec::new(),
+        awaited: Vec::new(),
+        undefined: FxHashMap::default(),
+        specialized: FxHashSet::default(),
+        unread_defaults: FxHashMap::default(),
+        valueless_members: FxHashMap::default(),
+        stated_numbers: FxHashMap::default(),
+        numbered_types: FxHashMap::default(),
         loose_globals: None,
         library: FxHashMap::default(),
     };
@@ -124,9 +167,9 @@ pub fn parse(tokens: Tokens<'_>, options: &Options, report: &mut Report) -> Prog
     while !parser.at_end() {
         parser.recovering(|parser| parser.declaration());
     }
-    while let Some(body) = parser.called.pop() {
-        parser.read_body(body);
-    }
+    parser.read_called_bodies();
+    parser.refuse_valueless_members();
+    parser.spread_identity();
     parser.program
 }
 

@@ -97,10 +97,11 @@ impl<'a> Parser<'a> {
         right: ExprId,
         span: Span,
     ) -> Result<ExprId> {
-        if let Type::Struct(_) = self.ty(left) {
+        if self.ty(left).is_aggregate() || matches!(self.ty(right), Type::Struct(_)) {
             return self.call_operator(symbol, left, vec![right], span);
         }
         let Numeric { scalar, shape } = self.operation_type(operator, symbol, left, right, span)?;
+        self.check_divisor(operator, scalar, right);
         if let Binary::AndThen | Binary::OrElse = operator {
             let (eager, function) = if operator == Binary::AndThen { (Binary::And, "and") } else { (Binary::Or, "or") };
             if !self.options.short_circuits() {
@@ -193,10 +194,18 @@ impl<'a> Parser<'a> {
     pub(super) fn require_writable(&mut self, target: ExprId) -> Result<()> {
         match self.written_variable(target) {
             Ok(variable) => {
-                variable.inspect(|variable| self.program.variables[variable.index()].written = true);
+                variable.inspect(|&variable| self.note_write(variable, target));
                 Ok(())
             }
             Err(reason) => Err(self.error(self.span_of(target), format!("cannot assign to this: {reason}"))),
+        }
+    }
+
+    pub(super) fn note_write(&mut self, variable: VariableId, target: ExprId) {
+        let written = &mut self.program.variables[variable.index()];
+        written.written = true;
+        if let Type::Struct(_) = written.declaration.ty {
+            self.program.struct_writes.push((variable, target));
         }
     }
 
@@ -208,6 +217,7 @@ impl<'a> Parser<'a> {
                     let variable = &self.program[id];
                     return match variable.storage {
                         _ if variable.declaration.is(Modifiers::CONST) => Err("it is `const`"),
+                        _ if variable.declaration.ty == Type::String => Err("a string never changes"),
                         Storage::Local
                         | Storage::Parameter
                         | Storage::Static

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::scopes::{Entity, ScopeId};
+use super::stated_types;
 use crate::ast::{Declaration, Modifiers, Number};
 use crate::objects::{Access, Dimension, Object, ObjectKind, Texture};
 use crate::report::Result;
@@ -74,6 +75,14 @@ pub(super) fn find<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
     table.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
 }
 
+/// Whether a built-in type, function or method takes template arguments.
+pub(super) fn takes_arguments(name: &str) -> bool {
+    const NAMES: &str = "vector matrix InputPatch OutputPatch Load Store RawBufferLoad RawBufferStore \
+        static_pointer_cast reinterpret_pointer_cast";
+    let others = stated_types::NAMES.into_iter().chain(stated_types::TEMPLATES.iter().map(|entry| entry.0));
+    NAMES.split_whitespace().chain(others).any(|known| known == name) || ObjectKind::from_name(name).is_some()
+}
+
 impl<'a> Parser<'a> {
     /// What a built-in name means. Reads a type's template arguments.
     pub(super) fn predefined(&mut self, name: &'a str, in_vk: bool) -> Result<Option<Entity>> {
@@ -81,6 +90,11 @@ impl<'a> Parser<'a> {
             return Ok(Some(entity));
         }
         let as_type = |ty| Entity::Type(ty, Modifiers::empty());
+        if in_vk && let Some(template) = stated_types::NAMES.into_iter().find(|&known| known == name) {
+            return Ok(Some(as_type(self.stated_type(template, self.tokens[self.at - 1].span)?)));
+        } else if in_vk && let Some(template) = self.library_template(name) {
+            return Ok(Some(template));
+        }
         let entity = if let Some(Numeric { scalar, shape }) = Numeric::from_name(name) {
             as_type(self.native(scalar, name)?.of(shape))
         } else if let Some(value) = find(if in_vk { VK_CONSTANTS } else { CONSTANTS }, name) {
@@ -90,7 +104,7 @@ impl<'a> Parser<'a> {
             for &(name, ty) in fields {
                 let declaration = Declaration::new(name, ty, self.span());
                 let index = self.program.types.add_field(id, Field { declaration, bits: None, is_base: false });
-                self.scopes[self.structs[id].scope].names.insert(name, Entity::Field(id, index));
+                self.define(self.structs[id].scope, name, Entity::Field(id, index));
             }
             self.complete_struct(id)?;
             as_type(Type::Struct(id))
@@ -144,6 +158,7 @@ impl<'a> Parser<'a> {
         }
         let first_argument = self.at + 1;
         let arguments = if self.is("<") { self.template_arguments()? } else { Vec::new() };
+        let arguments = self.plain_arguments(arguments)?;
         let row_major = match arguments.first() {
             Some(&Of(element)) if self.program.types.holds_matrices(element) => self.is_row_major_at(first_argument)?,
             _ => false,
@@ -171,11 +186,15 @@ impl<'a> Parser<'a> {
             (None, _) => None,
             (Some(kind), arguments) => self.object_type(kind, arguments, row_major),
         };
-        let arguments: Vec<String> = arguments.iter().map(|&each| self.program.types.argument_name(each)).collect();
         match ty {
             Some(_) => Ok(ty),
             None if arguments.is_empty() => Err(self.error(start, format!("`{name}` needs template arguments"))),
-            None => Err(self.error(self.since(start), format!("`{name}<{}>` is not a type", arguments.join(", ")))),
+            None => {
+                let is_long = name == "vector" && matches!(arguments[..], [_, Value(5..)]);
+                let reason = if is_long { "; vectors longer than four are not supported" } else { "" };
+                let message = format!("`{name}<{}>` is not a type{reason}", self.argument_names(&arguments));
+                Err(self.error(self.since(start), message))
+            }
         }
     }
 

@@ -1,14 +1,18 @@
 //! What names mean: namespaces, structs, blocks and qualified names.
+//!
+//! A template is read long after its place in the source, but its names mean what they meant there. So a name in a
+//! namespace notes the token from which it is visible. One that is hidden still counts where nothing else is found.
 
 use abreast_ir::ids;
 use abreast_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Parser;
-use super::templates::TemplateId;
+use super::templates::{Parameter, TemplateId};
 use crate::ast::{ExprId, FunctionId, Modifiers, Number, VariableId};
+use crate::intrinsics;
 use crate::report::Result;
-use crate::tokens::Kind;
+use crate::tokens::{Kind, Token};
 use crate::types::{StructId, Type};
 
 ids! { OverloadsId, ScopeId, }
@@ -34,13 +38,13 @@ pub enum Entity {
     /// With the modifiers that a `typedef` carries.
     Type(Type, Modifiers),
     Namespace(ScopeId),
-    /// A struct or alias template.
+    /// A struct, alias or variable template.
     Template(TemplateId),
     /// `ResourceDescriptorHeap` or `SamplerDescriptorHeap`.
     Heap(Type),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Overload {
     Function(FunctionId),
     Template(TemplateId),
@@ -49,14 +53,33 @@ pub enum Overload {
 #[derive(Default)]
 pub struct Scope<'a> {
     pub parent: Option<ScopeId>,
-    pub names: FxHashMap<&'a str, Entity>,
+    /// Each with the token from which it is visible.
+    names: FxHashMap<&'a str, (Entity, usize)>,
     /// Base classes, and namespaces named by `using`.
     pub imports: Vec<ScopeId>,
+    /// Base classes that depend on a template's parameters, whose members are hidden from unqualified names.
+    pub dependent_bases: Vec<ScopeId>,
+    /// The scope that takes the names declared here, if it is another.
+    home: Option<ScopeId>,
     /// What precedes a member's name in its full name, such as `N::`.
     pub prefix: String,
     /// Whether it is part of a template's instance.
     pub in_template: bool,
-    pub is_struct: bool,
+    /// The struct whose members it holds.
+    pub of_struct: Option<StructId>,
+    /// Whether its names are a template's parameters.
+    pub holds_parameters: bool,
+}
+
+impl Scope<'_> {
+    /// A scope from which no name of the user's is seen.
+    pub fn with_prefix(prefix: &str) -> Self {
+        Scope { prefix: prefix.into(), ..Scope::default() }
+    }
+
+    fn is_namespace(&self) -> bool {
+        self.of_struct.is_none() && !self.in_template
+    }
 }
 
 /// A name with its qualifiers. What has no entity may still be an intrinsic.
@@ -65,7 +88,8 @@ pub struct Path<'a> {
     pub name: &'a str,
     pub span: Span,
     pub in_vk: bool,
-    pub qualified: bool,
+    /// The scope that its qualifiers name, unless that is `vk`.
+    pub within: Option<ScopeId>,
 }
 
 impl<'a> Parser<'a> {
@@ -108,10 +132,32 @@ impl<'a> Parser<'a> {
         result
     }
 
+    /// Runs `parse` on the rest of a declaration whose name belongs to `scope`. Template parameters stay in sight.
+    pub(super) fn declaring_in<T>(&mut self, scope: ScopeId, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let parameters = self.outward(self.context.scope).take_while(|&outer| self.scopes[outer].holds_parameters);
+        let parameters: Vec<ScopeId> = parameters.filter(|_| scope != self.context.scope).collect();
+        if parameters.is_empty() {
+            return self.in_scope(scope, parse);
+        }
+        let names = parameters.iter().rev().flat_map(|&outer| self.scopes[outer].names.clone()).collect();
+        let bridge = self.new_scope(scope, "");
+        let made = &mut self.scopes[bridge];
+        (made.names, made.home, made.in_template) = (names, Some(scope), true);
+        self.in_scope(bridge, parse)
+    }
+
+    pub(super) fn home_of(&self, scope: ScopeId) -> ScopeId {
+        self.scopes[scope].home.unwrap_or(scope)
+    }
+
+    fn outward(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
+    }
+
     /// What a name means in the innermost block or scope alone.
     pub(super) fn declared_here(&self, name: &str) -> Option<Entity> {
         match self.context.block_depth {
-            0 => self.scopes[self.context.scope].names.get(name).copied(),
+            0 => self.scopes[self.home_of(self.context.scope)].names.get(name).map(|entry| entry.0),
             depth => self.context.block.get(name).filter(|entry| entry.1 == depth).map(|entry| entry.0),
         }
     }
@@ -130,60 +176,116 @@ impl<'a> Parser<'a> {
 
     pub(super) fn bind(&mut self, name: &'a str, entity: Entity) {
         if self.context.block_depth == 0 {
-            self.scopes[self.context.scope].names.insert(name, entity);
+            let (home, position) = (self.home_of(self.context.scope), self.visible_from());
+            self.scopes[home].names.insert(name, (entity, position));
         } else {
             let hidden = self.context.block.insert(name, (entity, self.context.block_depth));
             self.context.hidden.push((name, hidden));
         }
     }
 
+    /// Gives a scope a name that is visible everywhere.
+    pub(super) fn define(&mut self, scope: ScopeId, name: &'a str, entity: Entity) {
+        self.scopes[scope].names.insert(name, (entity, 0));
+    }
+
+    /// The token from which a name that is declared now is visible.
+    fn visible_from(&self) -> usize {
+        if self.scopes[self.home_of(self.context.scope)].is_namespace() { self.at } else { 0 }
+    }
+
+    pub(super) fn add_overload(&mut self, overloads: OverloadsId, overload: Overload) {
+        let position = self.visible_from();
+        self.overloads[overloads].push((overload, position));
+    }
+
     pub(super) fn lookup(&self, name: &str) -> Option<Entity> {
-        if let Some(entry) = self.context.block.get(name) {
-            return Some(entry.0);
+        match self.context.block.get(name) {
+            Some(entry) => Some(entry.0),
+            None => self.nearest(name).map(|found| found.1),
         }
-        std::iter::successors(Some(self.context.scope), |&scope| self.scopes[scope].parent)
-            .find_map(|scope| self.lookup_in(scope, name))
+    }
+
+    /// The nearest scope that has an unqualified name or imports it, and what the name means there.
+    pub(super) fn nearest(&self, name: &str) -> Option<(ScopeId, Entity)> {
+        let mut hidden = None;
+        for scope in self.outward(self.context.scope) {
+            let Scope { names, imports, dependent_bases, .. } = &self.scopes[scope];
+            let own = names.get(name);
+            let visible = own.filter(|entry| entry.1 <= self.at).map(|entry| entry.0);
+            if let Some(entity) = visible.or_else(|| self.lookup_among(imports, name)) {
+                return Some((scope, entity));
+            }
+            let entity = own.map(|entry| entry.0).or_else(|| self.lookup_among(dependent_bases, name));
+            hidden = hidden.or(entity.map(|entity| (scope, entity)));
+        }
+        hidden.filter(|_| intrinsics::functions(name, false).is_empty())
     }
 
     /// What a name means as a member of `scope`.
     pub(super) fn lookup_in(&self, scope: ScopeId, name: &str) -> Option<Entity> {
-        let Scope { names, imports, .. } = &self.scopes[scope];
-        let own = names.get(name);
-        if own.is_some() || imports.is_empty() {
-            return own.copied();
+        let Scope { names, imports, dependent_bases, .. } = &self.scopes[scope];
+        let own = names.get(name).map(|entry| entry.0);
+        own.or_else(|| self.lookup_among(imports, name)).or_else(|| self.lookup_among(dependent_bases, name))
+    }
+
+    #[inline]
+    fn lookup_among(&self, scopes: &[ScopeId], name: &str) -> Option<Entity> {
+        if scopes.is_empty() {
+            return None;
         }
-        let (mut waiting, mut seen) = (imports.clone(), FxHashSet::default());
+        let (mut waiting, mut seen) = (scopes.to_vec(), FxHashSet::default());
         while let Some(scope) = waiting.pop() {
-            if let Some(&entity) = self.scopes[scope].names.get(name) {
-                return Some(entity);
+            let Scope { names, imports, dependent_bases, .. } = &self.scopes[scope];
+            if let Some(entry) = names.get(name) {
+                return Some(entry.0);
             }
             if seen.insert(scope) {
-                waiting.extend(&self.scopes[scope].imports);
+                waiting.extend(dependent_bases.iter().chain(imports));
             }
         }
         None
     }
 
+    /// Those of a name's functions that were declared before this place; all of them, if none was.
+    pub(super) fn declared_so_far(&self, overloads: OverloadsId) -> impl Iterator<Item = Overload> {
+        let all = &self.overloads[overloads];
+        let limit = if all.first().is_some_and(|first| first.1 <= self.at) { self.at } else { usize::MAX };
+        all.iter().filter(move |entry| entry.1 <= limit).map(|entry| entry.0)
+    }
+
     /// The functions that an unqualified call may mean: those in the nearest scope that has the name or imports it,
     /// and, unless that is a struct, those in the namespaces of the arguments' types.
-    pub(super) fn visible_overloads(&self, name: &str, arguments: &[ExprId]) -> Vec<OverloadsId> {
-        let outward = |scope| std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent);
-        let nearest = outward(self.context.scope).find(|&scope| self.lookup_in(scope, name).is_some());
-        let mut scopes = Vec::from_iter(nearest);
-        if nearest.is_none_or(|scope| !self.scopes[scope].is_struct) {
-            scopes.extend(nearest.iter().flat_map(|&scope| &self.scopes[scope].imports));
-            let is_namespace = |&scope: &ScopeId| !self.scopes[scope].is_struct && !self.scopes[scope].in_template;
-            for &argument in arguments {
-                let own = self.scope_of(Entity::Type(self.ty(argument), Modifiers::empty()));
-                scopes.extend(own.and_then(|own| outward(own).skip(1).find(is_namespace)));
-            }
-        }
+    pub(super) fn visible_overloads(&self, name: &str, arguments: &[ExprId]) -> Vec<Overload> {
         let functions =
             |scope| if let Entity::Functions(found) = self.lookup_in(scope, name)? { Some(found) } else { None };
-        let mut found: Vec<OverloadsId> = scopes.into_iter().filter_map(functions).collect();
-        found.sort_unstable();
-        found.dedup();
+        let nearest = self.nearest(name).map(|found| found.0);
+        let own = nearest.and_then(functions);
+        let mut found: Vec<Overload> = own.into_iter().flat_map(|set| self.declared_so_far(set)).collect();
+        if nearest.is_some_and(|scope| self.scopes[scope].of_struct.is_some()) {
+            return found;
+        }
+        let imported = nearest.iter().flat_map(|&scope| &self.scopes[scope].imports).filter_map(|&it| functions(it));
+        let associated = arguments.iter().filter_map(|&argument| {
+            let own = self.scope_of(Entity::Type(self.ty(argument), Modifiers::empty()))?;
+            functions(self.outward(own).skip(1).find(|&scope| self.scopes[scope].is_namespace())?)
+        });
+        let count = found.len();
+        found.extend(imported.flat_map(|set| self.declared_so_far(set)));
+        found.extend(associated.flat_map(|set| self.overloads[set].iter().map(|entry| entry.0)));
+        if found.len() > count {
+            found.sort_unstable();
+            found.dedup();
+        }
         found
+    }
+
+    /// The scope whose names may follow an entity and `::`.
+    pub(super) fn members_of(&mut self, entity: Entity) -> Result<Option<ScopeId>> {
+        if let Entity::Type(ty, _) = entity {
+            self.instantiate(ty)?;
+        }
+        Ok(self.scope_of(entity))
     }
 
     pub(super) fn scope_of(&self, entity: Entity) -> Option<ScopeId> {
@@ -195,7 +297,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// path: `::`? (name template-arguments? `::`)* name template-arguments?
+    /// path: (`::` | decltype `::`)? (name template-arguments? `::`)* name template-arguments?
     ///
     /// A function's template arguments are left to the call.
     pub(super) fn path(&mut self) -> Result<Path<'a>> {
@@ -203,41 +305,96 @@ impl<'a> Parser<'a> {
         let mut within = self.eat("::").then_some(ScopeId::GLOBAL);
         let mut in_vk = false;
         loop {
-            if within.is_some() {
+            if within.is_some() || in_vk {
                 self.eat("template");
             }
-            let first = self.at;
-            let name = if self.eat("operator") { self.operator_name()? } else { self.name()?.text };
-            let mut entity = match within {
-                _ if in_vk => self.lookup("vk").and_then(|vk| self.lookup_in(self.scope_of(vk)?, name)),
-                Some(scope) => self.lookup_in(scope, name),
-                None => self.lookup(name),
+            let (name, entity) = match self.text() {
+                "__decltype" => (self.text(), Some(self.declared_type()?)),
+                "vk" if self.ahead(1).text == "::" => {
+                    self.at += 2;
+                    (within, in_vk) = (None, true);
+                    continue;
+                }
+                _ => self.path_step(within, in_vk, start)?,
             };
-            if name == "vk" && self.eat("::") {
-                in_vk = true;
-                continue;
-            }
-            if let Some(&(instance, end)) = self.context.instances.get(&first) {
-                (entity, self.at) = (Some(instance), end);
-            } else {
-                if entity.is_none() && within.is_none_or(|scope| scope == ScopeId::GLOBAL) {
-                    entity = self.predefined(name, in_vk)?;
-                } else if self.is("<")
-                    && let Some(template) = entity.and_then(|entity| self.template_of(entity))
-                {
-                    let arguments = self.template_arguments()?;
-                    entity = Some(self.instantiate_type(template, arguments, self.since(start))?);
+            let goes_on = self.is("::") && matches!(self.ahead(1).kind, Kind::Name | Kind::Keyword);
+            let Some(scope) = entity.filter(|_| goes_on).map_or(Ok(None), |entity| self.members_of(entity))? else {
+                if let Some(Entity::Type(ty, _)) = entity.filter(|_| goes_on) {
+                    return Err(self.no_member(ty, self.ahead(1)));
                 }
-                if let Some(entity) = entity.filter(|_| self.at > first + 2) {
-                    self.context.instances.insert(first, (entity, self.at));
-                }
-            }
-            let scope = entity.and_then(|entity| self.scope_of(entity));
-            if scope.is_none() || !self.is("::") || !matches!(self.ahead(1).kind, Kind::Name | Kind::Keyword) {
-                return Ok(Path { entity, name, span: self.since(start), in_vk, qualified: in_vk || within.is_some() });
-            }
+                return Ok(Path { entity, name, span: self.since(start), in_vk, within });
+            };
             self.advance();
-            (within, in_vk) = (scope, false);
+            (within, in_vk) = (Some(scope), false);
         }
+    }
+
+    /// name template-arguments?
+    fn path_step(&mut self, within: Option<ScopeId>, in_vk: bool, start: Span) -> Result<(&'a str, Option<Entity>)> {
+        let first = self.at;
+        let name = self.name_or_operator()?.text;
+        if self.is("<")
+            && let Some(&(instance, end)) = self.context.instances.get(&first)
+        {
+            self.at = end;
+            return Ok((name, Some(instance)));
+        }
+        let mut entity = match within {
+            _ if in_vk => self.lookup("vk").and_then(|vk| self.lookup_in(self.scope_of(vk)?, name)),
+            Some(scope) => self.lookup_in(scope, name),
+            None => self.lookup(name),
+        };
+        if entity.is_none() && within.is_none_or(|scope| scope == ScopeId::GLOBAL) {
+            entity = self.predefined(name, in_vk)?;
+        }
+        if self.is("<")
+            && self.at <= first + 2
+            && let Some(template) = entity.and_then(|entity| self.template_of(entity))
+        {
+            let arguments = self.template_arguments()?;
+            entity = Some(self.instance(template, arguments, self.since(start))?);
+        }
+        if let Some(entity) = entity.filter(|_| self.at > first + 2) {
+            self.context.instances.insert(first, (entity, self.at));
+        }
+        Ok((name, entity))
+    }
+
+    pub(super) fn name_or_operator(&mut self) -> Result<Token<'a>> {
+        let token = self.token();
+        let text = if self.eat("operator") { self.operator_name()? } else { self.name()?.text };
+        Ok(Token { text, ..token })
+    }
+
+    /// Reads the qualifiers of a name that is being declared, and gives the scope that they name. It stops at an
+    /// instance whose arguments depend on `parameters`, and then also gives its template and its `<`.
+    pub(super) fn qualifiers(
+        &mut self,
+        parameters: &[Parameter<'a>],
+    ) -> Result<(ScopeId, Option<(TemplateId, usize)>)> {
+        let mut scope = self.eat("::").then_some(ScopeId::GLOBAL);
+        while self.token().kind == Kind::Name && matches!(self.ahead(1).text, "::" | "<") {
+            let (first, name) = (self.at, self.advance());
+            if self.opens_arguments() {
+                self.skip_arguments();
+            }
+            if !self.is("::") {
+                self.at = first;
+                break;
+            }
+            let entity = scope.map_or_else(|| self.lookup(name.text), |scope| self.lookup_in(scope, name.text));
+            if let Some(template) = entity.and_then(|entity| self.template_of(entity))
+                && self.mentions(first + 1, parameters)
+            {
+                return Ok((self.context.scope, Some((template, first + 1))));
+            }
+            self.at = first;
+            let entity = self.path_step(scope, false, name.span)?.1;
+            let inner = entity.map_or(Ok(None), |entity| self.members_of(entity))?;
+            let message = || format!("`{}` is not a namespace or struct", name.text);
+            scope = Some(inner.ok_or_else(|| self.error(name.span, message()))?);
+            self.expect("::")?;
+        }
+        Ok((scope.unwrap_or(self.context.scope), None))
     }
 }

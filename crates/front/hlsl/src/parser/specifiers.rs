@@ -6,10 +6,11 @@ use abreast_source::Span;
 use super::predefined::find;
 use super::scopes::Entity;
 use super::{COMPONENT_LIMIT, MEMBER_LIMIT, NESTING_LIMIT, Parser};
-use crate::ast::{Attribute, Declaration, Modifiers};
+use crate::ast::{Attribute, Declaration, ExprId, ExprKind, Modifiers};
 use crate::report::Result;
 use crate::tokens::{Kind, Token};
 use crate::types::{Numeric, Scalar, Type};
+use crate::warnings;
 
 #[derive(Clone)]
 pub struct Specifiers {
@@ -60,7 +61,7 @@ fn contextual(word: &str) -> Option<Modifiers> {
 }
 
 impl<'a> Parser<'a> {
-    fn modifier(&mut self) -> Option<Modifiers> {
+    pub(super) fn modifier(&mut self) -> Option<Modifiers> {
         let modifier = match self.token() {
             Token { kind: Kind::Keyword, text, .. } => find(RESERVED, text)?,
             Token { kind: Kind::Name, text, .. } if matches!(self.ahead(1).kind, Kind::Name | Kind::Keyword) => {
@@ -111,18 +112,60 @@ impl<'a> Parser<'a> {
     }
 
     fn not_a_type(&mut self) -> crate::report::Failed {
-        match self.token() {
-            Token { text: "vk", .. } if self.ahead(1).text == "::" => {
-                self.error(self.ahead(2).span, format!("`vk::{}` is not a supported type", self.ahead(2).text))
-            }
-            Token { kind: Kind::Name, text, span } => self.error(span, format!("`{text}` is not a type")),
-            _ => self.unexpected("a type"),
+        if self.token().kind != Kind::Name && !self.is("::") {
+            return self.unexpected("a type");
         }
+        let path = match self.path() {
+            Ok(path) => path,
+            Err(failed) => return failed,
+        };
+        let name = if path.name == "dx" && self.is("::") { self.ahead(1).text } else { path.name };
+        let message = match (path.entity, path.within) {
+            _ if name == "auto" => "`auto` can only be the type of a variable that has an initialiser".into(),
+            _ if path.in_vk => format!("`vk::{name}` is not a supported type"),
+            (Some(Entity::Template(_)), _) => format!("`{name}` needs template arguments"),
+            (_, Some(scope)) => format!("`{}{name}` is not a type", self.scopes[scope].prefix),
+            _ => format!("`{name}` is not a type"),
+        };
+        self.unknown_name(name, path.span, message)
+    }
+
+    /// Runs `parse` on an expression of which only the type is wanted.
+    pub(super) fn unevaluated(&mut self, parse: impl FnOnce(&mut Self) -> Result<ExprId>) -> Result<ExprId> {
+        let outer = std::mem::replace(&mut self.context.is_unevaluated, true);
+        let result = self.nested(parse);
+        self.context.is_unevaluated = outer;
+        result
+    }
+
+    /// decltype: `__decltype` `(` expression `)`
+    pub(super) fn declared_type(&mut self) -> Result<Entity> {
+        self.advance();
+        let operand = self.unevaluated(Self::parenthesized)?;
+        let declared = match self.program[operand].kind {
+            ExprKind::Variable(variable) => self.program[variable].declaration.modifiers,
+            ExprKind::Field(base, at) => self.program.types.fields(self.ty(base))[at as usize].declaration.modifiers,
+            _ => Modifiers::empty(),
+        };
+        Ok(Entity::Type(self.ty(operand).concrete(), declared & Modifiers::CONST))
+    }
+
+    /// Whether `auto` starts the declaration of a variable with an initialiser.
+    fn at_auto(&self) -> bool {
+        let name = 1 + usize::from(self.ahead(1).text == "const");
+        self.ahead(name).kind == Kind::Name && self.ahead(name + 1).text == "=" && self.lookup("auto").is_none()
     }
 
     fn try_type(&mut self) -> Result<Option<(Type, Modifiers)>> {
         let ty = match self.token() {
-            Token { kind: Kind::Name, .. } | Token { text: "::", .. } => {
+            Token { text: "auto", span, .. } if self.at_auto() => {
+                self.advance();
+                if self.options.version <= 2021 {
+                    self.warn(warnings::EXTENSION, span, "`auto` belongs to HLSL 202x");
+                }
+                return Ok(Some((Type::Void, Modifiers::AUTO)));
+            }
+            Token { kind: Kind::Name, .. } | Token { text: "::" | "__decltype", .. } => {
                 let entity = self.path()?.entity;
                 return Ok(if let Some(Entity::Type(ty, modifiers)) = entity { Some((ty, modifiers)) } else { None });
             }
@@ -134,11 +177,6 @@ impl<'a> Parser<'a> {
                 "struct" | "class" | "interface" => self.struct_specifier()?,
                 "enum" => self.enum_specifier()?,
                 "unsigned" => self.unsigned()?,
-                "__decltype" => {
-                    self.advance();
-                    let operand = self.parenthesized()?;
-                    self.ty(operand).concrete()
-                }
                 _ => return Ok(None),
             },
             _ => return Ok(None),
@@ -209,6 +247,7 @@ impl<'a> Parser<'a> {
 
     /// Refuses a type that no object can have.
     pub(super) fn require_complete(&mut self, ty: Type, span: Span) -> Result<()> {
+        self.instantiate(ty)?;
         let problem = match ty {
             Type::Void => "has no values",
             Type::Struct(id) if !self.program.types.structs[id.index()].complete => "is not complete here",
@@ -218,8 +257,19 @@ impl<'a> Parser<'a> {
         Err(self.error(span, format!("`{}` {problem}", self.type_name(ty))))
     }
 
-    /// Reads what follows a declared name, up to any initialiser.
+    /// Reads what follows the name of a variable or a field, up to any initialiser.
     pub(super) fn declarator(&mut self, specifiers: &Specifiers, name: &str, span: Span) -> Result<Declaration> {
+        self.instantiate(specifiers.ty)?;
+        self.signature_declarator(specifiers, name, span)
+    }
+
+    /// The same for a parameter or a result, whose type need not be complete.
+    pub(super) fn signature_declarator(
+        &mut self,
+        specifiers: &Specifiers,
+        name: &str,
+        span: Span,
+    ) -> Result<Declaration> {
         let ty = self.lengths(specifiers.ty)?;
         let mut declaration = self.declaration_of(specifiers, name, ty, span);
         self.annotations(&mut declaration)?;

@@ -79,7 +79,11 @@ impl<'a> Parser<'a> {
                 }
             }
             "return" => return self.return_statement(out),
-            "case" | "default" => return Err(self.error(token.span, "a label must stand directly in a `switch`")),
+            "case" | "default" => {
+                return Err(
+                    self.error(token.span, "a label must stand in a `switch`, and not within an `if` or a loop")
+                );
+            }
             _ => return self.simple_statement(attributes, out),
         };
         out.push(statement);
@@ -120,13 +124,15 @@ impl<'a> Parser<'a> {
 
     /// A declaration, an expression, or only a semicolon.
     fn simple_statement(&mut self, attributes: Vec<Attribute>, out: &mut Vec<Stmt>) -> Result<()> {
-        if self.eat(";") || self.alias_or_assertion()? {
+        if self.eat(";") || self.alias_or_assertion(&attributes)? {
             return Ok(());
         }
         if let Some(specifiers) = self.try_declaration(attributes)? {
             return self.locals(&specifiers, out);
         }
-        out.push(Stmt::Expr(self.expression()?));
+        let value = self.expression()?;
+        self.check_unused(value);
+        out.push(Stmt::Expr(value));
         self.expect(";")
     }
 
@@ -140,7 +146,11 @@ impl<'a> Parser<'a> {
                 let declaration = &self.program[variable].declaration;
                 self.add(ExprKind::Variable(variable), declaration.ty, declaration.span)
             }
-            None => self.expression()?,
+            None => {
+                let (first, value) = (self.at, self.expression()?);
+                self.check_condition(value, first);
+                value
+            }
         };
         self.expect(")")?;
         Ok(value)
@@ -229,17 +239,34 @@ impl<'a> Parser<'a> {
             _ => Scalar::Int,
         };
         let selector = self.convert(selector, scalar.ty())?;
-        self.expect("{")?;
         let outer = std::mem::replace(&mut self.context.in_switch, true);
         // Statements before the first label are a case that nothing selects.
         let mut cases = vec![Case { values: Vec::new(), is_default: false, body: Vec::new() }];
-        let mut seen = FxHashSet::default();
-        while !self.is("}") && !self.at_end() {
-            self.recovering(|parser| parser.switch_item(scalar, &mut cases, &mut seen));
-        }
+        let result = self.switch_items(scalar, &mut cases, &mut FxHashSet::default());
         self.context.in_switch = outer;
         out.push(Stmt::Switch(selector, cases));
+        result
+    }
+
+    /// `{` (label | statement)* `}`
+    fn switch_items(&mut self, scalar: Scalar, cases: &mut Vec<Case>, seen: &mut FxHashSet<Option<i64>>) -> Result<()> {
+        self.expect("{")?;
+        while !self.is("}") && !self.at_end() {
+            self.recovering(|parser| parser.switch_item(scalar, cases, seen));
+        }
         self.expect("}")
+    }
+
+    /// Whether a label stands directly in the block that starts here.
+    fn holds_label(&mut self) -> bool {
+        let start = self.at;
+        self.advance();
+        while !matches!(self.text(), "case" | "default" | "}" | "") {
+            self.skip_group();
+        }
+        let found = matches!(self.text(), "case" | "default");
+        self.at = start;
+        found
     }
 
     /// A label or a statement. `seen` holds the labels so far, with `None` for `default`.
@@ -249,6 +276,7 @@ impl<'a> Parser<'a> {
         let label = match self.text() {
             "default" | "case" if self.advance().text == "default" => None,
             "default" | "case" => Some(Number::Int(self.constant_integer()?.0).convert(scalar, scalar).integer()),
+            "{" if self.holds_label() => return self.in_block(|parser| parser.switch_items(scalar, cases, seen)),
             _ => return self.statement(&mut cases[last].body),
         };
         self.expect(":")?;

@@ -5,27 +5,27 @@ use abreast_source::Span;
 
 use super::Parser;
 use super::declarations::Owner;
+use super::instances::Instance;
 use super::scopes::{Entity, ScopeId};
 use super::specifiers::Specifiers;
-use super::templates::TemplateId;
 use crate::ast::{Declaration, Modifiers, Number};
 use crate::report::Result;
 use crate::tokens::{Kind, Token};
-use crate::types::{Field, Numeric, Scalar, Shape, Struct, StructId, TemplateArgument, Type};
+use crate::types::{Field, Numeric, Scalar, Shape, Struct, StructId, Type};
 
 /// What only the parser needs to know about a struct.
-pub struct StructInfo {
+pub struct StructInfo<'a> {
     pub scope: ScopeId,
-    pub instance_of: Option<(TemplateId, Vec<TemplateArgument>)>,
+    pub instance: Option<Instance<'a>>,
 }
 
 impl<'a> Parser<'a> {
     pub(super) fn new_struct(&mut self, parent: ScopeId, name: &str, span: Span) -> StructId {
         let scope = self.new_scope(parent, name);
-        self.scopes[scope].is_struct = true;
+        self.scopes[scope].of_struct = Some(self.structs.next_id());
         let name = [&self.scopes[parent].prefix, name].concat();
         self.program.types.structs.push(Struct { name, span, ..Struct::default() });
-        self.structs.push(StructInfo { scope, instance_of: None })
+        self.structs.push(StructInfo { scope, instance: None })
     }
 
     pub(super) fn complete_struct(&mut self, id: StructId) -> Result<()> {
@@ -48,19 +48,30 @@ impl<'a> Parser<'a> {
     pub(super) fn struct_specifier(&mut self) -> Result<Type> {
         let keyword = self.advance();
         self.attributes()?;
-        if self.token().kind != Kind::Name {
+        if self.token().kind != Kind::Name && !self.is("::") {
             let id = self.new_struct(self.context.scope, "", keyword.span);
             return self.struct_body(id);
         }
+        let first = self.at;
+        let home = self.qualifiers(&[])?.0;
+        if self.at > first && matches!(self.ahead(1).text, "{" | ":") {
+            return self.declaring_in(home, Self::named_struct);
+        }
+        self.at = first;
         let declares = matches!(self.ahead(1).text, "{" | ":" | ";");
-        if !declares && self.lookup(self.text()).is_some() {
+        if self.is("::") || !declares && self.lookup(self.text()).is_some() {
             let path = self.path()?;
             let Some(Entity::Type(ty, _)) = path.entity else {
                 return Err(self.error(path.span, format!("`{}` is not a struct", path.name)));
             };
             return Ok(ty);
         }
-        let name = self.advance();
+        self.named_struct()
+    }
+
+    /// name struct-body?
+    fn named_struct(&mut self) -> Result<Type> {
+        let name = self.name()?;
         let id = match self.declared_here(name.text) {
             Some(Entity::Type(Type::Struct(id), _))
                 if self.is(";") || !self.program.types.structs[id.index()].complete =>
@@ -82,7 +93,7 @@ impl<'a> Parser<'a> {
         let mut more = self.eat(":");
         while more {
             let _ = self.eat("public") || self.eat("private") || self.eat("protected");
-            let start = self.span();
+            let (first, start) = (self.at, self.span());
             let base = self.specifiers(Vec::new())?.ty;
             self.require_complete(base, start)?;
             let Type::Struct(base_id) = base else {
@@ -91,7 +102,11 @@ impl<'a> Parser<'a> {
             let declaration = Declaration::new(&self.type_name(base), base, start);
             self.program.types.add_field(id, Field { declaration, bits: None, is_base: true });
             let inherited = self.structs[base_id].scope;
-            self.scopes[scope].imports.insert(0, inherited);
+            let is_of_template =
+                |token: &Token<'_>| self.nearest(token.text).is_some_and(|it| self.scopes[it.0].in_template);
+            let is_dependent = self.scopes[scope].in_template && self.tokens[first..self.at].iter().any(is_of_template);
+            let scope = &mut self.scopes[scope];
+            if is_dependent { &mut scope.dependent_bases } else { &mut scope.imports }.insert(0, inherited);
             more = self.eat(",");
         }
         self.open_structs += 1;
@@ -129,7 +144,9 @@ impl<'a> Parser<'a> {
             return Err(self.error(self.span(), "a field cannot have an initialiser"));
         }
         let index = self.program.types.add_field(id, Field { declaration, bits, is_base: false });
-        self.declare(name.text, name.span, Entity::Field(id, index))
+        // glslang lets two fields share a name, which then means the first.
+        let is_repeated = self.options.lenient() && matches!(self.declared_here(name.text), Some(Entity::Field(..)));
+        if is_repeated { Ok(()) } else { self.declare(name.text, name.span, Entity::Field(id, index)) }
     }
 
     /// `enum` (`class` | `struct`)? name? (`:` type)? (`{` (name (`=` expression)?),* `}`)?

@@ -1,4 +1,8 @@
-//! Templates of structs, aliases and functions: their declarations and instances.
+//! The declarations of templates, their parameters, and their arguments.
+//!
+//! Nothing but the shape of a declaration is read until an instance is needed.
+
+use std::rc::Rc;
 
 use abreast_ir::ids;
 use abreast_source::Span;
@@ -6,11 +10,13 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use super::declarations::Owner;
-use super::scopes::{Entity, Overload, ScopeId};
+use super::patterns::{Pattern, plain_patterns};
+use super::scopes::{Entity, Overload, OverloadsId, ScopeId};
+use super::skipping::Head;
 use crate::ast::{FunctionId, Modifiers, Number};
 use crate::report::Result;
 use crate::tokens::{Kind, Token};
-use crate::types::{Shape, StructId, TemplateArgument, Type};
+use crate::types::{Scalar, Shape, StructId, TemplateArgument, Type};
 
 ids! { TemplateId, }
 
@@ -19,37 +25,63 @@ const REPLAY_LIMIT: usize = 1 << 22;
 /// The longest name that an instance is given. Names of nested instances would otherwise grow exponentially.
 const NAME_LIMIT: usize = 200;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TemplateKind {
+    Struct,
+    Alias,
+    Variable,
+    Function,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Takes {
+    Type,
+    /// With the first token of its type.
+    Value(usize),
+    Template,
+}
+
 #[derive(Clone, Copy)]
 pub struct Parameter<'a> {
     pub name: &'a str,
-    /// The first token of a value parameter's type.
-    value_type: Option<usize>,
+    takes: Takes,
     /// The first token of its default.
     default: Option<usize>,
 }
 
-/// The parameters of `template<…>`, and the token where reading resumes once they are bound.
-#[derive(Clone)]
-struct Pattern<'a> {
-    parameters: Vec<Parameter<'a>>,
-    start: usize,
+/// What follows one `template<…>`: a template, a specialisation, or a member that is defined outside its struct.
+pub struct Text<'a> {
+    pub parameters: Vec<Parameter<'a>>,
+    /// Where its names are looked up.
+    pub scope: ScopeId,
+    /// The token after the parameters.
+    pub start: usize,
+    pub head: Head<'a>,
+    /// The `<` of the arguments that it applies to, unless it is a template itself.
+    pub arguments: Option<usize>,
+    /// Those arguments; or a function's parameters; or what an alias stands for.
+    pub patterns: Vec<Pattern<'a>>,
+    /// Whether it has a body in braces.
+    pub has_body: bool,
 }
 
 pub struct Template<'a> {
-    name: Token<'a>,
-    scope: ScopeId,
-    /// Resumes after the name of a struct or alias, or at the start of a function's declaration.
-    primary: Pattern<'a>,
-    /// The struct that a function template is a member of.
-    owner: Option<StructId>,
-    /// A struct's specialisations, which resume at their `<`.
-    specializations: Vec<Pattern<'a>>,
+    /// Its definition, or until then its declaration.
+    pub primary: Rc<Text<'a>>,
+    /// The declaration that states the defaults.
+    pub interface: Rc<Text<'a>>,
+    pub partial: Vec<Rc<Text<'a>>>,
+    pub explicit: FxHashMap<Vec<TemplateArgument>, Rc<Text<'a>>>,
     /// A struct's members that are defined outside it.
-    members: Vec<Pattern<'a>>,
-    /// A function's specialisations, with the arguments that they spell out.
-    explicit: Vec<(Vec<TemplateArgument>, FunctionId)>,
-    types: FxHashMap<Vec<TemplateArgument>, Entity>,
-    functions: FxHashMap<Vec<TemplateArgument>, Option<FunctionId>>,
+    pub members: Vec<Rc<Text<'a>>>,
+    /// A struct's instances whose bodies have been read.
+    pub completed: Vec<StructId>,
+    /// By their arguments, both as given and with the defaults.
+    pub instances: FxHashMap<Vec<TemplateArgument>, Entity>,
+    /// A function's instances; `None` where substitution fails.
+    pub functions: FxHashMap<Vec<TemplateArgument>, Option<FunctionId>>,
+    /// The struct that a function is a member of, and the functions that have its name.
+    pub home: Option<(Option<StructId>, OverloadsId)>,
 }
 
 pub type Bindings = Vec<Option<TemplateArgument>>;
@@ -62,182 +94,123 @@ impl<'a> Parser<'a> {
             return Err(self.error(keyword.span, "templates need HLSL 2021; pass -HV 2021"));
         }
         let parameters = self.template_parameters()?;
-        let start = self.at;
-        let owner = if let Owner::Struct(id) = owner { Some(id) } else { None };
-        if matches!(self.text(), "struct" | "class" | "using")
-            && matches!(self.ahead(2).text, "{" | ":" | ";" | "<" | "=")
-        {
-            self.advance();
-            let name = self.name()?;
-            let pattern = Pattern { parameters, start: self.at };
-            match self.declared_here(name.text) {
-                Some(Entity::Template(id)) if self.is("<") => self.templates[id].specializations.push(pattern),
-                _ if self.is("<") => return Err(self.error(name.span, format!("`{}` is not a template", name.text))),
-                Some(Entity::Template(_)) if self.is(";") => {}
-                Some(Entity::Template(id)) => self.redeclare_template(id, pattern),
-                _ => {
-                    let id = self.new_template(name, pattern, None);
-                    self.declare(name.text, name.span, Entity::Template(id))?;
-                }
+        let (start, head) = (self.at, self.scan_head()?);
+        self.skip_item();
+        let has_body = self.tokens[head.rest..self.at].iter().any(|token| token.text == "{");
+        let (end, scope) = (self.at, self.context.scope);
+        let mut text =
+            Text { parameters, scope, start, head, arguments: head.arguments, patterns: Vec::new(), has_body };
+        self.at = head.path;
+        let (home, outer) = self.qualifiers(&text.parameters)?;
+        self.at = start;
+        if let Some((outer, arguments)) = outer {
+            text.arguments = Some(arguments);
+            self.outer_member(outer, text)?;
+        } else if self.is("template") {
+            return self.nested(|parser| parser.template_declaration(owner));
+        } else if text.parameters.is_empty() && head.kind == TemplateKind::Function {
+            return self.function_specialization(owner.as_struct());
+        } else if text.parameters.is_empty() && head.arguments.is_none() {
+            // A static member of one instance.
+            return self.declaration_in(owner);
+        } else {
+            self.declaring_in(home, |parser| {
+                text.scope = parser.context.scope;
+                parser.add_template(text, owner.as_struct())
+            })?;
+        }
+        self.at = end;
+        Ok(())
+    }
+
+    fn add_template(&mut self, mut text: Text<'a>, owner: Option<StructId>) -> Result<()> {
+        let Head { kind, name, rest, .. } = text.head;
+        self.template_names.insert(name.text);
+        let known = if let Some(Entity::Template(id)) = self.declared_here(name.text) { Some(id) } else { None };
+        let known = known.filter(|&id| self.templates[id].primary.head.kind == kind && kind != TemplateKind::Alias);
+        if let Some(arguments) = text.arguments {
+            let message = || format!("`{}` is not a template that can be specialised in this way", name.text);
+            let id = known.ok_or_else(|| self.error(name.span, message()))?;
+            return self.add_specialization(id, text, arguments);
+        }
+        text.patterns = match kind {
+            TemplateKind::Function => self.patterns_at(rest, &text.parameters),
+            TemplateKind::Alias => {
+                self.at = rest;
+                self.skip_attributes();
+                self.expect("=")?;
+                vec![self.pattern(&text.parameters, ";")]
             }
-            self.skip_item();
+            TemplateKind::Struct | TemplateKind::Variable => plain_patterns(text.parameters.len()),
+        };
+        let text = Rc::new(text);
+        if let Some(id) = known {
+            return self.redeclare_template(id, text);
+        }
+        let id = self.new_template(text);
+        if kind != TemplateKind::Function {
+            return self.declare(name.text, name.span, Entity::Template(id));
+        }
+        let overloads = self.overloads_named(name)?;
+        self.templates[id].home = Some((owner, overloads));
+        self.add_overload(overloads, Overload::Template(id));
+        Ok(())
+    }
+
+    fn new_template(&mut self, primary: Rc<Text<'a>>) -> TemplateId {
+        let (partial, explicit, members, completed, instances, functions) = Default::default();
+        let (interface, home) = (primary.clone(), None);
+        let template =
+            Template { primary, interface, partial, explicit, members, completed, instances, functions, home };
+        self.templates.push(template)
+    }
+
+    fn redeclare_template(&mut self, id: TemplateId, text: Rc<Text<'a>>) -> Result<()> {
+        let (template, name) = (&mut self.templates[id], text.head.name);
+        if text.parameters.len() != template.primary.parameters.len() {
+            return Err(self.error(name.span, format!("`{}` was declared with other parameters", name.text)));
+        } else if text.has_body && template.primary.has_body {
+            return Err(self.error(name.span, format!("`{}` is already defined", name.text)));
+        }
+        let defaults = |text: &Text<'_>| text.parameters.iter().filter(|it| it.default.is_some()).count();
+        if defaults(&text) > defaults(&template.interface) {
+            template.interface = text.clone();
+        }
+        if !template.primary.has_body {
+            template.primary = text;
+        }
+        Ok(())
+    }
+
+    fn add_specialization(&mut self, id: TemplateId, mut text: Text<'a>, open: usize) -> Result<()> {
+        text.patterns = self.patterns_at(open, &text.parameters);
+        if !text.parameters.is_empty() {
+            self.templates[id].partial.push(text.into());
             return Ok(());
         }
-        let (name, qualifier) = self.scan_to_name()?;
-        self.at = start;
-        let pattern = Pattern { parameters, start };
-        if pattern.parameters.is_empty() && qualifier.is_none() {
-            return self.function_specialization(owner);
-        } else if pattern.parameters.is_empty() {
-            return self.declaration();
-        } else if let Some(qualifier) = qualifier {
-            self.outer_member(qualifier, name, pattern)?;
-        } else {
-            let overloads = self.overloads_named(name)?;
-            match self.declared_template(&self.overloads[overloads].clone(), &pattern) {
-                Some(id) => self.redeclare_template(id, pattern),
-                None => {
-                    let id = self.new_template(name, pattern, owner);
-                    self.overloads[overloads].push(Overload::Template(id));
-                }
-            }
-        }
-        self.skip_item();
-        Ok(())
-    }
-
-    fn new_template(&mut self, name: Token<'a>, primary: Pattern<'a>, owner: Option<StructId>) -> TemplateId {
-        let (specializations, members, explicit, types, functions) = Default::default();
-        let scope = self.context.scope;
-        self.templates.push(Template {
-            name,
-            scope,
-            primary,
-            owner,
-            specializations,
-            members,
-            explicit,
-            types,
-            functions,
-        })
-    }
-
-    /// The function template that was declared, without a body, by the same tokens as start `pattern`.
-    fn declared_template(&self, overloads: &[Overload], pattern: &Pattern<'a>) -> Option<TemplateId> {
-        overloads.iter().find_map(|&overload| {
-            let Overload::Template(id) = overload else { return None };
-            let header = |start: usize| {
-                let tokens = self.tokens[start..].iter().map(|token| token.text);
-                tokens.take_while(|&text| text != ";" && text != "{").filter(|&text| matches!(text, "," | "(" | "<"))
-            };
-            let earlier = &self.templates[id].primary;
-            let end = self.tokens[earlier.start..].iter().find(|token| matches!(token.text, ";" | "{"))?;
-            (end.text == ";" && header(earlier.start).eq(header(pattern.start))).then_some(id)
-        })
-    }
-
-    /// Replaces a template's declaration by its definition.
-    fn redeclare_template(&mut self, id: TemplateId, mut pattern: Pattern<'a>) {
-        for (new, old) in pattern.parameters.iter_mut().zip(&self.templates[id].primary.parameters) {
-            new.default = new.default.or(old.default);
-        }
-        self.templates[id].primary = pattern;
-        // Calls so far used the declaration, and now get their bodies.
-        let mut instances: Vec<_> = std::mem::take(&mut self.templates[id].functions).into_iter().collect();
-        instances.sort_by_key(|instance| instance.1);
-        for (arguments, declared) in instances {
-            if let Some(declared) = declared
-                && let Some(defined) = self.function_instance(id, arguments.clone())
-                && let Some(mut body) = self.uncalled.remove(&defined)
-            {
-                self.program.functions.swap(declared.0 as usize, defined.0 as usize);
-                self.templates[id].functions.insert(arguments, Some(declared));
-                body.function = declared;
-                self.called.push(body);
-            }
-        }
-    }
-
-    /// A member of a struct template that is defined outside it.
-    fn outer_member(&mut self, qualifier: Token<'a>, name: Token<'a>, pattern: Pattern<'a>) -> Result<()> {
-        let Some(Entity::Template(id)) = self.lookup(qualifier.text) else {
-            return Err(self.error(name.span, "define this function template where it is declared"));
-        };
-        self.templates[id].members.push(pattern.clone());
-        let known = self.structs.items.iter().filter_map(|info| info.instance_of.clone().filter(|of| of.0 == id));
-        for (_, arguments) in known.collect::<Vec<_>>() {
-            self.define_member(id, &pattern, &arguments)?;
+        self.at = open;
+        let given = self.template_arguments()?;
+        let arguments = self.complete_arguments(id, given, text.head.name.span)?;
+        let explicit = &mut self.templates[id].explicit;
+        if !explicit.get(&arguments).is_some_and(|known| known.has_body) {
+            explicit.insert(arguments, text.into());
         }
         Ok(())
     }
 
-    fn define_member(&mut self, id: TemplateId, member: &Pattern<'a>, arguments: &[TemplateArgument]) -> Result<()> {
-        let bindings = arguments.iter().copied().map(Some).collect();
-        let (scope, _) = self.bind_parameters(id, &member.parameters, bindings, self.templates[id].name.span)?;
-        self.elsewhere(member.start, scope, Self::declaration)
-    }
-
-    /// Finds the name that a declaration declares, and the name before its `::`, without knowing any types.
-    fn scan_to_name(&mut self) -> Result<(Token<'a>, Option<Token<'a>>)> {
-        let (mut name, mut qualifier, mut qualified) = (None, None, false);
-        loop {
-            let mut token = self.token();
-            match token.text {
-                "(" | "=" | ";" | "{" | "" => break,
-                "<" => self.skip_angles(),
-                "__decltype" => {
-                    self.advance();
-                    self.skip_group();
-                }
-                "::" => qualified = self.advance().kind != Kind::End,
-                _ if token.kind == Kind::Name || token.text == "operator" => {
-                    self.advance();
-                    if token.text == "operator" {
-                        token.text = self.operator_name()?;
-                    }
-                    qualifier = name.replace(token).filter(|_| std::mem::take(&mut qualified));
-                }
-                _ => self.skip_group(),
-            }
-        }
-        match name {
-            Some(name) if self.is("(") || qualifier.is_some() => Ok((name, qualifier)),
-            _ => Err(self.error(self.span(), "a template must be a struct, an alias or a function")),
-        }
-    }
-
-    fn function_specialization(&mut self, owner: Option<StructId>) -> Result<()> {
-        let attributes = self.attributes()?;
-        let specifiers = self.specifiers(attributes)?;
-        let name = self.declared_name()?.1;
-        let arguments = if self.is("<") { self.template_arguments()? } else { Vec::new() };
-        let (function, names) = self.signature(&specifiers, name, owner)?;
-        let function = self.new_function(function);
-        let overloads = self.overloads_named(name)?;
-        for &overload in &self.overloads[overloads] {
-            if let Overload::Template(id) = overload {
-                self.templates[id].explicit.push((arguments.clone(), function));
-            }
-        }
-        self.body(function, names)
+    /// Notes a member of a struct template that is defined outside it, and defines it for the instances so far.
+    fn outer_member(&mut self, id: TemplateId, mut text: Text<'a>) -> Result<()> {
+        text.patterns = text.arguments.map(|open| self.patterns_at(open, &text.parameters)).unwrap_or_default();
+        let text = Rc::new(text);
+        self.templates[id].members.push(text.clone());
+        self.templates[id].completed.clone().into_iter().try_for_each(|instance| self.define_member(instance, &text))
     }
 
     fn template_parameters(&mut self) -> Result<Vec<Parameter<'a>>> {
         self.expect("<")?;
         let mut parameters = Vec::new();
         while !self.eat(">") {
-            let is_type = matches!(self.text(), "typename" | "class") && !matches!(self.ahead(2).text, "::" | "<");
-            let mut parameter = Parameter { name: "", value_type: (!is_type).then_some(self.at), default: None };
-            let first = self.at;
-            while !matches!(self.text(), "," | ">" | "=" | "") {
-                parameter.name = if self.at > first && self.token().kind == Kind::Name { self.text() } else { "" };
-                if self.is("<") { self.skip_angles() } else { self.skip_group() }
-            }
-            if self.eat("=") {
-                parameter.default = Some(self.at);
-                self.skip_list_item();
-            }
-            parameters.push(parameter);
+            parameters.push(self.template_parameter()?);
             if !self.is(">") {
                 self.expect(",")?;
             }
@@ -245,14 +218,35 @@ impl<'a> Parser<'a> {
         Ok(parameters)
     }
 
-    /// Skips to the end of a template argument or a function's parameter.
-    pub(super) fn skip_list_item(&mut self) {
-        while !matches!(self.text(), "," | ">" | ")" | "") {
-            if self.is("<") { self.skip_angles() } else { self.skip_group() }
+    /// parameter: ((`template` `<` … `>`)? (`typename` | `class`) | type) name? (`=` argument)?
+    fn template_parameter(&mut self) -> Result<Parameter<'a>> {
+        let first = self.at;
+        let takes = match self.text() {
+            "template" => Takes::Template,
+            "typename" | "class" if self.ahead(1).text != "::" && !matches!(self.ahead(2).text, "::" | "<") => {
+                Takes::Type
+            }
+            _ => Takes::Value(first),
+        };
+        while !matches!(self.text(), "," | ">" | "=" | ";" | "") {
+            if self.is("...") {
+                return Err(self.error(self.span(), "HLSL has no variadic templates"));
+            }
+            self.skip_piece();
         }
+        let (before, last) = (self.tokens[self.at - 2], self.tokens[self.at - 1]);
+        let is_named = self.at > first + 1 && last.kind == Kind::Name && !matches!(before.text, "::" | "const");
+        let is_named = is_named && !(before.text == "unsigned" && last.text == "int");
+        let name = if is_named { last.text } else { "" };
+        if takes == Takes::Template {
+            self.template_names.insert(name);
+        }
+        let default = self.eat("=").then_some(self.at);
+        self.skip_list_item(">");
+        Ok(Parameter { name, takes, default })
     }
 
-    /// `<` (type-name | expression),* `>`
+    /// `<` (type-name | template-name | expression),* `>`
     pub(super) fn template_arguments(&mut self) -> Result<Vec<TemplateArgument>> {
         self.expect("<")?;
         let mut arguments = Vec::new();
@@ -265,10 +259,28 @@ impl<'a> Parser<'a> {
         Ok(arguments)
     }
 
+    /// The arguments of a built-in template, to which `const` means nothing, and which looks inside its types.
+    pub(super) fn plain_arguments(&mut self, mut arguments: Vec<TemplateArgument>) -> Result<Vec<TemplateArgument>> {
+        for argument in &mut arguments {
+            if let TemplateArgument::Type(ty) | TemplateArgument::Const(ty) = *argument {
+                self.instantiate(ty)?;
+                *argument = TemplateArgument::Type(ty);
+            }
+        }
+        Ok(arguments)
+    }
+
     fn template_argument(&mut self) -> Result<TemplateArgument> {
         let start = self.at;
-        if let Some(ty) = self.try_type_name()?.filter(|_| !self.is("(")) {
-            return Ok(TemplateArgument::Type(ty));
+        if let Some(specifiers) = self.try_specifiers(Vec::new())?.filter(|_| !self.is("(")) {
+            let (ty, is_const) = (self.lengths(specifiers.ty)?, specifiers.modifiers.contains(Modifiers::CONST));
+            return Ok(if is_const { TemplateArgument::Const(ty) } else { TemplateArgument::Type(ty) });
+        }
+        self.at = start;
+        if (self.token().kind == Kind::Name || self.is("::"))
+            && let Some(Entity::Template(id)) = self.path()?.entity
+        {
+            return Ok(TemplateArgument::Template(id.0));
         }
         self.at = start;
         let outer = std::mem::replace(&mut self.context.in_template_arguments, true);
@@ -281,199 +293,104 @@ impl<'a> Parser<'a> {
     pub(super) fn template_of(&self, entity: Entity) -> Option<TemplateId> {
         match entity {
             Entity::Template(id) => Some(id),
-            Entity::Type(Type::Struct(id), _) => self.structs[id].instance_of.as_ref().map(|of| of.0),
+            Entity::Type(Type::Struct(id), _) => self.structs[id].instance.as_ref().map(|instance| instance.template),
             _ => None,
         }
     }
 
-    /// Makes a scope in which the parameters have their arguments, or else their defaults.
-    fn bind_parameters(
+    /// All of a template's arguments, given the first ones.
+    pub(super) fn complete_arguments(
         &mut self,
         id: TemplateId,
-        parameters: &[Parameter<'a>],
+        given: Vec<TemplateArgument>,
+        span: Span,
+    ) -> Result<Vec<TemplateArgument>> {
+        let interface = self.templates[id].interface.clone();
+        Ok(self.bind_parameters(&interface, given.into_iter().map(Some).collect(), span)?.1)
+    }
+
+    /// Makes a scope in which the parameters have their arguments, or else their defaults.
+    pub(super) fn bind_parameters(
+        &mut self,
+        text: &Text<'a>,
         bindings: Bindings,
         span: Span,
     ) -> Result<(ScopeId, Vec<TemplateArgument>)> {
-        let Template { name, scope, .. } = self.templates[id];
+        let name = text.head.name.text;
         if self.replayed > REPLAY_LIMIT {
             return Err(self.report.fatal(span, format!("templates expand to more than {REPLAY_LIMIT} tokens")));
-        } else if bindings.len() > parameters.len() {
-            return Err(self.error(span, format!("too many template arguments for `{}`", name.text)));
+        } else if bindings.len() > text.parameters.len() {
+            return Err(self.error(span, format!("too many template arguments for `{name}`")));
         }
-        let scope = self.new_scope(scope, "");
-        self.scopes[scope].in_template = true;
+        let scope = self.new_scope(text.scope, "");
+        (self.scopes[scope].in_template, self.scopes[scope].holds_parameters) = (true, true);
         let mut arguments = Vec::new();
-        for (index, parameter) in parameters.iter().enumerate() {
+        for (index, parameter) in text.parameters.iter().enumerate() {
             let argument = match (bindings.get(index), parameter.default) {
                 (Some(&Some(argument)), _) => argument,
                 (_, Some(default)) => self.elsewhere(default, scope, Self::template_argument)?,
-                _ => {
-                    return Err(self.error(span, format!("`{}` needs an argument for `{}`", name.text, parameter.name)));
-                }
+                _ => return Err(self.error(span, format!("`{name}` needs an argument for `{}`", parameter.name))),
             };
-            let entity = match (argument, parameter.value_type) {
-                (TemplateArgument::Type(ty), None) => Some(Entity::Type(ty, Modifiers::empty())),
-                (TemplateArgument::Value(value), Some(at)) => {
-                    let ty = self.elsewhere(at, scope, |parser| parser.specifiers(Vec::new()))?.ty;
-                    let scalar = ty.numeric().filter(|n| n.shape == Shape::Scalar).map(|numeric| numeric.scalar);
-                    scalar.map(|scalar| Entity::Constant(Number::Int(value).convert(scalar, scalar), ty))
-                }
-                _ => None,
+            let Some((argument, entity)) = self.accept(parameter.takes, argument, scope)? else {
+                let wanted = match parameter.takes {
+                    Takes::Type => "a type",
+                    Takes::Value(_) => "an integer",
+                    Takes::Template => "a template",
+                };
+                return Err(self.error(span, format!("argument {} of `{name}` must be {wanted}", index + 1)));
             };
-            let Some(entity) = entity else {
-                let wanted = if parameter.value_type.is_some() { "an integer" } else { "a type" };
-                return Err(self.error(span, format!("argument {} of `{}` must be {wanted}", index + 1, name.text)));
-            };
-            self.scopes[scope].names.insert(parameter.name, entity);
+            self.define(scope, parameter.name, entity);
             arguments.push(argument);
         }
         Ok((scope, arguments))
     }
 
-    pub(super) fn instantiate_type(
+    /// An argument as its parameter takes it, and what the parameter's name then means.
+    fn accept(
         &mut self,
-        id: TemplateId,
-        given: Vec<TemplateArgument>,
-        span: Span,
-    ) -> Result<Entity> {
-        if let Some(&known) = self.templates[id].types.get(&given) {
-            return Ok(known);
-        }
-        let Pattern { parameters, mut start } = self.templates[id].primary.clone();
-        let (mut scope, arguments) =
-            self.bind_parameters(id, &parameters, given.into_iter().map(Some).collect(), span)?;
-        if let Some(&known) = self.templates[id].types.get(&arguments) {
-            return Ok(known);
-        }
-        if self.tokens[start].text == "=" {
-            let alias = self.elsewhere(start + 1, scope, Self::aliased_type)?;
-            self.templates[id].types.insert(arguments, alias);
-            return Ok(alias);
-        }
-        // Of the specialisations that fit, the one that leaves the least open is taken for the most special.
-        let mut specializations = self.templates[id].specializations.clone();
-        specializations.sort_by_key(|pattern| pattern.parameters.len());
-        let special = specializations.iter().find_map(|pattern| self.match_specialization(id, pattern, &arguments));
-        (scope, start) = special.unwrap_or((scope, start));
-        let name = self.templates[id].name;
-        let struct_id = self.new_struct(scope, &self.instance_name(name.text, &arguments), name.span);
-        let entity = Entity::Type(Type::Struct(struct_id), Modifiers::empty());
-        self.scopes[scope].names.insert(name.text, entity);
-        self.structs[struct_id].instance_of = Some((id, arguments.clone()));
-        if self.tokens[start].text != ";" {
-            self.templates[id].types.insert(arguments.clone(), entity);
-            self.elsewhere(start, scope, |parser| parser.struct_body(struct_id))?;
-            for member in self.templates[id].members.clone().iter().filter(|_| special.is_none()) {
-                self.define_member(id, member, &arguments)?;
+        takes: Takes,
+        argument: TemplateArgument,
+        scope: ScopeId,
+    ) -> Result<Option<(TemplateArgument, Entity)>> {
+        Ok(match (takes, argument) {
+            (Takes::Type, TemplateArgument::Type(ty)) => Some((argument, Entity::Type(ty, Modifiers::empty()))),
+            (Takes::Type, TemplateArgument::Const(ty)) => Some((argument, Entity::Type(ty, Modifiers::CONST))),
+            (Takes::Template, TemplateArgument::Template(id)) => Some((argument, Entity::Template(TemplateId(id)))),
+            (Takes::Template, TemplateArgument::Type(ty)) => self
+                .template_of(Entity::Type(ty, Modifiers::empty()))
+                .map(|id| (TemplateArgument::Template(id.0), Entity::Template(id))),
+            (Takes::Value(at), TemplateArgument::Value(value)) => {
+                let ty = self.elsewhere(at, scope, |parser| parser.specifiers(Vec::new()))?.ty;
+                let integer = ty.numeric().filter(|it| it.shape == Shape::Scalar && !it.scalar.is_float());
+                let number = integer.map(|integer| Number::Int(value).convert(Scalar::Int64, integer.scalar));
+                number.map(|number| (TemplateArgument::Value(number.integer()), Entity::Constant(number, ty)))
             }
-        }
-        Ok(entity)
+            _ => None,
+        })
     }
 
-    fn instance_name(&self, name: &str, arguments: &[TemplateArgument]) -> String {
-        let names: Vec<String> = arguments.iter().map(|&each| self.program.types.argument_name(each)).collect();
-        let names = names.join(", ");
-        format!("{name}<{}>", if names.len() > NAME_LIMIT { "..." } else { &names })
+    pub(super) fn argument_names(&self, arguments: &[TemplateArgument]) -> String {
+        let name = |&argument: &TemplateArgument| match argument {
+            TemplateArgument::Type(ty) => self.type_name(ty),
+            TemplateArgument::Const(ty) => format!("const {}", self.type_name(ty)),
+            TemplateArgument::Value(value) => value.to_string(),
+            TemplateArgument::Template(id) => self.templates[TemplateId(id)].primary.head.name.text.into(),
+        };
+        arguments.iter().map(name).collect::<Vec<_>>().join(", ")
+    }
+
+    pub(super) fn instance_name(&self, name: Token<'a>, arguments: &[TemplateArgument]) -> String {
+        let names = self.argument_names(arguments);
+        format!("{}<{}>", name.text, if names.len() > NAME_LIMIT { "..." } else { &names })
     }
 
     /// Runs `attempt`, and forgets its errors: a substitution that fails only rules a candidate out.
-    fn tentatively<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+    pub(super) fn tentatively<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
         let mark = self.report.mark();
         let result = attempt(self).ok();
         if result.is_none() {
             self.report.rewind(mark);
         }
         result
-    }
-
-    /// The scope and first token of a specialisation's body, if it fits the arguments.
-    fn match_specialization(
-        &mut self,
-        id: TemplateId,
-        pattern: &Pattern<'a>,
-        arguments: &[TemplateArgument],
-    ) -> Option<(ScopeId, usize)> {
-        let mut bindings = vec![None; pattern.parameters.len()];
-        let back = std::mem::replace(&mut self.at, pattern.start);
-        self.deduce_arguments(&pattern.parameters, arguments, &mut bindings);
-        self.at = back;
-        let (scope, spelled, start) = self.tentatively(|parser| {
-            let span = parser.span();
-            let (scope, _) = parser.bind_parameters(id, &pattern.parameters, bindings, span)?;
-            let (spelled, start) =
-                parser.elsewhere(pattern.start, scope, |parser| Ok((parser.template_arguments()?, parser.at)))?;
-            let primary = parser.templates[id].primary.parameters.clone();
-            Ok((scope, parser.bind_parameters(id, &primary, spelled.into_iter().map(Some).collect(), span)?.1, start))
-        })?;
-        (spelled == arguments).then_some((scope, start))
-    }
-
-    /// The instance of a function template that a call with these arguments means, if there is one.
-    pub(super) fn deduce_function(
-        &mut self,
-        id: TemplateId,
-        given: &[TemplateArgument],
-        types: &[Type],
-    ) -> Option<FunctionId> {
-        let Pattern { parameters, start } = self.templates[id].primary.clone();
-        let mut bindings: Bindings = given.iter().copied().map(Some).collect();
-        bindings.resize(parameters.len().max(given.len()), None);
-        let back = std::mem::replace(&mut self.at, start);
-        let _ = self.scan_to_name();
-        let list = self.at;
-        // Literals adapt to the other arguments, so they speak last.
-        for literals in [false, true] {
-            self.at = list;
-            for &ty in types {
-                if !self.eat("(") && !self.eat(",") {
-                    break;
-                } else if literals == (ty != ty.concrete()) {
-                    self.deduce(&parameters, TemplateArgument::Type(ty.concrete()), &mut bindings);
-                } else {
-                    self.skip_list_item();
-                }
-            }
-        }
-        self.at = back;
-        if let Some(&known) =
-            bindings.iter().copied().collect::<Option<Vec<_>>>().and_then(|all| self.templates[id].functions.get(&all))
-        {
-            return known;
-        }
-        let (_, arguments) =
-            self.tentatively(|parser| parser.bind_parameters(id, &parameters, bindings, parser.span()))?;
-        self.function_instance(id, arguments)
-    }
-
-    fn function_instance(&mut self, id: TemplateId, arguments: Vec<TemplateArgument>) -> Option<FunctionId> {
-        if let Some(&known) = self.templates[id].functions.get(&arguments) {
-            return known;
-        }
-        let Template { ref primary, owner, name, .. } = self.templates[id];
-        let Pattern { parameters, start } = primary.clone();
-        let instance = self.tentatively(|parser| {
-            let bindings = arguments.iter().copied().map(Some).collect();
-            let (scope, _) = parser.bind_parameters(id, &parameters, bindings, name.span)?;
-            parser.elsewhere(start, scope, |parser| {
-                let attributes = parser.attributes()?;
-                let specifiers = parser.specifiers(attributes)?;
-                parser.declared_name()?;
-                let (mut function, names) = parser.signature(&specifiers, name, owner)?;
-                let special = parser.templates[id].explicit.iter().find(|(spelled, special)| {
-                    let special = &parser.program[*special];
-                    arguments.starts_with(spelled)
-                        && special.declaration.ty == function.declaration.ty
-                        && parser.same_parameters(special, &function)
-                });
-                if let Some(&(_, special)) = special {
-                    return Ok(special);
-                }
-                function.declaration.name = parser.instance_name(&function.declaration.name, &arguments);
-                let function = parser.new_function(function);
-                parser.body(function, names).map(|()| function)
-            })
-        });
-        self.templates[id].functions.insert(arguments, instance);
-        instance
     }
 }

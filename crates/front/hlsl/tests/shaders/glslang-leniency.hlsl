@@ -11,3 +11,5 @@ struct Pair { float a; int b; };
   if (uv > 0 && color.xy < 1) color = color > 1 ? pair.a : rest.b;
   return color * weights[pair.b];
 }
+struct Twice { float a; float a; int2 b[2]; };
+[shader("pixel")] float compared(Twice one, Twice other) { if (one != other) return 1; }

@@ -126,7 +126,7 @@ fn own_part(layouts: &Layouts, resource: &Resource) -> Option<(&'static str, Str
                 _ => (name.into(), ParameterKind::Constant(contents)),
             }
         }
-        Handle::AccelerationStructure | Handle::RayQuery => return None,
+        Handle::AccelerationStructure | Handle::RayQuery | Handle::Stated(_) => return None,
     };
     Some(("", type_name, kind))
 }

@@ -6,6 +6,7 @@
 
 mod crowding;
 mod globals;
+mod handles;
 mod pieces;
 mod ssa;
 mod survey;
@@ -31,6 +32,9 @@ pub(crate) fn promote(function: &mut Function, layouts: &Layouts, form: Form) ->
         return false;
     }
     let mut survey = Survey::of(function);
+    if handles::separate(function, &survey) {
+        survey = Survey::of(function);
+    }
     if form == Form::Shader {
         // No write fails a shader.
         survey.slots.items.iter_mut().for_each(|uses| uses.may_fault = false);

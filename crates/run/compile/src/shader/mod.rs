@@ -17,7 +17,6 @@ pub(crate) use compute::build;
 pub use compute::{Bound, ComputeShader, Limits};
 pub use flags::{FlagError, Job, Product, Request, Tool};
 pub use options::ShaderOptions;
-use options::Warnings;
 pub use products::Made;
 
 use crate::{Driver, Error, ErrorKind, Input, Options, on_large_stack, targets};
@@ -89,16 +88,19 @@ impl<'a> Unit<'a> {
         steps: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Result<T, Error> {
         on_large_stack(|| {
-            let (mut sources, mut diagnostics) = (Sources::new(), Diagnostics::new());
+            let mut sources = Sources::new();
+            let mut diagnostics = Diagnostics::with_warnings(abreast_hlsl::WARNINGS, &options.warnings);
             options.remarks.iter().for_each(|remark| diagnostics.warning(Default::default(), remark));
             let file = sources.add(input.name, input.text);
+            let spirv_version = (1, options.spirv.version.unwrap_or(Version::V1_0) as u32);
             let config = Config {
                 dialect: Dialect::Hlsl,
-                predefined: &(abreast_hlsl::predefined(&options.language) + &options.preamble.concat()),
+                predefined: &(abreast_hlsl::predefined(&options.language, spirv_version) + &options.preamble.concat()),
                 defines: &options.defines,
                 undefines: &options.undefines,
                 include_dirs: &options.include_dirs,
                 headers: input.headers,
+                expands_before_pasting: options.expands_before_pasting,
                 ..Config::default()
             };
             let tokens = abreast_source::preprocess(&mut sources, file, &config, includes, &mut diagnostics);
@@ -108,13 +110,8 @@ impl<'a> Unit<'a> {
         })
     }
 
-    /// Does with the warnings what the options ask, and stops at errors.
-    fn check(&mut self) -> Option<()> {
-        match self.options.warnings {
-            Warnings::Shown => {}
-            Warnings::Dropped => self.diagnostics.drop_warnings(),
-            Warnings::Fatal => self.diagnostics.promote_warnings(),
-        }
+    /// Stops at errors, which flags may have made of warnings.
+    fn check(&self) -> Option<()> {
         (!self.diagnostics.has_errors()).then_some(())
     }
 
@@ -166,6 +163,7 @@ impl<'a> Unit<'a> {
         options.shader_model = Some(self.options.language.shader_model);
         let module = self.module(self.options.detail(&options))?;
         let output = targets::spirv::compile(self.driver(), module, &options, &self.sources, &mut self.diagnostics)?;
+        self.check()?;
         let (warnings, included_files) =
             (self.diagnostics.render(&self.sources), self.sources.included_files().to_vec());
         Some(Shader { words: output.words, reflection: output.reflection, warnings, included_files })

@@ -2,6 +2,7 @@
 
 use abreast_ir::shader::{SpecializationConstant, Stage};
 use abreast_ir::{Scalar, evaluate};
+use abreast_source::WarningFlags;
 
 use crate::{Input, Options};
 
@@ -38,15 +39,6 @@ pub(super) fn stage_of_file(name: &str) -> Option<Stage> {
     stage_named(name.strip_suffix(".hlsl").unwrap_or(name).rsplit_once('.')?.1)
 }
 
-/// What becomes of warnings.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Warnings {
-    #[default]
-    Shown,
-    Dropped,
-    Fatal,
-}
-
 /// How to compile one shader.
 #[derive(Clone, Debug, Default)]
 pub struct ShaderOptions {
@@ -63,7 +55,9 @@ pub struct ShaderOptions {
     pub(super) unoptimized: bool,
     /// Whether names and debug information are left out of all but a file of their own.
     pub(super) strips_debug: bool,
-    pub(super) warnings: Warnings,
+    pub(super) warnings: WarningFlags,
+    /// Whether an argument's macros are expanded even beside `##`.
+    pub(super) expands_before_pasting: bool,
     /// What there is to say about the flags themselves.
     pub(super) remarks: Vec<String>,
     pub(super) trace: Option<crate::Trace>,
@@ -142,6 +136,7 @@ impl ShaderOptions {
         let mut options = Self::default();
         options.language.dialect = abreast_hlsl::Dialect::Glslang;
         options.language.stage = None;
+        options.expands_before_pasting = true;
         options.spirv.convention = abreast_spirv::Convention::Glslang;
         options.spirv.renumbers_quads = true;
         options

@@ -7,7 +7,6 @@ use abreast_spirv::{DebugOptions, Denormals, Heap, ResourceClass, Shift, Version
 use super::Takes::{Joined, Nothing, Value};
 use super::{Arguments, Flag, FlagError, Job, Outcome, Product, Request, add, help, no_effect, register, set, unknown};
 use crate::shader::ShaderOptions;
-use crate::shader::options::Warnings;
 
 #[derive(Default)]
 struct Dxc {
@@ -71,8 +70,10 @@ const FLAGS: &[Flag<Dxc>] = &[
     ("-pack-optimized -pack_optimized", Nothing, |it, _, _| set(&mut it.options.spirv.packed_locations, true)),
     ("-Oconfig", Value, |_, passes, _| passes.split(',').try_for_each(optimizer_pass)),
     ("-enable-16bit-types", Nothing, |it, _, _| set(&mut it.options.language.native_16bit, true)),
-    ("-WX -Werror", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Fatal)),
-    ("-no-warnings -w", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Dropped)),
+    ("-WX -Werror", Nothing, |it, _, _| set(&mut it.options.warnings.are_errors, true)),
+    ("-no-warnings -w", Nothing, |it, _, _| set(&mut it.options.warnings.are_silenced, true)),
+    ("-W", Joined, warning),
+    ("-flegacy-macro-expansion", Nothing, |it, _, _| set(&mut it.options.expands_before_pasting, true)),
     ("-Zi", Nothing, |it, _, _| set(&mut it.debugs, true)),
     ("-fspv-debug", Value, debug_category),
     ("-Qstrip_debug", Nothing, |it, _, _| set(&mut it.options.strips_debug, true)),
@@ -128,10 +129,9 @@ const FLAGS: &[Flag<Dxc>] = &[
     }),
     ("-nologo -Vd -Ges -Gfa -Gfp -Ni -No -Cc -Lx -Zs -Zss -Zsb -pack-prefix-stable -pack_prefix_stable", Nothing, no_effect),
     ("-Qembed_debug -Qstrip_reflect -Qstrip_priv -Qstrip_rootsignature -Qsource_in_debug_module", Nothing, no_effect),
-    ("-all-resources-bound -all_resources_bound -res-may-alias -res_may_alias -flegacy-macro-expansion", Nothing, no_effect),
+    ("-all-resources-bound -all_resources_bound -res-may-alias -res_may_alias", Nothing, no_effect),
     ("-fspv-use-emulated-heap -export-shaders-only -fspv-reduce-load-size -fspv-fix-func-call-arguments", Nothing, no_effect),
     ("-disable-payload-qualifiers -enable-payload-qualifiers -fdiagnostics-show-option -fspv-print-all", Nothing, no_effect),
-    ("-W", Joined, no_effect),
     ("-Qunused-arguments -Qpdb_in_private -Qkeep_reflect_in_dxil -Qstrip_reflect_from_dxil -fno-diagnostics-show-option", Nothing, no_effect),
     ("-enable_unbounded_descriptor_tables -flegacy-resource-reservation -no-legacy-cbuf-layout -not_use_legacy_cbuf_load", Nothing, no_effect),
     ("-enable-lifetime-markers -disable-lifetime-markers -force-zero-store-lifetimes -fdisable-loc-tracking", Nothing, no_effect),
@@ -141,6 +141,11 @@ const FLAGS: &[Flag<Dxc>] = &[
 /// How the flags start that would change what dxc does, in a way that abreast does not have.
 const UNSUPPORTED: &str = "-fspv-use-descriptor-heap -ignore-line-directives -exports -default-linkage -link -recompile \
     -dumpbin -metal -ast-dump -import-binding-table -binding-table-define -precise-output -Fe -Frs -Fsh -Vi -H";
+
+fn warning(dxc: &mut Dxc, name: &str, _: &mut Arguments) -> Outcome {
+    dxc.options.warnings.read(&format!("-W{name}"));
+    Ok(())
+}
 
 fn language_version(dxc: &mut Dxc, year: &str, _: &mut Arguments) -> Outcome {
     let version = match year {

@@ -7,7 +7,7 @@ use super::{
     Arguments, Flag, FlagError, Job, PerStage, Product, Request, add, help, no_effect, not_hlsl, set, unknown,
 };
 use crate::shader::ShaderOptions;
-use crate::shader::options::{Warnings, stage_extension, stage_of_file};
+use crate::shader::options::{stage_extension, stage_of_file};
 
 #[derive(Default)]
 struct Glslang {
@@ -66,7 +66,7 @@ const FLAGS: &[Flag<Glslang>] = &[
     ("-gV", Nothing, |it, _, _| set(&mut it.options.spirv.debug, DebugOptions::scopes(false))),
     ("-gVS", Nothing, |it, _, _| set(&mut it.options.spirv.debug, DebugOptions::scopes(true))),
     ("-g0", Nothing, |it, _, _| set(&mut it.options.strips_debug, true)),
-    ("-w --suppress-warnings", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Dropped)),
+    ("-w --suppress-warnings", Nothing, |it, _, _| set(&mut it.options.warnings.are_silenced, true)),
     ("-s --quiet", Nothing, |it, _, _| set(&mut it.quiet, true)),
     ("--amb --auto-map-binding --auto-map-bindings", Nothing, |it, _, _| set(&mut it.options.spirv.bindings.automatic, true)),
     ("--hlsl-iomap --hlsl-iomapper --hlsl-iomapping", Nothing, |it, _, _| set(&mut it.options.spirv.bindings.by_register_class, true)),

@@ -7,7 +7,7 @@ use super::{
     Arguments, Flag, FlagError, Job, PerStage, Product, Request, add, help, no_effect, not_hlsl, set, unknown,
 };
 use crate::shader::ShaderOptions;
-use crate::shader::options::{Warnings, stage_of_file};
+use crate::shader::options::stage_of_file;
 use crate::shader::products::escaped;
 
 #[derive(Default)]
@@ -58,8 +58,8 @@ const FLAGS: &[Flag<Glslc>] = &[
     ("-O -Os", Nothing, |it, _, _| set(&mut it.optimizes, true)),
     ("-O0", Nothing, |it, _, _| set(&mut it.optimizes, false)),
     ("-g", Nothing, |it, _, _| set(&mut it.options.spirv.debug, DebugOptions::lines())),
-    ("-w", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Dropped)),
-    ("-Werror", Nothing, |it, _, _| set(&mut it.options.warnings, Warnings::Fatal)),
+    ("-w", Nothing, |it, _, _| set(&mut it.options.warnings.are_silenced, true)),
+    ("-Werror", Nothing, |it, _, _| set(&mut it.options.warnings.are_errors, true)),
     ("--target-env", Value, |it, name, rest| set(&mut it.options.spirv.version, rest.version(name)?)),
     ("--target-spv", Value, |it, name, rest| set(&mut it.spirv, rest.version(name)?)),
     ("-fauto-bind-uniforms", Nothing, |it, _, _| set(&mut it.options.spirv.bindings.automatic, true)),
