@@ -14,9 +14,9 @@ from pathlib import Path
 # Each scheme's options for mkpasswd, and John's format. John leaves yescrypt to libcrypt.
 SCHEMES = {
     "md5crypt": ([], "md5crypt"),
-    "sha256crypt": (["--salt", "saltsalt"], "sha256crypt"),
-    "sha512crypt": (["--salt", "saltsalt"], "sha512crypt"),
-    "bcrypt": (["--rounds", "5"], "bcrypt"),
+    "sha256crypt": (["--salt=saltsalt"], "sha256crypt"),
+    "sha512crypt": (["--salt=saltsalt"], "sha512crypt"),
+    "bcrypt": (["--rounds=5"], "bcrypt"),
     "yescrypt": ([], "crypt"),
 }
 # Every list is a multiple of this, so that neither program ends on a part of a SIMD batch.
@@ -37,7 +37,7 @@ def write_words(path: Path, count: int) -> None:
 def measure(scheme: str, audit: str, john: str, seconds: float, folder: Path) -> str:
     options, john_format = SCHEMES[scheme]
     hashes, words = folder / "hashes", folder / "words"
-    hashes.write_text(timed(["mkpasswd", "--method", scheme, *options, "not in the list"])[1])
+    hashes.write_text(timed(["mkpasswd", f"--method={scheme}", *options, "not in the list"])[1])
     ours = [audit, "check", str(hashes), str(words), "--json"]
     theirs = [john, f"--format={john_format}", f"--wordlist={words}", f"--session={folder}/john", "--no-log"]
 
