@@ -1,5 +1,6 @@
 // An index far outside a shared, private or constant array reads zero and writes nothing. So does one that would wrap
 // back into its buffer in 32 bits.
+// strays: that is what it tests
 // groups: 1
 // arg: far=400000000,1073741824,1
 // expect: 7 0 0 5 0 0 0 0 0 0 9 0

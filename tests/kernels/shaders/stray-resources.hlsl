@@ -1,5 +1,6 @@
 // An index outside an array of resources stands for its first element. A texel, a level or a lane that is not there
 // does no harm.
+// strays: that is what it tests
 // groups: 1
 // arg: far=400000000
 // arg: inputs[0]=5
