@@ -164,7 +164,7 @@ impl<'a> Optimizer<'a> {
         scalar_promotion::promote_in_loops(&mut self.module.functions[id], &self.aliasing, writes_succeed, self.remarks)
     }
 
-    /// Has innermost loops do their iterations in blocks, side by side or one after the other. It leaves loops with
+    /// Has loops do their iterations in blocks, side by side or one after the other. It leaves loops with
     /// constant counts for the simplifier to unroll.
     pub fn strip_mine(&mut self, id: FunctionId) -> bool {
         unroll::strip_mine(&mut self.module.functions[id], &self.options, &self.aliasing, self.remarks)

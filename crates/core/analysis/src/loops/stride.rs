@@ -20,7 +20,7 @@ impl Counted {
 
 impl Loops {
     /// How much an offset grows in each iteration. An unsigned index to which nothing is added is read as signed: a
-    /// negative one is as far out of range as a huge one.
+    /// negative one is as far out of range as a huge one. Inside an inner loop, it compares like iterations of that loop.
     pub fn stride(&self, function: &Function, within: &Loop, counted: &Counted, offset: Value) -> Option<i64> {
         Search { function, loops: self, within, counted }.stride(offset, true, DEPTH)
     }
@@ -40,11 +40,15 @@ impl Search<'_> {
         if self.loops.is_invariant(self.within, term) {
             return Some(0);
         }
+        let of = |operand: Value, is_alone: bool| self.stride(operand, is_alone, depth.checked_sub(1)?);
         let Some((op, operands)) = function.as_result(term) else {
-            return self.loops.induction(function, term)?.constant_step(function);
+            let induction = self.loops.induction(function, term)?;
+            if self.loops.depth(term) == self.within.depth {
+                return induction.constant_step(function);
+            }
+            return of(induction.initial, false).filter(|_| of(induction.step, false) == Some(0));
         };
-        let depth = depth.checked_sub(1)?;
-        let of = |operand: Value, is_alone: bool| self.stride(operand, is_alone, depth);
+        let is_fixed = || operands.iter().all(|&it| of(it, false) == Some(0));
         let constant = |value: Value| Some(function.ty(value).scalar().signed(function.as_constant(value)?));
         let is_int = |value: Value| function.ty(value).scalar() == Scalar::I32;
         match (op, operands) {
@@ -54,11 +58,12 @@ impl Search<'_> {
             }
             (Op::Binary(Add), &[a, b]) => of(a, false)?.checked_add(of(b, false)?),
             (Op::Binary(Subtract), &[a, b]) => of(a, false)?.checked_sub(of(b, false)?),
-            (Op::Binary(Multiply), &[a, b]) => of(a, is_alone)?.checked_mul(constant(b)?),
-            (Op::Binary(ShiftLeft), &[a, b]) => {
+            (Op::Binary(Multiply), &[a, b]) if constant(b).is_some() => of(a, is_alone)?.checked_mul(constant(b)?),
+            (Op::Binary(ShiftLeft), &[a, b]) if constant(b).is_some() => {
                 let count = constant(b).filter(|count| (0..31).contains(count))?;
                 of(a, is_alone)?.checked_mul(1 << count)
             }
+            (Op::Binary(_) | Op::Convert(_), _) => is_fixed().then_some(0),
             _ => None,
         }
     }

@@ -1,4 +1,4 @@
-//! The loops that can be strip-mined: innermost ones that count up to a fixed bound, and that nothing else leaves.
+//! The loops that can be strip-mined: those that count up to a fixed bound, and that nothing else leaves.
 
 use abreast_analysis::calls::is_poll;
 use abreast_analysis::loops::{Counted, Loop, Loops};
@@ -6,8 +6,6 @@ use abreast_analysis::memory::Place;
 use abreast_ir::{Effect, Function, Instruction, Op, Scalar, Space};
 use rustc_hash::FxHashMap;
 
-/// The most instructions in such a loop. A longer one gains little from losing its test, and takes long to copy.
-const BODY_LIMIT: u32 = 120;
 /// The instructions that only run the loop: the `if` that tests it with its two jumps, and the `Continue`.
 const CONTROL_SIZE: u32 = 4;
 /// The greatest step, so that a block's reach is far from wrapping.
@@ -36,12 +34,14 @@ pub struct Candidate<'a> {
     pub contents: Contents,
     /// The accesses that each iteration makes just after the last one's, with their lengths.
     pub contiguous: FxHashMap<Instruction, i64>,
+    /// The accesses that neither follow nor repeat those of the last iteration.
+    pub scattered: usize,
 }
 
 impl<'a> Candidate<'a> {
     /// Accesses are known to be contiguous only in a launch that `is_narrow`.
     pub fn of(function: &Function, loops: &'a Loops, data: &'a Loop, is_narrow: bool) -> Option<Self> {
-        let counted = loops.counted(function, data).filter(|_| data.size <= BODY_LIMIT)?;
+        let counted = loops.counted(function, data)?;
         let step = counted.counter.constant_step(function).filter(|step| (1..STEP_LIMIT).contains(step))?;
         let (test, instructions) = (counted.test, &function.regions[data.body].instructions);
 
@@ -57,16 +57,21 @@ impl<'a> Candidate<'a> {
         }
 
         let contents = Contents::of(function, data, &counted)?;
-        let mut contiguous = FxHashMap::default();
+        let (mut contiguous, mut scattered) = (FxHashMap::default(), 0);
         function.walk(data.body, &mut |access| {
             let Some(place) = Place::of(function, access).filter(|_| is_narrow) else { return };
-            let can_join = place.space != Space::Private && place.size <= ACCESS_LIMIT;
-            let stride = || loops.stride(function, data, &counted, function.operands(access)[1]);
-            if can_join && loops.is_invariant(data, place.object) && stride() == Some(place.size.into()) {
-                contiguous.insert(access, place.size.into());
+            let (offset, size) = (function.operands(access)[1], i64::from(place.size));
+            let can_join = place.space != Space::Private && loops.is_invariant(data, place.object);
+            match can_join.then(|| loops.stride(function, data, &counted, offset)).flatten() {
+                Some(0) => {}
+                Some(stride) if stride != size || place.size > ACCESS_LIMIT => scattered += 1,
+                // One that moves with an inner loop may reach the next iteration's places.
+                Some(_) if loops.depth(offset) > data.depth => {}
+                Some(_) => _ = contiguous.insert(access, size),
+                None => scattered += 1,
             }
         });
-        Some(Self { loops, data, counted, step, contents, contiguous })
+        Some(Self { loops, data, counted, step, contents, contiguous, scattered })
     }
 
     /// The instructions that a copy of an iteration has.
@@ -90,7 +95,7 @@ impl Contents {
             constructs.extend(op.is_construct().then_some(instruction));
             is_simple &= match op {
                 _ if instruction == exit || Some(instruction) == data.latch => true,
-                Op::Break(label) => constructs.contains(&label),
+                Op::Break(label) | Op::Continue(label) => constructs.contains(&label),
                 Op::Barrier(_) => false,
                 _ => !op.is_terminator() && op.effect() != Effect::Convergent,
             };

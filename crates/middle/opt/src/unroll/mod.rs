@@ -25,6 +25,10 @@ use crate::edit::regions_under;
 
 /// The most instructions in all the loops of a function that are strip-mined, which bounds the time that it adds.
 const FUNCTION_LIMIT: u32 = 1000;
+/// The most instructions in a loop that is unrolled. A longer one gains little from losing its test.
+const UNROLL_LIMIT: u32 = 120;
+/// The most instructions in a loop that is vectorised, which copies it only once or twice.
+const VECTORIZE_LIMIT: u32 = 400;
 /// The numbers of iterations whose reads are worth having in flight together. A card's driver does the first by itself,
 /// unless the loop branches.
 const OVERLAPS: [u32; 3] = [4, 8, 16];
@@ -49,17 +53,29 @@ pub(crate) fn strip_mine(
     let loops = Loops::of(function);
     let mut chooser = Chooser { function, loops: &loops, options, aliasing, uniformity: None };
     let (mut chosen, mut room) = (FxHashMap::<Instruction, _>::default(), FUNCTION_LIMIT);
-    for data in loops.all().iter().filter(|data| data.is_innermost) {
-        let Some(candidate) = Candidate::of(function, &loops, data, options.is_narrow()) else { continue };
-        if let Some(treatment) = (data.size <= room).then(|| chooser.choose(&candidate)).flatten() {
+    // The depth of each vectorised loop whose parent is yet to come, and its scattered accesses.
+    let mut vectorized: Vec<(u32, usize)> = Vec::new();
+    for data in loops.all() {
+        let inner = vectorized.split_off(vectorized.partition_point(|&(depth, _)| depth <= data.depth));
+        let mut scattered = inner.iter().map(|&(_, scattered)| scattered).min();
+        let is_wanted = (data.is_innermost || options.gang.spare_lanes.is_some()) && scattered != Some(0);
+        if is_wanted
+            && data.size <= room.min(VECTORIZE_LIMIT)
+            && let Some(candidate) = Candidate::of(function, &loops, data, options.is_narrow())
+            && scattered.is_none_or(|inside| candidate.scattered < inside)
+            && let Some(treatment) = chooser.choose(&candidate)
+        {
             room -= data.size;
+            scattered = matches!(treatment, Treatment::Vectorize(..)).then_some(candidate.scattered);
             chosen.insert(data.construct, (candidate, treatment));
         }
+        vectorized.extend(scattered.map(|scattered| (data.depth, scattered)));
     }
     if chosen.is_empty() {
         return false;
     }
 
+    // An outer loop comes first, so its copy has the inner ones as they were.
     for region in regions_under(function, function.body) {
         let instructions = std::mem::take(&mut function.regions[region].instructions);
         let builder = &mut Builder::at(function, region);
@@ -87,15 +103,18 @@ struct Chooser<'a> {
 impl Chooser<'_> {
     fn choose(&mut self, candidate: &Candidate) -> Option<Treatment> {
         let costs = self.options.costs;
-        if candidate.step == 1 && !candidate.contents.is_ordered && self.options.is_narrow() {
-            if let Some(width) = self.options.gang.spare_lanes
-                && let Some(roles) = candidate.roles(self.function, self.aliasing)
-            {
-                return Some(Treatment::Vectorize(roles, width));
-            }
-            if costs.transposed > 1 && self.lanes_have_own_rows(candidate) {
-                return Some(Treatment::Transpose(costs.transposed));
-            }
+        let may_join = candidate.step == 1 && !candidate.contents.is_ordered && self.options.is_narrow();
+        if may_join
+            && let Some(width) = self.options.gang.spare_lanes
+            && let Some(roles) = candidate.roles(self.function, self.aliasing)
+        {
+            return Some(Treatment::Vectorize(roles, width));
+        }
+        if !candidate.data.is_innermost || candidate.data.size > UNROLL_LIMIT {
+            return None;
+        }
+        if may_join && costs.transposed > 1 && self.lanes_have_own_rows(candidate) {
+            return Some(Treatment::Transpose(costs.transposed));
         }
         self.overlap(candidate).map(Treatment::Overlap)
     }

@@ -1,7 +1,9 @@
-//! Vectorises a loop of one work-item: each spare lane of the gang takes one of its turns.
+//! Vectorises a loop of one work-item: each spare lane of the gang takes one of its iterations.
 //!
-//! The turns must be independent, but for counters and for integer sums, extremes and logic, whose order does not matter.
+//! The iterations must be independent, but for counters and for integer sums, extremes and logic, whose order does not
+//! matter. They may hold loops, which each lane then runs in its own order, so that floating-point sums keep their bits.
 
+use abreast_analysis::memory::{Aliasing, Place};
 use abreast_ir::Binary::{self, *};
 use abreast_ir::{Builder, Compare, Function, Instruction, Op, Scalar, Unroll, Value, Wave};
 use rustc_hash::FxHashSet;
@@ -9,19 +11,19 @@ use rustc_hash::FxHashSet;
 use super::candidate::Candidate;
 use super::iteration::Iteration;
 use super::strip::Blocks;
-use abreast_analysis::memory::{Aliasing, Place};
+use crate::edit::types_of;
 
 /// How a loop's parameter changes.
 #[derive(Clone, Copy)]
 pub enum Role {
-    /// By this much in each turn.
+    /// By this much in each iteration.
     Counter(i64),
     /// By this operation with other values.
     Total(Binary),
 }
 
 impl Candidate<'_> {
-    /// The role of each parameter, if the turns can run side by side and that is likely to pay.
+    /// The role of each parameter, if the iterations can run side by side and that is likely to pay.
     pub fn roles(&self, function: &Function, aliasing: &Aliasing) -> Option<Vec<Role>> {
         let mut accesses: Vec<(Instruction, Place)> = Vec::new();
         function
@@ -33,8 +35,7 @@ impl Candidate<'_> {
             };
             matches!(function.op(access), Op::Read(..)) || (is_contiguous(access) && accesses.iter().all(is_apart))
         };
-        let gathers = accesses.iter().filter(|access| !is_contiguous(access.0)).count();
-        if self.contents.calls || 2 * gathers > accesses.len() || !accesses.iter().all(is_independent) {
+        if self.contents.calls || 2 * self.scattered > accesses.len() || !accesses.iter().all(is_independent) {
             return None;
         }
 
@@ -103,6 +104,23 @@ impl Spread<'_> {
         let distance = builder.binary_with(Multiply, iterations, step);
         builder.binary(Add, initial, distance)
     }
+
+    /// Whether the last iterations are a block with some lanes off. A nest is too long to leave any to scalar code.
+    fn masks_last_block(&self) -> bool {
+        !self.candidate.data.is_innermost
+    }
+
+    /// Appends a block of which only the first `count` lanes take an iteration.
+    fn partial_block(&self, builder: &mut Builder, parameters: Vec<Value>, done: Value, count: Value) -> Vec<Value> {
+        let lane = lane_index(builder, count);
+        let is_real = builder.compare(Compare::SignedLess, lane, count);
+        let guard = builder.begin_if(is_real, &types_of(builder.function, &parameters));
+        let next = self.block(builder, parameters.clone(), done);
+        builder.break_(guard, &next);
+        builder.begin_else();
+        builder.break_(guard, &parameters);
+        builder.end()
+    }
 }
 
 impl Blocks for Spread<'_> {
@@ -111,7 +129,7 @@ impl Blocks for Spread<'_> {
     }
 
     fn needs_a_block(&self) -> bool {
-        true
+        !self.masks_last_block()
     }
 
     /// Where doing an operation twice differs from doing it once, the lanes start from nothing.
@@ -124,8 +142,7 @@ impl Blocks for Spread<'_> {
     }
 
     fn block(&self, builder: &mut Builder, mut parameters: Vec<Value>, done: Value) -> Vec<Value> {
-        let lane = builder.value(Op::Wave(Wave::LaneIndex), &[], Scalar::I32);
-        let lane = builder.resize(lane, false, builder.ty(done).scalar());
+        let lane = lane_index(builder, done);
         let before = builder.binary(Add, done, lane);
         let mut own = parameters.clone();
         for (position, role) in self.roles.iter().enumerate() {
@@ -145,13 +162,23 @@ impl Blocks for Spread<'_> {
         parameters
     }
 
-    fn finish(&self, builder: &mut Builder, parameters: Vec<Value>, done: Value, _: Value) -> Vec<Value> {
+    fn finish(&self, builder: &mut Builder, mut parameters: Vec<Value>, mut done: Value, left: Value) -> Vec<Value> {
+        if self.masks_last_block() {
+            parameters = self.partial_block(builder, parameters, done, left);
+            done = builder.binary(Add, done, left);
+        }
         let last = |(position, role): (usize, &Role)| match *role {
             Role::Counter(step) => self.counted(builder, position, step, done),
             Role::Total(op) => combine_lanes(builder, op, self.initial[position], parameters[position], self.width),
         };
         self.roles.iter().enumerate().map(last).collect()
     }
+}
+
+/// Each lane's number, in the type of another value.
+fn lane_index(builder: &mut Builder, like: Value) -> Value {
+    let lane = builder.value(Op::Wave(Wave::LaneIndex), &[], Scalar::I32);
+    builder.resize(lane, false, builder.ty(like).scalar())
 }
 
 /// Combines each lane's value with `first`.
