@@ -1,8 +1,9 @@
 //! A gang's code: SSA over basic blocks, in which a value is either one scalar or one for each lane.
 //!
 //! Numbers are `I32`, `I64`, `F32` or `F64`. Narrower ones are zero-extended `I32`s, a uniform truth is an `I32` 0 or
-//! 1, and a uniform `I64` may hold a bit for each lane. Every block is reachable, and follows its dominators. Only
-//! a jump carries arguments, and the successors of any other exit have no other predecessor.
+//! 1, and a uniform `I64` may hold a bit for each lane. A *narrow vector*, of `I8` or `I16`, only meets loads,
+//! unmasked stores, logic and [`Op::Packed`]. Every block is reachable, and follows its dominators. Only a jump
+//! carries arguments, and the successors of any other exit have no other predecessor.
 
 use abreast_ir::{Atomic, Binary, Compare, Conversion, Costs, IdVec, Scalar, Ternary, Unary, ids};
 use smallvec::SmallVec;
@@ -146,6 +147,8 @@ pub struct BlockData {
     pub exit: Exit,
     /// Whether it seldom runs.
     pub cold: bool,
+    /// Whether it starts the general code that a test has tried to avoid.
+    pub is_fallback: bool,
     /// Whether it starts a loop.
     pub is_loop: bool,
 }
@@ -219,11 +222,13 @@ pub enum Op {
     },
     /// Byte `i` of each lane becomes the byte that byte `i` of the pattern names, or zero for `0x80`.
     ShuffleBytes(u64),
+    /// On the elements of this type that two vectors' bytes make up, whatever their lanes are.
+    Packed(Packed, Scalar),
     /// Converts the half in the low bits of an `I32`.
     HalfToFloat,
     /// Converts to a half, zero-extended.
     FloatToHalf,
-    /// A vector with a uniform value in every lane.
+    /// A vector with a uniform value in every lane, or a narrow one with an `I32` in every four bytes.
     Splat,
     /// The value in lane 0.
     FirstLane,
@@ -248,6 +253,9 @@ pub enum Op {
     StoreLanes(Place, Scalar, Spread),
     /// `(base, I32 vector, mask)`: a scalar for each true lane, and zero in the others.
     Gather(Place),
+    /// `(base, index, I32 vector)`: for each lane, one of so many words, by the low bits of its number. They fill one or
+    /// more whole registers.
+    Lookup(Place, u8),
     /// `(base, I32 vector, mask, value)`: stores the true lanes, the last one last.
     Scatter(Place),
     /// `(base, index, operands...) -> old`: `Add`, `Exchange` or `CompareExchange`, on a scalar.
@@ -270,6 +278,21 @@ pub enum Op {
     Yield,
 }
 
+/// An operation on packed bytes or shorts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Packed {
+    /// A sum, a difference or an extreme; or, of shorts, a product or a shift by a constant.
+    Binary(Binary),
+    /// Of unsigned numbers.
+    SaturatingAdd,
+    /// Of unsigned numbers.
+    SaturatingSubtract,
+    /// Gives all ones or zero.
+    Equal,
+    /// The same, of signed numbers.
+    Greater,
+}
+
 /// A condition on a window's `I32` guard operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
@@ -287,6 +310,7 @@ impl Op {
         use Op::*;
         matches!(self, Unary(_) | Binary(_) | Ternary(_) | Compare(_) | Select | Convert(_) | Bitcast | AndNot | Mask)
             || matches!(self, Least | Greatest | MultiplyHalves { .. } | ShuffleBytes(_) | HalfToFloat | FloatToHalf)
+            || matches!(self, Packed(..))
     }
 
     /// The address that its first two operands are part of, if it touches memory.
@@ -296,6 +320,7 @@ impl Op {
             Fetch(place) | Load(place, _) | Store(place, _) | Stream(place) | Gather(place) | Scatter(place) => {
                 Some(place)
             }
+            Lookup(place, _) => Some(place),
             LoadLanes(place, ..) | StoreLanes(place, ..) | Atomic(place, _) | Window(place, ..) => Some(place),
             _ => None,
         }

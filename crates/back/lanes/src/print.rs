@@ -5,7 +5,9 @@
 
 use std::fmt::{self, Debug, Display, Formatter};
 
-use crate::code::{Block, Code, Definition, Exit, Function, Guard, InstructionData, Op, Place, Spread, Type, Value};
+use crate::code::{
+    Block, Code, Definition, Exit, Function, Guard, InstructionData, Op, Packed, Place, Spread, Type, Value,
+};
 
 impl Display for Code {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -116,6 +118,9 @@ impl Printer<'_> {
             Op::LoadLanes(_, scalar, lanes) | Op::StoreLanes(_, scalar, lanes) => {
                 format!("{}({}, {})", name(op), name(scalar), spread(lanes))
             }
+            Op::Packed(Packed::Binary(op), element) => format!("packed_{}({})", name(op), name(element)),
+            Op::Packed(op, element) => format!("packed_{}({})", name(op), name(element)),
+            Op::Lookup(_, words) => format!("lookup({words})"),
             Op::Atomic(_, atomic) => format!("atomic({})", name(atomic)),
             Op::Window(_, check, Guard::None) => format!("check({check})"),
             Op::Window(_, check, guard) => format!("check({check}, {guard:?})"),

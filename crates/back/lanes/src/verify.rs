@@ -165,6 +165,7 @@ impl<'a> Verifier<'a> {
             (Op::Binary(Binary::And | Binary::Or | Binary::Xor) | Op::AndNot, &[a, b], &[result]) => {
                 a == result && b == a
             }
+            (Op::Packed(..), &[a @ Vector(_), b], &[result]) => a == result && b == a,
             (Op::Binary(_) | Op::Least | Op::Greatest, &[a, b], &[result]) => {
                 a == result && b == a && !matches!(a, Mask(_))
             }
@@ -175,6 +176,7 @@ impl<'a> Verifier<'a> {
             (Op::Select, &[Mask(_), a @ Vector(_), b], &[result]) => [a, b] == [result; 2],
             (Op::Convert(_) | Op::HalfToFloat | Op::FloatToHalf, &[a], &[result]) => is_alike(a, result),
             (Op::Bitcast, &[a], &[result]) => is_alike(a, result) && a.scalar().bits() == result.scalar().bits(),
+            (Op::Splat, [INT], [Vector(Scalar::I8 | Scalar::I16)]) => true,
             (Op::Splat, [Uniform(a)], [Vector(b)]) | (Op::FirstLane, [Vector(a)], [Uniform(b)]) => a == b,
             (Op::MaskBits, [Mask(_)], [LONG])
             | (Op::Mask, [LONG | Mask(_)], [Mask(_)])
@@ -186,6 +188,7 @@ impl<'a> Verifier<'a> {
             (Op::LoadLanes(..), [LONG, LONG], loaded) => are_vectors(loaded),
             (Op::StoreLanes(..), [LONG, LONG, stored @ ..], []) => are_vectors(stored),
             (Op::Gather(_), [LONG, Vector(Scalar::I32), Mask(_)], [Vector(_)]) => true,
+            (Op::Lookup(..), [LONG, LONG, Vector(Scalar::I32)], [Vector(Scalar::I32 | Scalar::F32)]) => true,
             (Op::Scatter(_), [LONG, Vector(Scalar::I32), Mask(_), Vector(_)], []) => true,
             (Op::Atomic(..), [LONG, LONG, inputs @ ..], [old @ Uniform(_)]) => inputs.iter().all(|input| input == old),
             (Op::Window(_, check, _), [LONG, LONG, rest @ ..], [LONG]) => {

@@ -47,13 +47,21 @@ impl Isa for X86 {
 
     fn costs(&self) -> &'static Costs {
         match self {
-            Self::Avx2 => &Costs { register_bytes: 32, registers: 16, ..Costs::CPU },
+            Self::Avx2 => &Costs {
+                register_bytes: 32,
+                registers: 16,
+                permuted_registers: 1,
+                packed_arithmetic: true,
+                ..Costs::CPU
+            },
             Self::Avx512 => &Costs {
                 register_bytes: 64,
                 registers: 32,
                 predication: true,
                 full_arithmetic: true,
                 three_input_logic: true,
+                permuted_registers: 2,
+                packed_arithmetic: true,
                 ..Costs::CPU
             },
         }

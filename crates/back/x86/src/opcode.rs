@@ -136,6 +136,18 @@ opcodes! {
     VPCMPD = Evex 0x66 3 0x1f W0;      VPCMPQ = Evex 0x66 3 0x1f W1;
     VPCMPUD = Evex 0x66 3 0x1e W0;     VPCMPUQ = Evex 0x66 3 0x1e W1;
 
+    VPADDB = Either 0x66 1 0xfc W0;    VPADDW = Either 0x66 1 0xfd W0;
+    VPSUBB = Either 0x66 1 0xf8 W0;    VPSUBW = Either 0x66 1 0xf9 W0;     VPMULLW = Either 0x66 1 0xd5 W0;
+    VPADDUSB = Either 0x66 1 0xdc W0;  VPADDUSW = Either 0x66 1 0xdd W0;
+    VPSUBUSB = Either 0x66 1 0xd8 W0;  VPSUBUSW = Either 0x66 1 0xd9 W0;
+    VPMINSB = Either 0x66 2 0x38 W0;   VPMINSW = Either 0x66 1 0xea W0;
+    VPMINUB = Either 0x66 1 0xda W0;   VPMINUW = Either 0x66 2 0x3a W0;
+    VPMAXSB = Either 0x66 2 0x3c W0;   VPMAXSW = Either 0x66 1 0xee W0;
+    VPMAXUB = Either 0x66 1 0xde W0;   VPMAXUW = Either 0x66 2 0x3e W0;
+    VPSLLW = Either 0x66 1 0x71 W0 / 6; VPSRLW = Either 0x66 1 0x71 W0 / 2; VPSRAW = Either 0x66 1 0x71 W0 / 4;
+    VPCMPEQB = Vex 0x66 1 0x74 W0;     VPCMPEQW = Vex 0x66 1 0x75 W0;
+    VPCMPGTB = Vex 0x66 1 0x64 W0;     VPCMPGTW = Vex 0x66 1 0x65 W0;      VPMOVM2B = Evex 0xf3 2 0x28 W0;
+
     VADDPS = Either 0 1 0x58 W0;       VSUBPS = Either 0 1 0x5c W0;        VMULPS = Either 0 1 0x59 W0;
     VDIVPS = Either 0 1 0x5e W0;       VMINPS = Either 0 1 0x5d W0;        VMAXPS = Either 0 1 0x5f W0;
     VSQRTPS = Either 0 1 0x51 W0;      VCMPPS = Either 0 1 0xc2 W0;        VUCOMISS = Either 0 1 0x2e W0;
@@ -160,7 +172,7 @@ opcodes! {
     VPMOVDB = Evex 0xf3 2 0x31 W0;     VPMOVDW = Evex 0xf3 2 0x33 W0;      VPMOVQD = Evex 0xf3 2 0x35 W0;
 
     VMOVUPS = Either 0 1 0x10 W0;      VMOVUPS_STORE = Either 0 1 0x11 W0; VMASKMOVPS = Vex 0x66 2 0x2e W0;
-    VMOVNTPS = Either 0 1 0x2b W0;     VPERMD = Either 0x66 2 0x36 W0;
+    VMOVNTPS = Either 0 1 0x2b W0;     VPERMD = Either 0x66 2 0x36 W0;     VPERMT2D = Evex 0x66 2 0x7e W0;
     VMOVD = Either 0x66 1 0x6e W0;     VMOVD_STORE = Either 0x66 1 0x7e W0;
     VMOVHPS = Either 0 1 0x16 W0;      VMOVHPS_STORE = Either 0 1 0x17 W0;
     VPBROADCASTD = Either 0x66 2 0x58 W0; VPBROADCASTQ = Either 0x66 2 0x59 E1;

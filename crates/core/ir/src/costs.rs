@@ -14,6 +14,10 @@ pub struct Costs {
     pub full_arithmetic: bool,
     /// Whether any logic of three inputs is one instruction.
     pub three_input_logic: bool,
+    /// How many registers one permute can choose its words from. It is 0 where there is no such instruction.
+    pub permuted_registers: u32,
+    /// Whether it has arithmetic on the bytes and shorts that are packed in a vector.
+    pub packed_arithmetic: bool,
     /// The price of a read whose lanes go to unrelated places.
     pub gather: u32,
     /// The price of such a write.
@@ -40,6 +44,8 @@ impl Costs {
         predication: false,
         full_arithmetic: false,
         three_input_logic: false,
+        permuted_registers: 0,
+        packed_arithmetic: false,
         gather: 6,
         scatter: 10,
         branch: 14,

@@ -124,6 +124,8 @@ choices! {
     NoCheck: "no-check", "access proved in range";
     Contiguous: "contiguous", "vector access";
     UniformAccess: "uniform-access", "uniform access";
+    Lookup: "lookup", "table read by permutes";
+    Packed: "packed", "8- and 16-bit lanes";
     CombinedAtomic: "combined-atomic", "combined atomic";
     Inlined: "inlined", "inlined call";
     Unrolled: "unrolled", "fully unrolled loop";

@@ -287,6 +287,7 @@ pub fn either<C: AsMut<Emitter>>(
     finish(owner.as_mut(), outer, values);
     let outer = owner.as_mut().enter_unlikely(second_is_rare);
     owner.as_mut().start(otherwise);
+    owner.as_mut().function.blocks[otherwise].is_fallback = true;
     let values = second(owner);
     finish(owner.as_mut(), outer, values);
     owner.as_mut().join(join).into_iter().flatten().flatten().collect()

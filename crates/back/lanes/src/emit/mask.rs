@@ -33,12 +33,6 @@ impl Emitter {
         self.mask_as(mask, Type::Mask(scalar.as_integer()))
     }
 
-    /// A uniform truth in every lane.
-    pub fn mask_of_truth(&mut self, truth: Value) -> Value {
-        let (all, none) = (self.all_lanes(), self.long(0));
-        self.select(truth, all, none)
-    }
-
     /// The uniform truth that a mask was made from.
     pub(super) fn truth_of(&self, mask: Value) -> Option<Value> {
         let [truth, then, otherwise] = self.operands_of(mask, Op::Select)?;

@@ -10,6 +10,8 @@ mod flow;
 mod fold;
 mod mask;
 mod memory;
+mod packed;
+mod uniform;
 
 use abreast_ir::{IdVec, Scalar};
 use rustc_hash::FxHashMap;
@@ -179,14 +181,6 @@ impl Emitter {
         }
         self.shared.insert(key, (value, position.scope));
         value
-    }
-
-    /// The value in every lane, if it is uniform.
-    pub fn splat(&mut self, value: Value) -> Value {
-        match self.ty(value) {
-            Type::Uniform(scalar) => self.pure(Op::Splat, &[value], Type::Vector(scalar)),
-            _ => value,
-        }
     }
 
     pub fn bitcast(&mut self, value: Value, to: Scalar) -> Value {

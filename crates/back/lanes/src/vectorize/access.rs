@@ -2,7 +2,7 @@
 //! gathers and scatters for the rest.
 
 use abreast_analysis::range::Range;
-use abreast_ir::{self as ir, Binary, Scalar, Space};
+use abreast_ir::{self as ir, Binary, Choice, Scalar, Space};
 
 use super::Gang;
 use super::offsets::{Indexed, Offsets, Strided};
@@ -55,10 +55,18 @@ impl Gang<'_> {
                     unit = Scalar::I32;
                     self.read_packed(&access, offsets)
                 }
+                _ if unit == scalar && self.has_narrow_vectors(scalar) => {
+                    let mut units = self.read_narrow(&access, offsets, unit);
+                    self.packed_reads.keep(results[0], &units.split_off(results.len()));
+                    units
+                }
                 _ => self.read_at(&access, offsets, unit),
             }
         };
         let per_unit = (unit.size() / scalar.size()) as usize;
+        if scalar.size() < 4 && unit == Scalar::I32 && results.len() >= per_unit {
+            self.packed_reads.keep(results[0], &units);
+        }
         for (index, &result) in results.iter().enumerate() {
             let mut value = units[index / per_unit];
             if per_unit > 1 {
@@ -72,6 +80,14 @@ impl Gang<'_> {
         }
     }
 
+    /// Bytes or shorts: each in 32-bit lanes, and then each as a narrow vector.
+    fn read_narrow(&mut self, access: &Access, offsets: Offsets, unit: Scalar) -> Vec<Value> {
+        self.read_as(access, offsets, unit, |gang, values| {
+            let narrow = values.iter().map(|&wide| gang.narrowed(wide, unit)).collect();
+            [values, narrow].concat()
+        })
+    }
+
     /// A word from each lane's offset on.
     fn read_packed(&mut self, access: &Access, offsets: Strided) -> Vec<Value> {
         let load = |gang: &mut Self, address: Address| match offsets.stride {
@@ -83,8 +99,19 @@ impl Gang<'_> {
 
     /// The values of an access, in scalars of type `unit`. They are uniform if the offsets are the same.
     pub(super) fn read_at(&mut self, access: &Access, offsets: Offsets, unit: Scalar) -> Vec<Value> {
+        self.read_as(access, offsets, unit, |_, values| values)
+    }
+
+    /// As [`Self::read_at`], with `finish` applied in each way of reading.
+    fn read_as(
+        &mut self,
+        access: &Access,
+        offsets: Offsets,
+        unit: Scalar,
+        finish: impl Fn(&mut Self, Vec<Value>) -> Vec<Value>,
+    ) -> Vec<Value> {
         let count = access.bytes() / unit.size();
-        match offsets {
+        let values = match offsets {
             Offsets::Same(offset) => {
                 let address = self.same_window(access, offset);
                 let addresses: Vec<Address> =
@@ -109,16 +136,24 @@ impl Gang<'_> {
                 self.read_strided(access, offsets, unit, loaded * unit.size(), load)
             }
             Offsets::Indexed(offsets) => {
-                let Some((holds, guessed)) = self.guess(offsets, access.bytes()) else {
-                    return self.gather(access, offsets, unit);
+                let unrelated = |gang: &mut Self| {
+                    let gather = |gang: &mut Self| gang.gather(access, offsets, unit);
+                    let values = match gang.small_table(access, offsets) {
+                        Some(table) => gang.look_up(access, offsets, table, unit, gather),
+                        None => gather(gang),
+                    };
+                    finish(gang, values)
                 };
+                let Some((holds, guessed)) = self.guess(offsets, access.bytes()) else { return unrelated(self) };
                 let as_guessed = |gang: &mut Self| {
                     let values = gang.read_at(&Self::as_guessed(access, guessed), guessed, unit);
-                    values.into_iter().map(|value| gang.emit.splat(value)).collect()
+                    let values = values.into_iter().map(|value| gang.emit.splat(value)).collect();
+                    finish(gang, values)
                 };
-                either(self, holds, false, as_guessed, |gang| gang.gather(access, offsets, unit))
+                return either(self, holds, false, as_guessed, unrelated);
             }
-        }
+        };
+        finish(self, values)
     }
 
     /// A guessed stride says nothing of the lanes that are off.
@@ -176,12 +211,15 @@ impl Gang<'_> {
         let values: Vec<Value> = operands[2..].iter().map(|&value| self.natural(value)).collect();
         if access.space == Space::Private && self.plan.width > 1 {
             let unit = Some(unit_of(scalar, count)).filter(|unit| u32::from(promise.align) >= unit.size());
-            let units = self.packed(&values, scalar, unit.unwrap_or(scalar));
+            let units = self.joined(&values, scalar, unit.unwrap_or(scalar));
             return self.write_private(&access, operands[1], unit.unwrap_or(scalar), &units);
         }
         let offsets = self.located(&access, operands[1]);
         self.record_offsets(&access, offsets);
         if offsets.likely_stride().is_none_or(|stride| stride.unsigned_abs() >= access.bytes().into()) {
+            if self.write_packed(&access, offsets, &operands[2..]) {
+                return self.remark(Choice::Packed, "every step towards what it stores fits them");
+            }
             return self.write_at(&access, offsets, scalar, &values);
         }
         // The lanes' bytes overlap.
@@ -191,8 +229,39 @@ impl Gang<'_> {
         }
     }
 
+    /// Makes a write whose lanes do not overlap from packed arithmetic, if it can.
+    fn write_packed(&mut self, access: &Access, offsets: Offsets, values: &[ir::Value]) -> bool {
+        let suits = match offsets {
+            Offsets::Same(_) => false,
+            Offsets::Strided(offsets) => values.len() > 1 || offsets.stride == access.size.into(),
+            Offsets::Indexed(offsets) => values.len() > 1 && offsets.likely != Some(0),
+        };
+        let Some(units) = suits.then(|| self.computed_packed(values)).flatten() else { return false };
+        let unit = self.emit.ty(units[0]).scalar();
+        let (Offsets::Strided(offsets), 1) = (offsets, values.len()) else {
+            self.write_at(access, offsets, unit, &units);
+            return true;
+        };
+        let (address, window) = self.write_window(access, offsets);
+        let every_lane = |gang: &mut Self| {
+            gang.emit.store(address, units[0]);
+            Vec::new()
+        };
+        let some_lanes = |gang: &mut Self| {
+            gang.emit.spill(Scratch::Value(0), units[0]);
+            let spilled = gang.emit.scratch(Scratch::Value(0));
+            let wide = gang.emit.load_vector(spilled, unit);
+            gang.store_strided(access, address, offsets.stride, unit, &[wide]);
+            Vec::new()
+        };
+        let all = self.emit.all(self.mask);
+        either(self, all, false, every_lane, some_lanes);
+        self.flush(window);
+        true
+    }
+
     /// Vectors of `unit` that hold the values.
-    fn packed(&mut self, values: &[Value], scalar: Scalar, unit: Scalar) -> Vec<Value> {
+    fn joined(&mut self, values: &[Value], scalar: Scalar, unit: Scalar) -> Vec<Value> {
         let mut units = Vec::new();
         for group in values.chunks((unit.size() / scalar.size()) as usize) {
             let mut word = self.emit.splat(group[0]);
@@ -211,12 +280,14 @@ impl Gang<'_> {
         match offsets {
             Offsets::Same(offset) => self.write_once(access, offset, scalar, values),
             Offsets::Strided(offsets) => {
-                let units = self.packed(values, scalar, unit);
-                self.write_strided(access, offsets, unit, &units);
+                let units = self.joined(values, scalar, unit);
+                let (address, window) = self.write_window(access, offsets);
+                self.store_strided(access, address, offsets.stride, unit, &units);
+                self.flush(window);
             }
             Offsets::Indexed(offsets) => {
                 let scatter = |gang: &mut Self| {
-                    let units = gang.packed(values, scalar, unit);
+                    let units = gang.joined(values, scalar, unit);
                     gang.scatter(access, offsets, unit, &units);
                     Vec::new()
                 };
@@ -283,14 +354,13 @@ impl Gang<'_> {
         access.space == Space::Global && fills_lines && self.is_among(access, self.plan.streamed)
     }
 
-    fn write_strided(&mut self, access: &Access, offsets: Strided, unit: Scalar, units: &[Value]) {
-        let (address, window) = self.write_window(access, offsets);
-        let (mask, dense) = (self.mask, units.len() == 1 && offsets.stride == unit.size().into());
-        let fills = unit.size() >= 4 && offsets.stride == access.bytes().into();
+    /// Stores the active lanes, which are `stride` bytes apart, at an address that has been checked.
+    fn store_strided(&mut self, access: &Access, address: Address, stride: i64, unit: Scalar, units: &[Value]) {
+        let (mask, dense) = (self.mask, units.len() == 1 && stride == unit.size().into());
+        let fills = unit.size() >= 4 && stride == access.bytes().into();
         let streams = fills && self.streams(access);
         if dense && self.emit.costs.predication && !streams {
-            self.emit.store_masked(address, unit, units[0], mask);
-            return self.flush(window);
+            return self.emit.store_masked(address, unit, units[0], mask);
         }
         let every_lane = |gang: &mut Self| {
             if streams {
@@ -299,7 +369,7 @@ impl Gang<'_> {
             } else if dense {
                 gang.emit.store_as(address, unit, units[0]);
             } else {
-                gang.store_lanes(address, unit, Spread::Stride(offsets.stride as i32), units);
+                gang.store_lanes(address, unit, Spread::Stride(stride as i32), units);
             }
             Vec::new()
         };
@@ -310,13 +380,12 @@ impl Gang<'_> {
                 gang.copy_each(address, unit, units);
             } else {
                 let start = gang.emit.without_index(address);
-                gang.store_each(unit, units, |gang, lane| gang.emit.indexed(start, lane, offsets.stride));
+                gang.store_each(unit, units, |gang, lane| gang.emit.indexed(start, lane, stride));
             }
             Vec::new()
         };
         let all = self.emit.all(mask);
         either(self, all, true, every_lane, some_lanes);
-        self.flush(window);
     }
 
     fn store_lanes(&mut self, address: Address, unit: Scalar, spread: Spread, units: &[Value]) {

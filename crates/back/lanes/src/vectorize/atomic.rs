@@ -1,9 +1,10 @@
-//! Atomic operations. Lanes take their turns in order; where they all name one place, the gang touches it once.
+//! Atomic operations. Lanes take their turns in order; where several name one place, the gang touches it once.
 
 use abreast_analysis::uniformity::Shape;
 use abreast_ir::{self as ir, Atomic, Binary, Choice, Compare, Scalar, Space, Unary};
 
 use super::Gang;
+use super::offsets::Indexed;
 use super::window::Access;
 use crate::check::Index;
 use crate::code::{Op, Type, Value};
@@ -38,21 +39,25 @@ impl Gang<'_> {
             };
         }
 
+        let offsets = self.indexed(operands[1]);
+        self.emit.spill(Scratch::Index, offsets.index);
+        // Finding equal places takes about as long as a locked instruction, and longer than any other update.
+        let counts = op == Atomic::Add && is_shared && self.emit.ty(inputs[0]).is_uniform();
+        if counts && self.emit.ty(access.origin).is_uniform() {
+            self.remark(Choice::CombinedAtomic, "lanes that name the same place add to it once");
+            return self.count_by_place(&access, offsets, inputs[0]);
+        }
+
         self.remark(
             Choice::LaneAtomic,
             if one_place { "lanes cannot combine an exchange" } else { "lanes name different places" },
         );
-        let offsets = self.indexed(operands[1]);
-        self.emit.spill(Scratch::Index, offsets.index);
         self.emit.spill(Scratch::Origin, access.origin);
         (0..).zip(&inputs).for_each(|(index, &value)| self.emit.spill(Scratch::Value(index), value));
         let bits = self.emit.mask_bits(self.mask);
         for_each_lane(self, bits, &[], |gang, lane, _| {
-            let emit = &mut gang.emit;
-            let index = emit.lane_of(Scratch::Index, offsets.index, lane);
-            let index = emit.resize(index, offsets.kind == Index::Signed, Scalar::I64);
-            let offset = emit.binary_with(Binary::Multiply, index, offsets.scale);
-            let offset = emit.binary(Binary::Add, offset, offsets.shared);
+            let index = gang.emit.lane_of(Scratch::Index, offsets.index, lane);
+            let (offset, emit) = (gang.offset_at(offsets, index), &mut gang.emit);
             let mut origin = emit.lane_of(Scratch::Origin, access.origin, lane);
             if own_blocks {
                 let lanes_per_group = gang.plan.width / gang.plan.groups_per_gang();
@@ -73,6 +78,37 @@ impl Gang<'_> {
         });
         let address = self.emit.scratch(OLD);
         self.emit.load_vector(address, scalar)
+    }
+
+    /// The offset of a lane that has this index.
+    fn offset_at(&mut self, offsets: Indexed, index: Value) -> Value {
+        let index = self.emit.resize(index, offsets.kind == Index::Signed, Scalar::I64);
+        let bytes = self.emit.binary_with(Binary::Multiply, index, offsets.scale);
+        self.emit.binary(Binary::Add, bytes, offsets.shared)
+    }
+
+    /// Adds a uniform step for each lane, with one update for each place. The indices have been spilled.
+    fn count_by_place(&mut self, access: &Access, offsets: Indexed, step: Value) -> Value {
+        let (entered, bits) = (self.mask, self.emit.mask_bits(self.mask));
+        let none = self.emit.constant(Type::Vector(self.emit.ty(step).scalar()), 0);
+        let places = self.emit.begin_loop(vec![bits, none]);
+        let (left, olds) = (places.parameters[0], places.parameters[1]);
+
+        let lane = self.emit.unary(Unary::TrailingZeros, left);
+        let index = self.emit.lane_of(Scratch::Index, offsets.index, lane);
+        let wanted = self.emit.splat(index);
+        let matching = self.emit.compare(Compare::Equal, offsets.index, wanted);
+        let matching = self.emit.mask_bits(matching);
+        self.mask = self.emit.mask_and(left, matching);
+        let offset = self.offset_at(offsets, index);
+        let address = self.same_window(access, offset);
+        let old = self.combined(Atomic::Add, Binary::Add, true, address, step);
+
+        let (olds, left) = (self.emit.select(self.mask, old, olds), self.emit.mask_without(left, matching));
+        let more = self.emit.any(left);
+        self.emit.end_loop_while(places, more, &[left, olds]);
+        self.mask = entered;
+        olds
     }
 
     /// Combines the lanes' operands, updates memory once, and gives each lane what it would have seen.

@@ -11,6 +11,7 @@ use super::Gang;
 use crate::code::{Exit, Type, Value};
 use crate::emit::{Join, LONG};
 use abreast_analysis::labels::{Label, Labels};
+use abreast_analysis::loops::Induction;
 use abreast_analysis::uniformity::Shape;
 
 /// An arm that costs no more than this many operations runs even for no lanes: a branch would cost more.
@@ -304,6 +305,11 @@ impl Gang<'_> {
             let ty = Self::held_type(self.scalar(parameter), self.shape(parameter));
             initial.push(self.initial(self.shape(parameter), value, ty));
         }
+        // Of these the loop carries only how far they have moved, so that their lanes are tested once, before it.
+        let moving: Vec<(Induction, Value)> = self.moving_indices(body).map(|it| (it, initial[it.position])).collect();
+        for &(Induction { position, parameter, .. }, _) in &moving {
+            initial[position] = self.emit.constant(Type::Uniform(self.scalar(parameter)), 0);
+        }
 
         // The mask and the arrivals change from turn to turn if lanes may leave for a masked label.
         let mask_type = self.mask_type(body);
@@ -331,6 +337,10 @@ impl Gang<'_> {
         let turns = self.emit.begin_loop(initial);
         let (own, carried) = turns.parameters.split_at(parameters.len());
         parameters.iter().zip(own).for_each(|(&parameter, &value)| self.values[parameter] = Some(value));
+        for &(Induction { position, parameter, .. }, start) in &moving {
+            let distance = self.emit.splat(own[position]);
+            self.values[parameter] = Some(self.emit.binary(Binary::Add, start, distance));
+        }
         changing.iter().zip(carried).for_each(|(&slot, &value)| self.flow.arrivals[slot] = Some(value));
         self.mask = carried.get(changing.len()).copied().unwrap_or(self.mask);
         self.open(turn, self.described(parameters));
@@ -338,12 +348,26 @@ impl Gang<'_> {
         self.nested(body);
         self.flow.turns.pop();
         if let Some(mut next) = self.close() {
+            for &(Induction { position, step, .. }, _) in &moving {
+                let step = self.held(step);
+                next[position] = Some(self.emit.binary(Binary::Add, own[position], step));
+            }
             next.extend(changing.iter().map(|&slot| self.flow.arrivals[slot]));
             next.push(Some(self.mask));
             self.give_way(construct);
             self.emit.repeat(&turns, &next);
         }
         self.emit.end_loop(turns);
+    }
+
+    /// The induction variables of a loop that vary, but probably have a stride, and that all lanes add the same to.
+    fn moving_indices(&self, body: Region) -> impl Iterator<Item = Induction> {
+        let (function, loops) = (self.function, &self.facts.loops);
+        let inductions = loops.with_body(body).into_iter().flat_map(|data| loops.inductions(function, data));
+        inductions.filter(|&Induction { parameter, step, .. }| {
+            let varies = self.shape(parameter) == Shape::Varying && self.scalar(parameter).bits() >= 32;
+            varies && self.shape(step) == Shape::Uniform && self.facts.likely_stride(self.instance, parameter).is_some()
+        })
     }
 
     fn initial(&mut self, shape: Shape, value: ir::Value, ty: Type) -> Value {

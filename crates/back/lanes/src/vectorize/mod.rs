@@ -6,8 +6,10 @@ mod call;
 mod control;
 mod edge;
 mod entry;
+mod lookup;
 mod narrow;
 mod offsets;
+mod packed;
 mod private;
 mod remarks;
 mod switching;
@@ -21,6 +23,7 @@ use abreast_ir::{self as ir, Costs, IdVec, Instruction, Op, Program, Region, Rem
 
 use self::call::{Callee, Callees, Entrance};
 use self::control::Flow;
+use self::packed::PackedReads;
 use crate::Plan;
 use crate::check::Check;
 use crate::code::{self, Code, Exit, Function, Value};
@@ -71,6 +74,7 @@ pub fn vectorize(
             shared: &mut shared,
             emit,
             values: IdVec::filled(None, facts.function.value_count()),
+            packed_reads: PackedReads::new(facts.function, costs.packed_arithmetic && plan.width > 1),
             mask,
             flow: Flow::new(entrance != Entrance::Diverged, index == entry),
             position: None,
@@ -117,6 +121,7 @@ struct Gang<'a> {
     emit: Emitter,
     /// What the gang holds of each value: the scalar part of its shape, or else its vector or mask.
     values: IdVec<ir::Value, Option<Value>>,
+    packed_reads: PackedReads,
     /// The active lanes. Only pure operations run when there are none.
     mask: Value,
     flow: Flow,

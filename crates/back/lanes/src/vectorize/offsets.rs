@@ -151,10 +151,13 @@ impl Gang<'_> {
         let scalar = self.emit.ty(offsets.index).scalar();
         // Lanes that are off mostly follow a stride too, but they need not share a value.
         let lane = if step == 0 { self.first_active_lane() } else { self.emit.long(0) };
-        let first = self.emit.extract(offsets.index, lane);
+        // Only what differs between lanes is tested, so that a loop and neighbouring accesses can share one test.
+        let (varying, uniform) = self.emit.split_uniform(offsets.index);
+        let first = self.emit.extract(varying, lane);
         let (start, steps) = (self.emit.splat(first), self.emit.lanes(scalar, |lane| lane * step));
         let expected = self.emit.binary(Binary::Add, start, steps);
-        let matching = self.emit.compare(Compare::Equal, offsets.index, expected);
+        let matching = self.emit.compare(Compare::Equal, varying, expected);
+        let first = self.emit.binary(Binary::Add, first, uniform);
         let holds = self.all_active(matching);
         let wrap = Wrap { signed: offsets.kind != Index::Unsigned, step: step as i32 };
         let mut guessed = self.strided(offsets.shared, first, wrap, offsets.scale);

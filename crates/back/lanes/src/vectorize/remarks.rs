@@ -74,6 +74,9 @@ impl Gang<'_> {
                         format!("lanes are probably {stride} bytes apart; a gang whose lanes are not must {verb}"),
                     )
                 }
+                None if self.small_table(access, offsets).is_some() => {
+                    self.remark(Choice::Lookup, "the entries that its lanes can reach fit in a few registers")
+                }
                 None => self.remark(apart, "its lanes go to unrelated places"),
             },
         }

@@ -29,6 +29,7 @@ impl Selector<'_> {
             _ => unreachable!("{op:?} is no conversion"),
         };
         let by_sizes = match conversion {
+            Conversion::Truncate if !from_wide => return self.pack_parts(value, to),
             Conversion::Truncate => return self.truncate(value),
             Conversion::ZeroExtend => [VPMOVZXDQ; 4],
             Conversion::SignExtend => [VPMOVSXDQ; 4],

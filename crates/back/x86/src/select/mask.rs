@@ -24,26 +24,24 @@ impl Selector<'_> {
         self.mask_unary(if self.lanes(ty) == 16 { KMOVW_GENERAL } else { KMOVB_GENERAL }, bits)
     }
 
-    pub(super) fn mask_logic(&mut self, op: Op, operands: &[Value]) -> Parts {
+    pub(super) fn mask_logic(&mut self, op: Op, operands: &[Value], part: usize) -> VReg {
         let ty = self.ty(operands[0]);
-        self.each(ty, |selector, part| {
-            let (a, b) = match *operands {
-                [a, b] => (selector.register(a, part), selector.register(b, part)),
-                _ => {
-                    let lanes = selector.lanes(ty);
-                    let all = selector.immediate((1 << lanes) - 1);
-                    (selector.register(operands[0], part), selector.mask_register(all, ty))
-                }
-            };
-            let opcode = match op {
-                Op::Binary(Binary::And) => KANDW,
-                Op::Binary(Binary::Or) => KORW,
-                Op::Binary(Binary::Xor) | Op::Unary(Unary::Not) => KXORW,
-                Op::AndNot => KANDNW,
-                _ => unreachable!("{op:?} takes no masks"),
-            };
-            selector.mask_binary(opcode, a, b)
-        })
+        let (a, b) = match *operands {
+            [a, b] => (self.register(a, part), self.register(b, part)),
+            _ => {
+                let lanes = self.lanes(ty);
+                let all = self.immediate((1 << lanes) - 1);
+                (self.register(operands[0], part), self.mask_register(all, ty))
+            }
+        };
+        let opcode = match op {
+            Op::Binary(Binary::And) => KANDW,
+            Op::Binary(Binary::Or) => KORW,
+            Op::Binary(Binary::Xor) | Op::Unary(Unary::Not) => KXORW,
+            Op::AndNot => KANDNW,
+            _ => unreachable!("{op:?} takes no masks"),
+        };
+        self.mask_binary(opcode, a, b)
     }
 
     /// A mask that picks between uniform floats.

@@ -36,8 +36,8 @@ impl Selector<'_> {
             (Type::Uniform(_), 1) => MOVZX_BYTE,
             (Type::Uniform(_), 2) => MOVZX_WORD,
             (Type::Uniform(_), _) => MOV.wide(wide),
-            (_, 1) => VPMOVZXBD,
-            (_, 2) => VPMOVZXWD,
+            (Type::Vector(Scalar::I32), 1) => VPMOVZXBD,
+            (Type::Vector(Scalar::I32), 2) => VPMOVZXWD,
             _ => return self.unary(VMOVUPS, length, source),
         };
         self.emit(Pattern::new(opcode, length, self.class(ty), source))
@@ -63,6 +63,7 @@ impl Selector<'_> {
             let mask = operands.get(3).map(|&mask| self.register(mask, part));
             let pattern = |opcode: Opcode| Pattern::new(opcode, length, Class::Vector, Source::Memory(memory));
             match size {
+                1 | 2 if ty.scalar().size() < 4 => self.store_bytes(input, bytes, memory),
                 1 | 2 if self.predication => {
                     self.emit_from(input, Pattern { mask, ..pattern([VPMOVDB, VPMOVDW][size - 1]) })
                 }
@@ -111,6 +112,18 @@ impl Selector<'_> {
             selector.form(Form { vvvv: reg, ..Form::new(VPXOR, reg, Rm::Register(reg)) });
             selector.single(Form { reg, ..form });
             result
+        })
+    }
+
+    pub(super) fn lookup(&mut self, operands: &[Value], place: Place, words: u8, ty: Type) -> Parts {
+        let (table, length) = (self.memory(operands, place), self.length(ty));
+        self.each(ty, |selector, part| {
+            let index = selector.register(operands[2], part);
+            if usize::from(words) == selector.lanes(ty) {
+                return selector.emit(Pattern::binary(VPERMD, length, index, Source::Memory(table)));
+            }
+            let (first, second) = (selector.unary(VMOVUPS, length, Source::Memory(table)), table.plus(length.into()));
+            selector.emit_over(first, Pattern::binary(VPERMT2D, length, index, Source::Memory(second)))
         })
     }
 

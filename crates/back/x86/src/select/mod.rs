@@ -5,6 +5,7 @@ mod constant;
 mod convert;
 mod mask;
 mod memory;
+mod packed;
 mod predicate;
 mod scalar;
 mod transpose;
@@ -71,6 +72,28 @@ impl Selector<'_> {
         self.held(value, 0).is_none()
     }
 
+    /// A part of an operation on vectors or masks.
+    fn part(&mut self, instruction: &InstructionData, part: usize) -> VReg {
+        let &InstructionData { op, ref operands, result, .. } = instruction;
+        match op {
+            Op::Select | Op::Binary(_) | Op::AndNot if self.predication && self.taken_in(instruction).is_some() => {
+                self.predicated(instruction, part)
+            }
+            _ if self.class(self.ty(result)) == Class::Mask && !matches!(op, Op::Compare(_)) => {
+                self.mask_logic(op, operands, part)
+            }
+            _ => self.vector(op, operands, part),
+        }
+    }
+
+    /// Whether every part of an operation's result is the same.
+    fn repeats(&self, instruction: &InstructionData) -> bool {
+        instruction.operands.iter().all(|&operand| match self.deferred(operand) {
+            Some(inner) => inner.op.is_lanewise() && self.repeats(inner),
+            None => self.is_same_in_each_part(operand),
+        })
+    }
+
     /// Marks the conditions, which are tested where they are used; the negations that a multiply-add may absorb; and
     /// the loads whose only use comes before memory can change.
     fn defer_foldable(&mut self) {
@@ -99,7 +122,9 @@ impl Selector<'_> {
                     }
                 }
                 match op {
-                    Op::Load(_, scalar) if is_single() && scalar.size() >= 4 => epochs[*result] = epoch,
+                    Op::Load(_, scalar) if is_single() && scalar.size() == function.ty(*result).scalar().size() => {
+                        epochs[*result] = epoch
+                    }
                     Op::Fetch(_) if is_single() => epochs[*result] = epoch,
                     _ if op.has_effect() || matches!(op, Op::Window(..)) => epoch += 1,
                     _ => {}
@@ -137,23 +162,20 @@ impl<'a> Select<'a> for Selector<'a> {
                 self.each(self.ty(result), |selector, part| selector.load(instruction, part))
             }
             Op::Gather(place) => self.gather(operands, place, self.ty(result)),
+            Op::Lookup(place, words) => self.lookup(operands, place, words, self.ty(result)),
             Op::Atomic(place, op) => Parts::from_elem(self.atomic(operands, place, op), 1),
             Op::Convert(_) | Op::Bitcast | Op::HalfToFloat | Op::FloatToHalf | Op::Splat | Op::FirstLane => {
                 self.convert(op, operands[0], self.ty(result))
             }
             Op::Mask => self.mask(operands[0], self.ty(result)),
             Op::MaskBits => Parts::from_elem(self.mask_bits(operands[0]), 1),
-            Op::Select | Op::Binary(_) | Op::AndNot if self.predication && self.taken_in(instruction).is_some() => {
-                self.each(self.ty(result), |selector, part| selector.predicated(instruction, part))
+            _ if self.class(self.ty(result)) == Class::General => {
+                Parts::from_elem(self.scalar(op, operands, self.is_wide(result)), 1)
             }
-            _ => match self.class(self.ty(result)) {
-                Class::General => Parts::from_elem(self.scalar(op, operands, self.is_wide(result)), 1),
-                Class::Mask if !matches!(op, Op::Compare(_)) => self.mask_logic(op, operands),
-                _ if operands.iter().all(|&operand| self.is_same_in_each_part(operand)) => {
-                    Parts::from_elem(self.vector(op, operands, 0), self.part_count(self.ty(result)))
-                }
-                _ => self.each(self.ty(result), |selector, part| selector.vector(op, operands, part)),
-            },
+            _ if self.repeats(instruction) => {
+                Parts::from_elem(self.part(instruction, 0), self.part_count(self.ty(result)))
+            }
+            _ => self.each(self.ty(result), |selector, part| selector.part(instruction, part)),
         };
         self.define(result, &parts);
     }

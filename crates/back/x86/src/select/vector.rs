@@ -21,7 +21,7 @@ impl Selector<'_> {
         opcode.float(self.is_wide(value), self.ty(value).is_uniform())
     }
 
-    fn pattern(&mut self, opcode: Opcode, a: Value, b: Value, part: usize) -> Pattern {
+    pub(super) fn pattern(&mut self, opcode: Opcode, a: Value, b: Value, part: usize) -> Pattern {
         let (ty, first, second) = (self.ty(a), self.register(a, part), self.source(b, part));
         Pattern { full: !ty.is_uniform(), ..Pattern::binary(opcode, self.length(ty), first, second) }
     }
@@ -62,6 +62,7 @@ impl Selector<'_> {
             (Op::Select, &[condition, then, otherwise]) => self.blend(condition, then, otherwise, part),
             (Op::Ternary(Ternary::Fma), &[a, b, c]) => self.multiply_add([a, b, c], part),
             (Op::Ternary(Ternary::Logic(table)), &[a, b, c]) => self.logic(table, [a, b, c], part),
+            (Op::Packed(op, element), &[a, b]) => self.packed(op, element, [a, b], part),
             (Op::AndNot, &[a, b]) => self.ordered(VPANDN, a, b, part),
             (Op::Least, &[a, b]) => self.ordered(self.float_opcode(VMINPS, a), a, b, part),
             (Op::Greatest, &[a, b]) => self.ordered(self.float_opcode(VMAXPS, a), a, b, part),

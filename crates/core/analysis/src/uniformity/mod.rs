@@ -229,9 +229,8 @@ impl Walk<'_, '_> {
             } else if let [first, ..] = function.results(instruction) {
                 let rules = Rules { function, ranges: self.ranges, lanes: self.lanes, shapes: &self.shapes };
                 let shape = rules.operation(op, function.ty(*first).scalar(), operands);
-                for &result in function.results(instruction) {
-                    self.set(result, shape);
-                }
+                // Only loops' parameters need to descend. An offset that was uniform in a first walk may now be indexed.
+                function.results(instruction).iter().for_each(|&result| self.shapes[result] = shape);
             }
         }
     }

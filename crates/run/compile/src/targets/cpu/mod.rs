@@ -53,6 +53,7 @@ pub fn compile(
             );
             driver.run("sweep", &mut code, abreast_lanes::sweep);
         }
+        driver.run("sink", &mut code, abreast_lanes::sink);
         driver.run("schedule", &mut code, abreast_lanes::schedule);
 
         let mut machine = driver.make("select", || isa.select(code));

@@ -3,5 +3,5 @@
 // remarks: 1 combined-atomic; 1 lane-atomic
 kernel void test(global const int *in, global int *bins) {
     atomic_inc(bins);
-    atomic_inc(bins + in[get_global_id(0)]);
+    atomic_add(bins + in[get_global_id(0)], get_global_id(0));
 }
