@@ -5,23 +5,32 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{fs, io};
 
-/// A kernel named `test`, its launch and its arguments.
+/// A kernel named `test`, and its launches.
 #[derive(Clone, Debug)]
 pub struct Case {
     /// The seed that it came from.
     pub seed: u64,
+    /// The ways in which it is launched.
+    pub launches: Vec<Launch>,
+    /// The order in which one kernel object gets them, with repeats. Each starts from fresh buffers.
+    pub sequence: Vec<usize>,
+    /// Whether its work-items wait for each other.
+    pub waits: bool,
+    pub(crate) declarations: Vec<Statement>,
+}
+
+/// One launch of a kernel.
+#[derive(Clone, Debug)]
+pub struct Launch {
     /// Its work-items.
-    pub launch: Launch,
+    pub grid: Grid,
     /// Its arguments, in order.
     pub arguments: Vec<Argument>,
-    /// Whether it may read out of range, which other implementations leave undefined.
-    pub reads_out_of_range: bool,
-    pub(crate) declarations: Vec<Statement>,
 }
 
 /// The work-items of a launch. Each list has one entry for each dimension.
 #[derive(Clone, Debug)]
-pub struct Launch {
+pub struct Grid {
     /// The number of work-items.
     pub global: Vec<usize>,
     /// The size of a work-group.
@@ -58,16 +67,29 @@ impl Case {
         text
     }
 
-    /// Writes the source and the buffers into a folder, and returns the `abreast run` command that runs them.
-    pub fn save(&self, folder: &Path) -> io::Result<String> {
+    /// Writes the source and the buffers into a folder, and returns the `abreast run` command for each launch of the
+    /// sequence.
+    pub fn save(&self, folder: &Path) -> io::Result<Vec<String>> {
         fs::create_dir_all(folder)?;
         let file = folder.join("test.cl");
         fs::write(&file, self.source())?;
+        let command = |&index: &usize| {
+            let flags = self.launches[index].save(&folder.join(index.to_string()))?;
+            Ok(format!("abreast run {} {flags}", file.display()))
+        };
+        self.sequence.iter().map(command).collect()
+    }
+}
+
+impl Launch {
+    /// Writes the buffers into a folder, and returns the flags of `abreast run` for it.
+    fn save(&self, folder: &Path) -> io::Result<String> {
+        fs::create_dir_all(folder)?;
         let list = |sizes: &[usize]| sizes.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
-        let Launch { global, local, offset } = &self.launch;
-        let mut command = format!("abreast run {} --global {} --local {}", file.display(), list(global), list(local));
+        let Grid { global, local, offset } = &self.grid;
+        let mut flags = format!("--global {} --local {}", list(global), list(local));
         if offset.iter().any(|&first| first != 0) {
-            write!(command, " --offset {}", list(offset)).map_err(io::Error::other)?;
+            write!(flags, " --offset {}", list(offset)).map_err(io::Error::other)?;
         }
         for Argument { name, input } in &self.arguments {
             let value = match input {
@@ -79,8 +101,8 @@ impl Case {
                     format!("@{}", file.display())
                 }
             };
-            write!(command, " --arg {name}={value}").map_err(io::Error::other)?;
+            write!(flags, " --arg {name}={value}").map_err(io::Error::other)?;
         }
-        Ok(command)
+        Ok(flags)
     }
 }

@@ -151,6 +151,9 @@ impl Generator {
         let agreed = self.pick(&["u", "GROUP", "(GROUP + u / 2)", "a[GROUP]", "get_group_id(0)"]);
         let (value, limits) = (self.value(Type::UINT), self.limits(false));
         let converged = |context: &mut Context| context.converged = true;
+        if self.features.waits && self.one_in(3) {
+            return self.local_lock(BARRIER);
+        }
         Some(match self.random.u8(0..9) {
             0 => Statement::new(format!("if ({agreed} % 3 != 0) {{"))
                 .body(self.body(converged))

@@ -196,6 +196,11 @@ impl Generator {
 
     fn float_operation(&mut self, ty: Type, limits: Limits) -> String {
         let [a, b] = self.operands(ty, limits);
+        if self.one_in(2)
+            && let Some(call) = self.math_of(ty, &a)
+        {
+            return call;
+        }
         match self.random.u8(0..12) {
             0 => format!("{}({a})", self.pick(&["fabs", "floor", "ceil", "trunc", "rint", "sqrt"])),
             1 => format!("(-{a})"),

@@ -3,34 +3,8 @@
 use crate::memory::{COUNTERS, INPUT_LENGTH, Output, SLOTS};
 use crate::tree::Statement;
 use crate::types::{Kind, Type};
-use crate::{Argument, Case, Input, Launch};
+use crate::{Argument, Case, Input, Launch, launches, rows, waits};
 use fastrand::Rng;
-
-const LOCAL_SIZES: [&[usize]; 20] = [
-    &[1],
-    &[1],
-    &[2],
-    &[3],
-    &[4],
-    &[7],
-    &[8],
-    &[16],
-    &[24],
-    &[32],
-    &[64],
-    &[100],
-    &[1, 1],
-    &[8, 8],
-    &[5, 3],
-    &[16, 2],
-    &[1, 8],
-    &[4, 4, 2],
-    &[3, 2, 3],
-    &[2, 1, 2],
-];
-
-/// The most work-items in a launch, which keeps the interpreter quick.
-const MOST_ITEMS: usize = 260;
 
 /// What every function starts with: the work-item's place in the launch and in its group, and the running hash.
 const PROLOGUE: [&str; 3] = ["const int id = ID;", "const int lid = LID;", "ulong h = 1;"];
@@ -100,6 +74,11 @@ pub struct Features {
     pub gotos: bool,
     pub barriers: bool,
     pub out_of_range: bool,
+    pub misaligned: bool,
+    pub math: bool,
+    pub waits: bool,
+    /// Whether the kernel is nothing but loops over rows, as it must be for lanes to share their iterations.
+    pub only_rows: bool,
     pub expression_depth: u32,
 }
 
@@ -117,57 +96,53 @@ pub struct Generator {
     pub budget: usize,
     /// About how many statements the current function runs.
     pub cost: usize,
+    pub math_calls: u32,
     names: usize,
 }
 
 /// Makes the kernel that belongs to a seed.
 pub fn generate(seed: u64) -> Case {
     let mut random = Rng::with_seed(seed);
-    let launch = launch(&mut random);
+    let only_rows = random.u8(0..8) == 0;
+    let is_small = only_rows && random.bool();
+    let grid = launches::first_grid(&mut random, is_small);
+    let floats = random.bool();
     let features = Features {
-        floats: random.bool(),
+        floats,
         vectors: random.bool(),
         all_widths: random.u8(0..4) > 0,
         gotos: random.u8(0..4) == 0,
-        barriers: random.u8(0..3) == 0,
+        barriers: random.u8(0..3) == 0 && !only_rows,
         out_of_range: random.u8(0..4) == 0,
+        misaligned: random.u8(0..4) == 0,
+        math: random.u8(0..4) == 0 && floats,
+        waits: random.u8(0..8) == 0 && !only_rows,
+        only_rows,
         expression_depth: random.u32(1..4),
     };
     let mut generator = Generator {
         random,
         features,
-        items: launch.global.iter().product(),
-        group_size: launch.local.iter().product(),
+        items: grid.global.iter().product(),
+        group_size: grid.local.iter().product(),
         outputs: Vec::new(),
         functions: Vec::new(),
         variables: Vec::new(),
         context: Context::default(),
         budget: 0,
         cost: 0,
+        math_calls: 0,
         names: 0,
     };
-    let size = generator.pick(&[3, 5, 8, 12, 20, 30, 50, 80]);
+    let size = generator.pick(if only_rows { &[1, 2, 3] } else { &[3, 5, 8, 12, 20, 30, 50, 80] });
     let mut declarations = generator.preamble();
     for _ in 0..generator.random.usize(0..=size.min(20) / 5) {
         declarations.push(generator.function(size / 3 + 1));
     }
     let (parameters, arguments): (Vec<_>, _) = generator.parameters().into_iter().unzip();
-    declarations.push(generator.kernel(&parameters.join(", "), size));
-    Case { seed, launch, arguments, reads_out_of_range: generator.features.out_of_range, declarations }
-}
-
-fn launch(random: &mut Rng) -> Launch {
-    let local = LOCAL_SIZES[random.usize(..LOCAL_SIZES.len())].to_vec();
-    let mut room = MOST_ITEMS / local.iter().product::<usize>();
-    let global = local.iter().map(|size| {
-        let groups = random.usize(1..=room.min(if local.len() == 1 { 70 } else { 9 }));
-        room /= groups;
-        size * groups
-    });
-    let global = global.collect();
-    let shifted = random.u8(0..4) == 0;
-    let offset = local.iter().map(|_| if shifted { random.usize(0..40) } else { 0 }).collect();
-    Launch { global, local, offset }
+    declarations.push(generator.kernel(&parameters.join(", "), size, grid.global.len()));
+    let (launches, sequence) = generator.launches(Launch { grid, arguments }, size);
+    Case { seed, launches, sequence, waits: generator.features.waits, declarations }
 }
 
 impl Generator {
@@ -239,6 +214,10 @@ impl Generator {
                     .to_owned(),
             );
         }
+        lines.extend(rows::HELPERS.map(str::to_owned));
+        if self.features.waits {
+            lines.extend(waits::helpers());
+        }
         if self.one_in(2) {
             lines.push("#pragma OPENCL FP_CONTRACT OFF".to_owned());
         }
@@ -287,7 +266,13 @@ impl Generator {
             ("constant float *", "c".to_owned(), self.random_buffer(Type::FLOAT, INPUT_LENGTH)),
             ("global uint *", "counters".to_owned(), self.random_buffer(Type::UINT, COUNTERS)),
             ("uint ", "u".to_owned(), Input::Word(Type::UINT.random_bits(&mut self.random) as u32)),
+            ("uint ", "n".to_owned(), Input::Word(self.row_length())),
+            ("global uint *", "lines".to_owned(), Input::Buffer(vec![1; self.items * self.longest_row() as usize * 4])),
         ];
+        if self.features.waits {
+            let words = waits::ALL_LOCK_WORDS + self.items;
+            list.push(("volatile global uint *", "locks".to_owned(), Input::Buffer(vec![0; words * 4])));
+        }
         if self.features.barriers {
             list.push(("local uint *", "scratch".to_owned(), Input::Local(self.group_size)));
             list.push(("global uint *", "board".to_owned(), Input::Buffer(vec![0; self.items * 4])));
@@ -303,21 +288,24 @@ impl Generator {
         parameters
     }
 
-    fn kernel(&mut self, parameters: &str, budget: usize) -> Statement {
+    fn kernel(&mut self, parameters: &str, budget: usize, dimensions: usize) -> Statement {
         let mut kernel = self.start_function(format!("kernel void test({parameters}) {{"), budget);
         self.context.in_kernel = true;
         let mut body = Vec::new();
+        if self.features.waits && dimensions == 1 && self.one_in(2) {
+            body.push(self.chain());
+        }
         if self.features.barriers {
             let size = self.group_size;
             kernel = kernel
-                .line(format!("    local uint tile[{size}], total; local ushort rows[{size}][3];"))
+                .line(format!("    local uint tile[{size}], total, latch[4]; local ushort rows[{size}][3];"))
                 .line("    local ushort *row = rows[lid]; row[0] = row[1] = row[2] = id;")
                 .line(format!("    global uint *ours = board + GROUP * {size};"));
             self.declare("row", Type::USHORT, Shape::Elements(3), false);
             // No work-item returns before the last barrier.
             self.context.converged = true;
             self.budget = budget * 3 / 4;
-            body = self.statements(budget);
+            body.extend(self.statements(budget));
             (self.context.converged, self.budget) = (false, budget / 4);
         }
         self.context.exit = Some("{ out[id] = ~h; return; }".to_owned());

@@ -6,8 +6,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use abreast::Device;
-use abreast_generate::{Configuration, GANG_WIDTHS, compare, generate};
+use abreast_generate::{Case, Configuration, Coverage, GANG_WIDTHS, compare, generate};
 use clap::Parser;
+
+/// In a run of this many kernels, every optimisation should fire.
+const COVERING_COUNT: u64 = 1000;
 
 /// Runs generated kernels on each device, and compares their results with the interpreter's at -O0.
 #[derive(Parser)]
@@ -24,6 +27,9 @@ struct Options {
     /// The gang widths to force on a CPU, besides its own choice.
     #[arg(long, value_delimiter = ',', default_values_t = GANG_WIDTHS)]
     gang_widths: Vec<u32>,
+    /// Run each kernel in every configuration, not in a sample of them.
+    #[arg(long)]
+    all_configurations: bool,
     /// The kernels to work on at once [default: one for each core].
     #[arg(long)]
     threads: Option<std::num::NonZero<usize>>,
@@ -41,20 +47,29 @@ struct Options {
     folder: PathBuf,
 }
 
-/// Says whether all configurations agree on one kernel, and reports it if they do not.
-fn check(seed: u64, configurations: &[Configuration], options: &Options) -> bool {
+fn configurations(case: &Case, options: &Options) -> Vec<Configuration> {
+    if options.all_configurations {
+        options.devices.iter().flat_map(|&device| Configuration::all(device, &options.gang_widths)).collect()
+    } else {
+        Configuration::sample(case, &options.devices, &options.gang_widths)
+    }
+}
+
+/// Says whether the configurations agree on one kernel, and reports it if they do not.
+fn check(seed: u64, options: &Options, coverage: &Coverage) -> bool {
     let (case, folder) = (generate(seed), options.folder.join(seed.to_string()));
-    let save = |case: &abreast_generate::Case| {
-        case.save(&folder).unwrap_or_else(|error| format!("cannot save to {}: {error}", folder.display()))
+    let save = |case: &Case| {
+        case.save(&folder).unwrap_or_else(|error| vec![format!("cannot save to {}: {error}", folder.display())])
     };
     if options.trace {
-        eprintln!("seed {seed}: {}", save(&case));
+        eprintln!("seed {seed}: {}", save(&case)[0]);
     }
-    let Err(difference) = compare(&case, configurations) else { return true };
+    let Err(difference) = compare(&case, &configurations(&case, options), coverage) else { return true };
     let (case, difference) = if options.no_reduce { (case, difference) } else { difference.reduce(case) };
-    let (configuration, source) =
-        (difference.configuration, if options.no_reduce { String::new() } else { case.source() });
-    println!("seed {seed}, {configuration}: {}\n{source}{} {configuration}\n", difference.message, save(&case));
+    let configuration = difference.configuration;
+    let source = if options.no_reduce { String::new() } else { case.source() };
+    let commands: String = save(&case).iter().map(|command| format!("{command} {configuration}\n")).collect();
+    println!("seed {seed}, {configuration}: {}\n{source}{commands}", difference.message);
     false
 }
 
@@ -64,21 +79,20 @@ fn main() -> ExitCode {
         options.devices = Device::all().into_iter().filter(|device| !device.is_gpu()).collect();
         options.devices.sort_by_key(|device| device.id() != "interp");
     }
-    let configurations = options.devices.iter().flat_map(|&device| Configuration::of(device, &options.gang_widths));
-    let configurations: Vec<_> = configurations.collect();
     if !options.trace {
         // A panic is reported once, as a difference, and not at each step of its reduction.
         std::panic::set_hook(Box::new(|_| {}));
     }
 
     let [next, done, differences] = [0, 0, 0].map(AtomicU64::new);
+    let coverage = Coverage::default();
     let work = || {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
         for index in
             indices.take_while(|&index| index < options.count && differences.load(Relaxed) < options.most_differences)
         {
             differences
-                .fetch_add(u64::from(!check(options.first.wrapping_add(index), &configurations, &options)), Relaxed);
+                .fetch_add(u64::from(!check(options.first.wrapping_add(index), &options, &coverage)), Relaxed);
             done.fetch_add(1, Relaxed);
         }
     };
@@ -87,6 +101,11 @@ fn main() -> ExitCode {
 
     let ids: Vec<_> = options.devices.iter().map(Device::id).collect();
     let (done, differences) = (done.into_inner(), differences.into_inner());
-    println!("{done} kernels, {} configurations ({}): {differences} differ", configurations.len(), ids.join(", "));
-    ExitCode::from(u8::from(differences > 0))
+    println!("{coverage}{done} kernels on {}: {differences} differ", ids.join(", "));
+    let has_cpu = ids.iter().any(|id| id.starts_with("cpu"));
+    let missing = if has_cpu && done >= COVERING_COUNT { coverage.missing() } else { Vec::new() };
+    if !missing.is_empty() {
+        println!("never happened: {}", missing.join(", "));
+    }
+    ExitCode::from(u8::from(differences > 0 || !missing.is_empty()))
 }

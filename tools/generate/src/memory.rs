@@ -47,13 +47,15 @@ impl Generator {
     pub fn input_index(&mut self, limits: Limits) -> String {
         let step = self.index(16, limits);
         let id = self.pick(&["id", "id", "lid", "get_global_id(0)", "(int)get_global_id(0)", "(uint)id"]);
-        match self.random.u8(0..8) {
+        match self.random.u8(0..9) {
             _ if limits.uniform => self.index(1000, limits),
             0 => id.to_owned(),
             1 | 2 => format!("{id} + {step}"),
             3 => format!("{id} * {} + {step}", self.random.u8(2..4)),
             4 => format!("400 - {id} + {step}"),
             5 => format!("({step}) * 32 + {id} / {}", self.pick(&[1, 2, 4])),
+            // It wraps round between two neighbours, and stays in range.
+            6 => self.pick(&[format!("(uchar)({id} + 250)"), format!("(char)({id} + 120) + 128")]),
             _ => self.index(1000, limits),
         }
     }
@@ -94,9 +96,33 @@ impl Generator {
                 };
                 (format!("{buffer}[{index}]"), Type::UINT)
             }
+            (11, ..) if self.features.out_of_range && !limits.uniform => self.wrapping_read(buffer),
             _ => (format!("{buffer}[{index}]"), Type::UINT),
         };
         self.convert(&text, from, ty)
+    }
+
+    /// A read whose 32-bit index wraps round between two neighbours, so that one of them is far out of range.
+    fn wrapping_read(&mut self, buffer: &str) -> (String, Type) {
+        let (id, turn) = (self.pick(&["(uint)id", "(uint)get_global_id(0)"]), self.random.u32(1..12));
+        let index = match self.random.u8(0..5) {
+            0 => format!("-{id}"),
+            1 => format!("{turn}u - {id}"),
+            2 => format!("{id} - {turn}u"),
+            3 => format!("{id} * 0x40000001u"),
+            _ => format!("(int)({id} + {}u)", (1 << 31) - turn),
+        };
+        match self.pick(&[1, 1, 2, 4]) {
+            1 => (format!("{buffer}[{index}]"), Type::UINT),
+            count => (format!("vload{count}(0, {buffer} + ({index}))"), Type::UINT.with_count(count)),
+        }
+    }
+
+    /// An integer at any byte offset of a private array of so many bytes, if there is room for one.
+    fn misaligned_place(&mut self, array: &str, bytes: u32, limits: Limits) -> Option<(String, Type)> {
+        let ty = self.pick(&[Type::USHORT, Type::UINT, Type::UINT, Type::ULONG]);
+        let offset = self.index(bytes.checked_sub(ty.size() as u32)? + 1, limits);
+        Some((format!("(*({ty} *)((uchar *){array} + {offset}))"), ty))
     }
 
     /// A part of a variable, perhaps one declared with a given type. It can be assigned if that was asked for.
@@ -108,8 +134,12 @@ impl Generator {
                 && if assigned { variable.uniform == limits.uniform } else { variable.uniform || !limits.uniform }
         })?;
         let (name, ty) = (variable.name, variable.ty);
+        let has_plain_bytes = name.starts_with('v') && !ty.is_float() && ty.count != 3;
         Some(match (variable.shape, self.random.u8(0..5)) {
-            (Shape::Elements(length), 0) if name.starts_with('v') && !ty.is_float() && ty.count != 3 => {
+            (Shape::Elements(length), 1 | 2) if has_plain_bytes && self.features.misaligned => {
+                self.misaligned_place(&name, length * ty.size() as u32, limits)?
+            }
+            (Shape::Elements(length), 0) if has_plain_bytes => {
                 (format!("((uchar *){name})[{}]", self.index(length * ty.size() as u32, limits)), Type::UCHAR)
             }
             (Shape::Elements(length), _) => (format!("{name}[{}]", self.index(length, limits)), ty),

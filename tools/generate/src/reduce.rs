@@ -6,12 +6,19 @@ use crate::tree::{CLOSE, OPEN, Part, SEPARATOR, Statement};
 /// One attempt at shrinking: it counts down `skip` over the places that it could change, and changes that one.
 type Edit = fn(&mut Vec<Statement>, usize, &mut usize) -> bool;
 
-/// Deletes statements and expressions for as long as the kernel `still_fails`.
+/// Deletes launches, statements and expressions for as long as the kernel `still_fails`.
 ///
 /// The test must answer `false` for a kernel that does not compile. All others stay well defined.
 pub fn reduce(mut case: Case, mut still_fails: impl FnMut(&Case) -> bool) -> Case {
     loop {
         let mut shrunk = false;
+        for step in (0..case.sequence.len()).rev() {
+            let mut candidate = case.clone();
+            candidate.sequence.remove(step);
+            if !candidate.sequence.is_empty() && still_fails(&candidate) {
+                (case, shrunk) = (candidate, true);
+            }
+        }
         for edit in [delete as Edit, unwrap, replace_expression] {
             let mut place = 0;
             loop {

@@ -29,7 +29,8 @@ impl Generator {
 
     fn statement(&mut self) -> Statement {
         loop {
-            let statement = match self.random.u8(0..26) {
+            let statement = match self.random.u8(0..29) {
+                _ if self.features.only_rows => self.row_loop(),
                 _ if self.variables.len() < 2 => self.declaration(),
                 0..4 => self.declaration(),
                 4..9 => self.assignment(),
@@ -39,6 +40,8 @@ impl Generator {
                 14 => self.side_effect_in_condition(),
                 15 => self.copy(),
                 16 | 17 => self.jump(),
+                18 => self.row_loop(),
+                19 | 20 => self.global_lock(),
                 _ => self.compound(),
             };
             if let Some(statement) = statement {

@@ -1,27 +1,38 @@
 //! The devices agree on generated kernels, and the tools that show this can tell when they do not.
 
 use abreast::Device;
-use abreast_generate::{Configuration, GANG_WIDTHS, compare, generate, reduce};
+use abreast_generate::{Case, Configuration, Coverage, GANG_WIDTHS, compare, generate, reduce};
 
-fn assert_agreement(seeds: std::ops::Range<u64>, configurations: &[Configuration]) {
+fn assert_agreement(seeds: std::ops::Range<u64>, configurations: impl Fn(&Case) -> Vec<Configuration>) -> Coverage {
+    let coverage = Coverage::default();
     for seed in seeds {
-        if let Err(difference) = compare(&generate(seed), configurations) {
+        let case = generate(seed);
+        if let Err(difference) = compare(&case, &configurations(&case), &coverage) {
             let (configuration, message) = (difference.configuration, difference.message);
-            panic!("{configuration}: {message}\nreduce it: cargo run -p abreast-generate -- --first {seed} --count 1");
+            let command = format!("cargo run -p abreast-generate -- --first {seed} --count 1 --all-configurations");
+            panic!("{configuration}: {message}\nreduce it: {command}");
         }
     }
+    coverage
+}
+
+fn host_devices() -> Vec<Device> {
+    let devices: Vec<_> = Device::all().into_iter().filter(|device| !device.is_gpu()).collect();
+    assert!(devices.len() > 1, "this test needs a CPU that has a back end");
+    devices
 }
 
 #[test]
-fn optimising_keeps_the_result() {
-    assert_agreement(0..300, &Configuration::of(Device::named("interp").unwrap(), &[]));
+fn sequences_of_launches_agree_and_every_optimisation_fires() {
+    let devices = host_devices();
+    let coverage = assert_agreement(0..300, |case| Configuration::sample(case, &devices, &GANG_WIDTHS));
+    assert_eq!(coverage.missing(), [""; 0], "{coverage}");
 }
 
 #[test]
-fn machine_code_agrees_at_each_instruction_set_and_gang_width() {
-    let cpus: Vec<_> = Device::all().into_iter().filter(|device| device.id().starts_with("cpu")).collect();
-    assert!(!cpus.is_empty(), "this test needs a CPU with AVX2");
-    assert_agreement(300..400, &cpus.iter().flat_map(|&cpu| Configuration::of(cpu, &GANG_WIDTHS)).collect::<Vec<_>>());
+fn every_configuration_agrees() {
+    let all: Vec<_> = host_devices().into_iter().flat_map(|device| Configuration::all(device, &GANG_WIDTHS)).collect();
+    assert_agreement(300..320, |_| all.clone());
 }
 
 #[test]
@@ -33,7 +44,7 @@ fn a_seed_always_gives_the_same_kernel() {
 #[test]
 fn a_configuration_that_fails_is_reported() {
     let impossible = Configuration { gang_width: Some(3), ..Configuration::reference() };
-    assert_eq!(compare(&generate(0), &[impossible]).unwrap_err().configuration.gang_width, Some(3));
+    assert_eq!(compare(&generate(0), &[impossible], &Coverage::default()).unwrap_err().configuration.gang_width, Some(3));
 }
 
 #[test]
@@ -42,6 +53,6 @@ fn reducing_keeps_the_symptom_and_little_else() {
     let case =
         (0..).map(generate).find(|case| has_symptom(&case.source()) && case.source().lines().count() > 80).unwrap();
     let before = case.source().len();
-    let after = reduce(case, |case| has_symptom(&case.source()) && compare(case, &[]).is_ok()).source();
+    let after = reduce(case, |case| has_symptom(&case.source()) && compare(case, &[], &Coverage::default()).is_ok()).source();
     assert!(has_symptom(&after) && after.len() * 5 < before, "{before} bytes became:\n{after}");
 }

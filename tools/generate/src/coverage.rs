@@ -1,0 +1,49 @@
+//! Counts what a run has exercised, since agreement says nothing of code that never ran.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use abreast::Profile;
+
+/// The kinds of code that a launch may run.
+const LAUNCHES: [&str; 3] = ["general-launch", "specialized-launch", "retuned-launch"];
+
+/// How often each optimisation fired, and each kind of code ran. Clones share the counts.
+#[derive(Clone)]
+pub struct Coverage(Arc<Mutex<BTreeMap<&'static str, u64>>>);
+
+impl Default for Coverage {
+    fn default() -> Self {
+        Self(Arc::new(Mutex::new(LAUNCHES.into_iter().map(|name| (name, 0)).collect())))
+    }
+}
+
+impl Coverage {
+    fn counts(&self) -> MutexGuard<'_, BTreeMap<&'static str, u64>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn add(&self, name: &'static str, count: u64) {
+        *self.counts().entry(name).or_default() += count;
+    }
+
+    /// Counts the launches of a kernel that was free to choose its code.
+    pub(crate) fn add_launches(&self, profile: &Profile) {
+        let general = profile.launches - profile.specialized_launches;
+        for (name, count) in LAUNCHES.into_iter().zip([general, profile.specialized_launches, profile.retuned_launches]) {
+            self.add(name, count);
+        }
+    }
+
+    /// What has not happened at all.
+    pub fn missing(&self) -> Vec<&'static str> {
+        self.counts().iter().filter(|&(_, &count)| count == 0).map(|(&name, _)| name).collect()
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.counts().iter().try_for_each(|(name, count)| writeln!(f, "{count:>10} {name}"))
+    }
+}
