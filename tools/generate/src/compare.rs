@@ -64,15 +64,17 @@ fn first_mismatch(launch: &Launch, expected: &Results, found: &Results) -> Optio
 /// Builds a case at most once unoptimised, and once optimised.
 struct Builds<'a> {
     case: &'a Case,
+    coverage: &'a Coverage,
     programs: [Option<Program>; 2],
 }
 
 impl Builds<'_> {
     fn kernel(&mut self, configuration: Configuration) -> Result<Kernel, Difference> {
         attempt(configuration, || {
+            let source = || Source::new("test.cl", self.case.source()).trace(self.coverage.trace());
             let program = match &mut self.programs[usize::from(configuration.optimized)] {
                 Some(program) => program,
-                empty => empty.insert(Source::new("test.cl", self.case.source()).optimize(configuration.optimized).build()?),
+                empty => empty.insert(source().optimize(configuration.optimized).build()?),
             };
             program.kernel("test", configuration.configured()?)
         })
@@ -81,7 +83,7 @@ impl Builds<'_> {
 
 /// Finds the first configuration that does not give the reference's bytes.
 pub fn compare(case: &Case, configurations: &[Configuration], coverage: &Coverage) -> Result<(), Difference> {
-    let mut builds = Builds { case, programs: [None, None] };
+    let mut builds = Builds { case, coverage, programs: [None, None] };
     let reference = builds.kernel(Configuration::reference())?;
     let mut expected: Vec<Option<Results>> = vec![None; case.launches.len()];
     for &index in &case.sequence {

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use abreast::Profile;
+use abreast::trace::{Choice, Event, Trace};
 
 /// The kinds of code that a launch may run.
 const LAUNCHES: [&str; 3] = ["general-launch", "specialized-launch", "retuned-launch"];
@@ -15,7 +16,10 @@ pub struct Coverage(Arc<Mutex<BTreeMap<&'static str, u64>>>);
 
 impl Default for Coverage {
     fn default() -> Self {
-        Self(Arc::new(Mutex::new(LAUNCHES.into_iter().map(|name| (name, 0)).collect())))
+        // A card's own choice is counted if it is made, but not missed.
+        let on_a_cpu = Choice::ALL.iter().filter(|&&choice| choice != Choice::SharedFrames);
+        let names = on_a_cpu.map(|choice| choice.name()).chain(LAUNCHES);
+        Self(Arc::new(Mutex::new(names.map(|name| (name, 0)).collect())))
     }
 }
 
@@ -26,6 +30,17 @@ impl Coverage {
 
     fn add(&self, name: &'static str, count: u64) {
         *self.counts().entry(name).or_default() += count;
+    }
+
+    /// What counts the choices behind a program's code.
+    pub(crate) fn trace(&self) -> Trace {
+        let coverage = self.clone();
+        let count = move |event: Event<'_>| {
+            if let Event::Explanation(explanation) = event {
+                explanation.remarks.iter().for_each(|remark| coverage.add(remark.choice.name(), 1));
+            }
+        };
+        Trace::new(count).explain(true)
     }
 
     /// Counts the launches of a kernel that was free to choose its code.
