@@ -7,8 +7,15 @@ use abreast::{Buffer, Device, ErrorKind, Kernel, Range, Source};
 const LIMIT: Duration = Duration::from_millis(20);
 
 /// The bodies of kernels that never end while `n` is 1 and `a` is all zeros.
-const ENDLESS: [&str; 10] = [
+const ENDLESS: [&str; 17] = [
     "for (;;);",
+    "while (n); a[id] = 1;",
+    "while (a[id] == 0);",
+    "for (uint i = 0; i != n; i += 2);",
+    "for (uint i = 0; i <= -n; i++);",
+    "for (uchar i = 0; i < 255; i += 2);",
+    "for (int i = 0; i < 9; i++) for (int k = 0; k < n; k -= 0);",
+    "spin(n);",
     "while (n) a[id]++;",
     "while (id >= n) a[id] = 3;",
     "again: a[id] += n; if (n) goto again;",
@@ -75,6 +82,15 @@ fn a_launch_within_its_limit_gives_its_result_after_one_was_stopped() {
             kernel(body, device.with_timeout(limit)).launch(Range::new([256]).local([64]), &[&a, &0]).unwrap();
             assert!(a.to_vec().unwrap().into_iter().eq((0..256).map(|id| id * (id - 1) / 2)));
         }
+    }
+}
+
+#[test]
+fn a_loop_that_has_no_effect_and_must_end_takes_no_time() {
+    let body = "for (long i = 0; i < (long)n << 60; i++); for (long i = 1L << 60; i >= 0; i -= 3);";
+    for device in host_devices() {
+        let kernel = kernel(body, device.with_timeout(Duration::from_secs(20)));
+        kernel.launch([1], &[&Buffer::<i32>::zeros(1).unwrap(), &1]).unwrap();
     }
 }
 

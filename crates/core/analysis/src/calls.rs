@@ -4,6 +4,7 @@ use std::ops::Index;
 
 use abreast_ir::{Effect, Function, FunctionId, IdVec, Inlining, Instruction, Linkage, Module, Op, Region};
 
+use crate::loops::Loops;
 use crate::memory::{Spaces, changed_spaces};
 
 /// What a function costs and does, its callees included.
@@ -21,6 +22,8 @@ pub struct Summary {
     pub changes: Spaces,
     /// Whether a call must stay even if its results are unused.
     pub has_effects: bool,
+    /// For a function with no effects: whether it reaches a loop that is not proved to end, so that a call must stay.
+    pub may_not_end: bool,
     /// Whether it reaches a barrier or an operation across a wave.
     pub is_convergent: bool,
     /// Whether it reaches an operation that [polls](is_poll).
@@ -111,10 +114,14 @@ impl CallGraph {
         let function = &module.functions[id];
         let Summary { sites, is_root, .. } = self.summaries[id];
         let summary = Summary { sites, is_root, ..Summary::default() };
-        let mut walk = Walk { graph: self, module, function, summary, callees: Vec::new() };
+        let mut walk = Walk { graph: self, module, function, summary, callees: Vec::new(), has_loop: false };
         walk.region(function.body, false);
 
-        let Walk { mut summary, callees, .. } = walk;
+        let Walk { mut summary, callees, has_loop, .. } = walk;
+        if has_loop && !summary.has_effects {
+            let loops = Loops::of(function);
+            summary.may_not_end |= !loops.all().iter().all(|each| loops.ends(function, each));
+        }
         summary.inlined_size = summary.inlined_size.saturating_add(summary.size);
         if function.linkage == Linkage::Import {
             (summary.changes, summary.has_effects) = (Spaces::WRITABLE, true);
@@ -129,6 +136,7 @@ struct Walk<'a> {
     function: &'a Function,
     summary: Summary,
     callees: Vec<FunctionId>,
+    has_loop: bool,
 }
 
 impl Walk<'_> {
@@ -148,6 +156,7 @@ impl Walk<'_> {
                 }
                 (_, Effect::Convergent) => summary.is_convergent = true,
                 (_, Effect::Control) => {
+                    self.has_loop |= matches!(op, Op::Loop(..));
                     for child in function.children(instruction) {
                         self.region(child, is_in_loop || matches!(op, Op::Loop(..)));
                     }
@@ -164,6 +173,7 @@ impl Walk<'_> {
         }
         summary.changes = summary.changes.or(called.changes);
         summary.has_effects |= called.has_effects;
+        summary.may_not_end |= called.may_not_end;
         summary.is_convergent |= called.is_convergent;
         summary.polls |= called.polls;
         summary.polls_in_loop |= called.polls_in_loop || (called.polls && is_in_loop);

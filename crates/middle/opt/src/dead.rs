@@ -1,12 +1,14 @@
 //! Removes what no effect depends on: instructions, constructs, their results, and loop parameters.
 //!
-//! It marks from the effects backwards, so values that only feed each other round a loop go too.
+//! It marks from the effects backwards, so values that only feed each other round a loop go too. A loop that is
+//! not proved to end stays, even with no effect: a kernel that never ends must not seem to succeed.
 
 use abreast_ir::shader::ShaderOp;
 use abreast_ir::{Definition, Effect, Function, Id, IdVec, Instruction, Op, Region, Value};
 
 use crate::edit::{child, kept, retain_operands};
 use abreast_analysis::calls::CallGraph;
+use abreast_analysis::loops::Loops;
 
 const NONE: Instruction = Instruction(u32::MAX);
 
@@ -21,9 +23,11 @@ pub(crate) fn remove(function: &mut Function, calls: &CallGraph) {
         is_used: vec![false; function.value_count()],
         instructions: Vec::new(),
         values: Vec::new(),
+        loops: Vec::new(),
     };
     marker.link(function.body, NONE);
     marker.propagate();
+    marker.keep_endless_loops();
     let Marker { links, is_used, .. } = marker;
     sweep(function, function.body, &links, &is_used);
 }
@@ -49,6 +53,7 @@ struct Marker<'a> {
     /// Live instructions, and used results and parameters of constructs, whose needs are not marked yet.
     instructions: Vec<Instruction>,
     values: Vec<Value>,
+    loops: Vec<Instruction>,
 }
 
 fn exits(links: &IdVec<Instruction, Links>, construct: Instruction) -> impl Iterator<Item = Instruction> + '_ {
@@ -68,7 +73,7 @@ impl Marker<'_> {
                     self.links[label].next_exit = instruction;
                 }
                 Op::Return | Op::Shader(ShaderOp::Note { is_kept: true, .. }) => self.keep(instruction),
-                Op::Call(callee) if !self.calls[callee].has_effects => {}
+                Op::Call(callee) if !self.calls[callee].has_effects && !self.calls[callee].may_not_end => {}
                 op if op.is_construct() => self.link_construct(instruction),
                 op if op.effect() == Effect::Writes => self.keep(instruction),
                 _ => {}
@@ -78,6 +83,9 @@ impl Marker<'_> {
 
     fn link_construct(&mut self, construct: Instruction) {
         let function = self.function;
+        if matches!(function.op(construct), Op::Loop(..)) {
+            self.loops.push(construct);
+        }
         self.number(function.results(construct));
         for inner in function.children(construct) {
             self.owners[inner] = construct;
@@ -88,6 +96,18 @@ impl Marker<'_> {
         if !exits(&self.links, construct).any(|exit| matches!(function.op(exit), Op::Break(_))) {
             self.keep(construct);
         }
+    }
+
+    /// Few functions have a loop that nothing needs, and only they pay for the analysis.
+    fn keep_endless_loops(&mut self) {
+        if self.loops.iter().all(|&construct| self.links[construct].is_live) {
+            return;
+        }
+        let (function, loops) = (self.function, Loops::of(self.function));
+        for endless in loops.all().iter().filter(|each| !loops.ends(function, each)) {
+            self.keep(endless.construct);
+        }
+        self.propagate();
     }
 
     fn number(&mut self, values: &[Value]) {

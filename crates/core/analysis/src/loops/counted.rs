@@ -28,6 +28,22 @@ impl Loops {
         exit_tests(function, of.body).find_map(|test| self.counted_by(function, of, test))
     }
 
+    /// Whether a loop is proved to start only so many iterations: its counter reaches a fixed bound before it wraps.
+    pub fn ends(&self, function: &Function, of: &Loop) -> bool {
+        let Some(counted) = self.counted(function, of).filter(|it| self.is_invariant(of, it.bound)) else { return false };
+        let Some(step) = counted.counter.constant_step(function) else { return false };
+        let advance = if counted.ascends { i128::from(step) } else { -i128::from(step) };
+        // How far past the bound the counter may be when the test fails, and how far past it the type goes.
+        let overshoot = advance - i128::from(!counted.is_inclusive);
+        let scalar = function.ty(counted.bound).scalar();
+        let room = function.as_constant(counted.bound).map_or(0, |bits| {
+            // With its sign flipped, a signed number counts from the type's lowest value as an unsigned one does.
+            let from_lowest = bits ^ u64::from(counted.is_signed) << (scalar.bits() - 1);
+            if counted.ascends { scalar.mask() - from_lowest } else { from_lowest }
+        });
+        advance > 0 && overshoot <= room.into()
+    }
+
     fn counted_by(&self, function: &Function, of: &Loop, test: ExitTest) -> Option<Counted> {
         if function.regions[test.leaving].instructions.len() != 1 {
             return None;
