@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use abreast::{Activity, Buffer, Device, Kernel, Source};
+use abreast::{Activity, Buffer, Device, Kernel, Local, Range, Source};
 
 fn clock(activity: Activity) -> u64 {
     thread_local!(static NOW: [Cell<u64>; 2] = Default::default());
@@ -31,6 +31,24 @@ fn changing_lengths_share_general_code() {
     }
     // General code for gangs, and for launches too small to fill one.
     assert!(kernel.profile().recompiles <= 2, "{:?}", kernel.profile());
+}
+
+#[test]
+fn changing_local_memory_shares_general_code_and_is_checked_exactly() {
+    let kernel = kernel(
+        "kernel void k(global int *a, local int *tile, int last) {
+            tile[last - get_local_id(0)] = get_global_id(0);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            a[get_global_id(0)] = tile[last];
+        }",
+    );
+    let (a, range) = (Buffer::<i32>::zeros(64).unwrap(), Range::new([64]).local([32]));
+    for words in (32..16_000).step_by(40) {
+        kernel.launch(range, &[&a, &Local(4 * words), &(words as i32 - 1)]).unwrap();
+        assert_eq!(a.to_vec().unwrap(), [[0; 32], [32; 32]].concat());
+    }
+    assert!(kernel.launch(range, &[&a, &Local(400), &100]).is_err());
+    assert_eq!(kernel.profile().recompiles, 1);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use abreast_compile::targets::cpu::{self, LaunchShape, Plan, Planner, Record};
 use abreast_compile::{CompiledKernel, Flat, INSTRUCTION_SETS};
 use abreast_cpu::{Executable, Isa, MachineCode};
-use abreast_ir::Specialization;
+use abreast_ir::{Binding, Specialization};
 
 use self::execute::{Execution, Outcome};
 use self::privatized::PrivatizedAtomics;
@@ -28,6 +28,9 @@ const EAGER_SIZE: u64 = 4000;
 
 /// A first launch of fewer work-items is likely a self-test, whose sizes alone are not worth specialising on.
 const EAGER_ITEMS: u64 = 64;
+
+/// Launches with up to this much local memory share code. Most GPUs have no more, so few programs ask for more.
+const SHARED_LOCAL_BLOCK: u32 = 64 << 10;
 
 struct Cpu {
     info: DeviceInfo,
@@ -93,11 +96,20 @@ struct Key {
 
 impl CpuKernel {
     fn shape<'a>(&self, launch: &Launch<'a>) -> LaunchShape<'a> {
-        let Launch { grid, origins, local_bytes, wide, .. } = *launch;
+        let Launch { grid, origins, wide, .. } = *launch;
+        let local_bytes = self.local_block(launch.local_bytes);
         let distinct_buffers = launch.buffers_are_distinct(&self.flat);
         let privatized = if distinct_buffers { self.privatized.copied(launch) } else { 0 };
         let (global_size, local_size) = (grid.global_size(), grid.local_size);
         LaunchShape { global_size, local_size, origins, local_bytes, wide, distinct_buffers, privatized }
+    }
+
+    /// The block that code is compiled for, in a launch that needs so many bytes of local memory. Accesses are checked
+    /// against their own variables, so launches whose local arguments differ can share a longer one.
+    fn local_block(&self, bytes: u32) -> u32 {
+        let has_local_argument = self.flat.program.bindings.iter().any(|it| matches!(it, Binding::Local(_)));
+        // The extra cache line keeps the blocks of a gang's groups from competing for the same sets.
+        if has_local_argument { bytes.max(SHARED_LOCAL_BLOCK).next_power_of_two() + 64 } else { bytes }
     }
 
     /// The key of the code that suits this launch best.
