@@ -16,6 +16,8 @@ pub struct Case {
     pub sequence: Vec<usize>,
     /// Whether its work-items wait for each other.
     pub waits: bool,
+    /// Whether it may read out of range.
+    pub strays: bool,
     pub(crate) declarations: Vec<Statement>,
 }
 

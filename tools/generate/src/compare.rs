@@ -104,8 +104,13 @@ pub fn compare(case: &Case, configurations: &[Configuration], coverage: &Coverag
                 return Err(Difference { configuration: configuration.into(), message, symptom: String::new() });
             }
         }
+        let profile = kernel.profile();
+        if profile.slow_accesses > 0 && !case.strays {
+            let message = "a kernel that stays in range took the slow path".to_owned();
+            return Err(Difference { configuration: configuration.into(), symptom: message.clone(), message });
+        }
         if configuration.adapts() {
-            coverage.add_launches(&kernel.profile());
+            coverage.add_launches(&profile);
         }
     }
     Ok(())

@@ -142,7 +142,8 @@ pub fn generate(seed: u64) -> Case {
     let (parameters, arguments): (Vec<_>, _) = generator.parameters().into_iter().unzip();
     declarations.push(generator.kernel(&parameters.join(", "), size, grid.global.len()));
     let (launches, sequence) = generator.launches(Launch { grid, arguments }, size);
-    Case { seed, launches, sequence, waits: generator.features.waits, declarations }
+    let Features { waits, out_of_range: strays, .. } = generator.features;
+    Case { seed, launches, sequence, waits, strays, declarations }
 }
 
 impl Generator {

@@ -139,6 +139,9 @@ impl Generator {
             (Shape::Elements(length), 1 | 2) if has_plain_bytes && self.features.misaligned => {
                 self.misaligned_place(&name, length * ty.size() as u32, limits)?
             }
+            (Shape::Elements(length), 3) if name.starts_with('v') && self.features.out_of_range && !assigned => {
+                (format!("{name}[(int)({}) - 1]", self.index(length + 3, limits)), ty)
+            }
             (Shape::Elements(length), 0) if has_plain_bytes => {
                 (format!("((uchar *){name})[{}]", self.index(length * ty.size() as u32, limits)), Type::UCHAR)
             }

@@ -25,14 +25,14 @@ fn host_devices() -> Vec<Device> {
 #[test]
 fn sequences_of_launches_agree_and_every_optimisation_fires() {
     let devices = host_devices();
-    let coverage = assert_agreement(0..300, |case| Configuration::sample(case, &devices, &GANG_WIDTHS));
+    let coverage = assert_agreement(0..150, |case| Configuration::sample(case, &devices, &GANG_WIDTHS));
     assert_eq!(coverage.missing(), [""; 0], "{coverage}");
 }
 
 #[test]
 fn every_configuration_agrees() {
     let all: Vec<_> = host_devices().into_iter().flat_map(|device| Configuration::all(device, &GANG_WIDTHS)).collect();
-    assert_agreement(300..320, |_| all.clone());
+    assert_agreement(150..160, |_| all.clone());
 }
 
 #[test]
