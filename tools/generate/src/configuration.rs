@@ -66,7 +66,8 @@ impl Configuration {
         let mut sample: Vec<Self> = usual.map(Self::usual).collect();
 
         let all = devices.iter().flat_map(|&device| Self::all(device, gang_widths));
-        let others: Vec<Self> = all.filter(|other| !other.adapts() || !(other.device.is_gpu() || is_cpu(&other.device))).collect();
+        let others: Vec<Self> =
+            all.filter(|other| !other.adapts() || !(other.device.is_gpu() || is_cpu(&other.device))).collect();
         sample.extend(random.choice(others));
         if case.waits {
             // With a limit first, so that a hang is reported and does not take the tool with it.

@@ -46,7 +46,8 @@ impl Coverage {
     /// Counts the launches of a kernel that was free to choose its code.
     pub(crate) fn add_launches(&self, profile: &Profile) {
         let general = profile.launches - profile.specialized_launches;
-        for (name, count) in LAUNCHES.into_iter().zip([general, profile.specialized_launches, profile.retuned_launches]) {
+        for (name, count) in LAUNCHES.into_iter().zip([general, profile.specialized_launches, profile.retuned_launches])
+        {
             self.add(name, count);
         }
     }

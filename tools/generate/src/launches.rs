@@ -67,7 +67,8 @@ impl Generator {
         // The second launch differs, so that general code runs. One of them then comes more often than the rest.
         let favourite = self.random.usize(0..=OTHERS);
         let length = if statements <= MOST_STATEMENTS { SEQUENCE_LENGTH } else { self.random.usize(1..=2) };
-        let later = (2..SEQUENCE_LENGTH).map(|_| if self.one_in(2) { favourite } else { self.random.usize(0..=OTHERS) });
+        let later =
+            (2..SEQUENCE_LENGTH).map(|_| if self.one_in(2) { favourite } else { self.random.usize(0..=OTHERS) });
         ([first].into_iter().chain(others).collect(), [0, 1].into_iter().chain(later).take(length).collect())
     }
 

@@ -91,8 +91,7 @@ fn main() -> ExitCode {
         for index in
             indices.take_while(|&index| index < options.count && differences.load(Relaxed) < options.most_differences)
         {
-            differences
-                .fetch_add(u64::from(!check(options.first.wrapping_add(index), &options, &coverage)), Relaxed);
+            differences.fetch_add(u64::from(!check(options.first.wrapping_add(index), &options, &coverage)), Relaxed);
             done.fetch_add(1, Relaxed);
         }
     };

@@ -49,7 +49,8 @@ impl Generator {
         };
 
         let ty = if self.features.floats && self.one_in(3) { Type::FLOAT } else { Type::UINT };
-        let body = (0..self.random.u8(1..3)).map(|_| Statement::new(self.row_step(ty, &total, &start, &column))).collect();
+        let body =
+            (0..self.random.u8(1..3)).map(|_| Statement::new(self.row_step(ty, &total, &start, &column))).collect();
         let declaration = format!("{ty} {total} = {};", ty.literal(&mut self.random));
         self.declare(&total, ty, Shape::Single, false);
         Some(Statement::new(declaration).line(head).body(body).line("}"))

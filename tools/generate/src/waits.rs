@@ -32,7 +32,9 @@ const MOST_REPEATS: usize = 4;
 /// The functions that the last kind of lock calls.
 pub fn helpers() -> [String; 2] {
     ["global", "local"].map(|space| {
-        format!("__attribute__((noinline)) void take_{space}(volatile {space} uint *l) {{ while (atomic_xchg(l, 1)); }}")
+        format!(
+            "__attribute__((noinline)) void take_{space}(volatile {space} uint *l) {{ while (atomic_xchg(l, 1)); }}"
+        )
     })
 }
 

@@ -44,7 +44,10 @@ fn a_seed_always_gives_the_same_kernel() {
 #[test]
 fn a_configuration_that_fails_is_reported() {
     let impossible = Configuration { gang_width: Some(3), ..Configuration::reference() };
-    assert_eq!(compare(&generate(0), &[impossible], &Coverage::default()).unwrap_err().configuration.gang_width, Some(3));
+    assert_eq!(
+        compare(&generate(0), &[impossible], &Coverage::default()).unwrap_err().configuration.gang_width,
+        Some(3)
+    );
 }
 
 #[test]
@@ -53,6 +56,7 @@ fn reducing_keeps_the_symptom_and_little_else() {
     let case =
         (0..).map(generate).find(|case| has_symptom(&case.source()) && case.source().lines().count() > 80).unwrap();
     let before = case.source().len();
-    let after = reduce(case, |case| has_symptom(&case.source()) && compare(case, &[], &Coverage::default()).is_ok()).source();
+    let after =
+        reduce(case, |case| has_symptom(&case.source()) && compare(case, &[], &Coverage::default()).is_ok()).source();
     assert!(has_symptom(&after) && after.len() * 5 < before, "{before} bytes became:\n{after}");
 }

@@ -89,7 +89,7 @@ fn a_launch_within_its_limit_gives_its_result_after_one_was_stopped() {
 fn a_loop_that_has_no_effect_and_must_end_takes_no_time() {
     let body = "for (long i = 0; i < (long)n << 60; i++); for (long i = 1L << 60; i >= 0; i -= 3);";
     for device in host_devices() {
-        let kernel = kernel(body, device.with_timeout(Duration::from_secs(20)));
+        let kernel = kernel(body, device.with_timeout(Duration::from_secs(5)));
         kernel.launch([1], &[&Buffer::<i32>::zeros(1).unwrap(), &1]).unwrap();
     }
 }

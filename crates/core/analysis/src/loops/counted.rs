@@ -1,8 +1,11 @@
 //! Recognises a loop that tests an induction variable against a bound in every iteration.
 
-use abreast_ir::{Compare, Definition, Function, Op, Unary, Value};
+use abreast_ir::{Compare, Definition, Effect, Function, Op, Unary, Value};
 
 use super::{ExitTest, Induction, Loop, Loops, exit_tests};
+
+/// How many operations of a bound are looked through: enough for `(long)n * 2 + 1`.
+const BOUND_DEPTH: u32 = 4;
 
 /// A loop that goes on only while its counter has not reached a bound. It may have other exits too.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +33,8 @@ impl Loops {
 
     /// Whether a loop is proved to start only so many iterations: its counter reaches a fixed bound before it wraps.
     pub fn ends(&self, function: &Function, of: &Loop) -> bool {
-        let Some(counted) = self.counted(function, of).filter(|it| self.is_invariant(of, it.bound)) else { return false };
+        let has_fixed_bound = |counted: &Counted| self.is_fixed(function, of, counted.bound, BOUND_DEPTH);
+        let Some(counted) = self.counted(function, of).filter(has_fixed_bound) else { return false };
         let Some(step) = counted.counter.constant_step(function) else { return false };
         let advance = if counted.ascends { i128::from(step) } else { -i128::from(step) };
         // How far past the bound the counter may be when the test fails, and how far past it the type goes.
@@ -42,6 +46,14 @@ impl Loops {
             if counted.ascends { scalar.mask() - from_lowest } else { from_lowest }
         });
         advance > 0 && overshoot <= room.into()
+    }
+
+    /// Whether a value is the same in every iteration, although it may not have been moved out of the loop yet.
+    fn is_fixed(&self, function: &Function, within: &Loop, value: Value, depth: u32) -> bool {
+        let is_made_of_fixed = |(op, operands): (Op, &[Value])| {
+            op.effect() == Effect::Pure && operands.iter().all(|&it| self.is_fixed(function, within, it, depth - 1))
+        };
+        self.is_invariant(within, value) || (depth > 0 && function.as_result(value).is_some_and(is_made_of_fixed))
     }
 
     fn counted_by(&self, function: &Function, of: &Loop, test: ExitTest) -> Option<Counted> {
