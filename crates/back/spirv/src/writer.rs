@@ -87,7 +87,8 @@ pub struct Writer {
     /// The scalar constants, by their type and their bits. A table can hold millions.
     numbers: FxHashMap<(Id, [u32; 2]), Id>,
     value_types: FxHashMap<(Type, bool), Id>,
-    texts: FxHashMap<(Op, String), Id>,
+    /// The ids of the instruction sets, and of the strings.
+    texts: [FxHashMap<String, Id>; 2],
     flags: FxHashSet<(Id, Decoration)>,
 }
 
@@ -125,12 +126,15 @@ impl Writer {
     }
 
     fn text(&mut self, op: Op, text: &str) -> Id {
-        *self.texts.entry((op, text.to_owned())).or_insert_with(|| {
-            self.last_id += 1;
-            let section = if op == Op::String { &mut self.strings } else { &mut self.imports };
-            section.put_text(op, &[self.last_id], text);
-            self.last_id
-        })
+        let is_string = op == Op::String;
+        if let Some(&known) = self.texts[usize::from(is_string)].get(text) {
+            return known;
+        }
+        let id = self.new_id();
+        let section = if is_string { &mut self.strings } else { &mut self.imports };
+        section.put_text(op, &[id], text);
+        self.texts[usize::from(is_string)].insert(text.to_owned(), id);
+        id
     }
 
     pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {

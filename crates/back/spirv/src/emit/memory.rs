@@ -29,7 +29,10 @@ impl Body<'_, '_> {
             }
             flags.set(MemoryAccess::VOLATILE, place.builtin.is_some_and(|builtin| self.is_volatile(builtin)));
         }
-        (!flags.is_empty()).then_some(flags.bits()).into_iter().chain(operands).collect()
+        if !flags.is_empty() {
+            operands.insert(0, flags.bits());
+        }
+        operands
     }
 
     /// The alignment to state for what is at a place, when the source promises `align`.
@@ -44,8 +47,9 @@ impl Body<'_, '_> {
             self.shared.fail("a mesh shader cannot read its outputs; work in a variable, and assign the result");
         }
         let (pointer, ty) = self.access(place);
-        let operands = [vec![pointer], self.memory_operands(place, align, MemoryAccess::MAKE_POINTER_VISIBLE)].concat();
-        let id = self.emit(Op::Load, ty, &operands);
+        let (operands, id) =
+            (self.memory_operands(place, align, MemoryAccess::MAKE_POINTER_VISIBLE), self.shared.writer.new_id());
+        self.code.raw(Op::Load as u32, &[ty, id, pointer], &operands);
         self.adjust_builtin(place, id)
     }
 

@@ -18,6 +18,9 @@ impl Body<'_, '_> {
             (function.op(instruction), function.operands(instruction), function.results(instruction));
         let first_id = self.shared.writer.bound();
         self.write_operation(op, operands, results);
+        if self.marks.relaxed.is_empty() {
+            return;
+        }
         for &result in results.iter().filter(|result| self.marks.relaxed.contains(result)) {
             // An id from before belongs to another operation.
             if let Item::Id(id, _) | Item::Vector { matrix: id, .. } = self.items[result]

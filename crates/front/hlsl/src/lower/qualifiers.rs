@@ -53,7 +53,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn relaxed_rows(&mut self, scalar: Scalar, rows: Rows) -> Rows {
-        rows.iter().map(|&row| self.relaxed(scalar, row)).collect()
+        if scalar.is_relaxed() { rows.iter().map(|&row| self.mark(Mark::Relaxed, row)).collect() } else { rows }
     }
 
     pub(super) fn precise(&mut self, rows: Rows) -> Rows {
