@@ -325,12 +325,14 @@ pub struct Access {
     pub align: u16,
     /// Whether each access must happen, in order. Front ends never set it for private memory.
     pub volatile: bool,
+    /// Whether it is a read that the source may not get to, so that even in a correct kernel it can be out of range.
+    pub speculative: bool,
 }
 
 impl Access {
     /// An ordinary access.
     pub const fn aligned(align: u32) -> Self {
-        Self { align: if align > 128 { 128 } else { align as u16 }, volatile: false }
+        Self { align: if align > 128 { 128 } else { align as u16 }, volatile: false, speculative: false }
     }
 }
 

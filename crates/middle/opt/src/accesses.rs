@@ -67,7 +67,7 @@ impl Group {
 
     /// Appends one access for members that follow each other in memory.
     fn emit(&self, builder: &mut Builder, old: &[Instruction]) {
-        let (first, access) = (self.members[0].0, Access::aligned(self.alignment(builder.function, old)));
+        let (first, access) = (self.members[0].0, self.first_access(builder.function, old));
         builder.span = builder.function.instructions[old[self.members[0].1]].span;
         let offset =
             if first.offset == 0 { first.base } else { builder.binary_with(Binary::Add, first.base, first.offset) };
@@ -92,9 +92,9 @@ impl Group {
         builder.function.set_results(read, &results);
     }
 
-    fn alignment(&self, function: &Function, old: &[Instruction]) -> u32 {
+    fn first_access(&self, function: &Function, old: &[Instruction]) -> Access {
         match function.op(old[self.members[0].1]) {
-            Op::Read(_, access) | Op::Write(_, access) => access.align.into(),
+            Op::Read(_, access) | Op::Write(_, access) => access,
             _ => unreachable!("a member is a read or a write"),
         }
     }

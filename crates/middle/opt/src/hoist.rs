@@ -96,7 +96,8 @@ impl Hoister<'_> {
                 }
             }
             left.hoisted.push(instruction);
-            if let Op::Read(..) = function.op(instruction) {
+            if let Op::Read(_, access) = &mut function.instructions[instruction].op {
+                access.speculative = true;
                 let span = function.instructions[instruction].span;
                 self.remarks.note_at_depth(
                     Choice::Hoisted,

@@ -189,6 +189,9 @@ impl Gang<'_> {
     }
 
     pub(super) fn gather(&mut self, access: &Access, offsets: Indexed, unit: Scalar) -> Vec<Value> {
+        if access.speculative && !access.is_legal() {
+            return self.gather_inside(access, offsets, unit);
+        }
         let count = access.bytes() / unit.size();
         let in_one = count == 1 && unit.size() >= 4 && !self.has_wide_table(access) && self.emit.costs.predication;
         let table = self.table(access, offsets, !in_one);

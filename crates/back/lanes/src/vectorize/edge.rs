@@ -1,17 +1,17 @@
-//! Checks of evenly spaced lanes, which may span the edge of their origin.
+//! Checks that a correct kernel can fail, at the edge of an origin or beyond it.
 //!
-//! Lanes that are off may point anywhere, and some loads take in more bytes than the lanes need. So a correct kernel
-//! can fail the test of a whole gang. It then runs cold code that tests exactly, and only a fault takes the slow path.
+//! Lanes that are off may point anywhere, some loads take in more bytes than the lanes need, and a speculative read may
+//! be one that the source does not make. Cold code then tests exactly, so that only a fault takes the slow path.
 
 use abreast_ir::{Binary, Compare, Scalar, Space};
 
 use super::Gang;
-use super::offsets::Strided;
+use super::offsets::{Indexed, Strided};
 use super::window::{Access, Test};
 use crate::check::Lanes;
-use crate::code::{Guard, Value};
+use crate::code::{Guard, Type, Value};
 use crate::context::Scratch;
-use crate::emit::{Address, INT, either, for_each_lane, held_as};
+use crate::emit::{Address, INT, LONG, either, for_each_lane, held_as};
 
 impl Strided {
     /// Whether lanes share bytes that one may have to read as zero and another not, so that no copy can serve both.
@@ -47,14 +47,14 @@ impl Gang<'_> {
                 |gang| gang.read_each(access, offsets, unit),
             );
         }
-        let window = if bytes == access.bytes() && self.emit.is_all_lanes(self.mask) {
-            self.window(access, address, offsets, test, offsets.lanes())
-        } else if access.space == Space::Local {
+        let address = if bytes == access.bytes() && self.emit.is_all_lanes(self.mask) && !access.speculative {
+            let window = self.window(access, address, offsets, test, offsets.lanes());
+            self.emit.address(window)
+        } else if access.space == Space::Local && !access.speculative {
             self.address_or(address, offsets, test, |gang| gang.active_window(access, offsets))
         } else {
             self.address_or(address, offsets, test, |gang| gang.copy_active_lanes(access, offsets))
         };
-        let address = self.emit.address(window);
         load(self, address)
     }
 
@@ -62,11 +62,13 @@ impl Gang<'_> {
     pub(super) fn write_window(&mut self, access: &Access, offsets: Strided) -> (Address, Option<Value>) {
         let address = self.address(access, offsets.first, 1);
         let Some(test) = self.test(access, offsets, access.bytes()) else { return (address, None) };
-        let window = match self.emit.is_all_lanes(self.mask) {
-            true => self.window(access, address, offsets, test, offsets.lanes()),
-            false => self.address_or(address, offsets, test, |gang| gang.active_window(access, offsets)),
+        let address = if self.emit.is_all_lanes(self.mask) {
+            let window = self.window(access, address, offsets, test, offsets.lanes());
+            self.emit.address(window)
+        } else {
+            self.address_or(address, offsets, test, |gang| gang.active_window(access, offsets))
         };
-        (self.emit.address(window), Some(window))
+        (address, Some(address.base))
     }
 
     /// The truth of a test.
@@ -91,16 +93,60 @@ impl Gang<'_> {
         emit.compare(Compare::UnsignedLess, tested, test.limit)
     }
 
-    /// The address if a test passes, and else the one that cold code gives.
-    fn address_or(
-        &mut self,
-        address: Address,
-        offsets: Strided,
-        test: Test,
-        cold: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
+    /// The address if a test passes, and else the one that cold code gives. Only its base differs, so that the usual
+    /// case computes nothing.
+    pub(super) fn address_or(&mut self, address: Address, offsets: Strided, test: Test, cold: impl FnOnce(&mut Self) -> Value) -> Address {
+        let rebased = |gang: &mut Self| {
+            let (target, zero) = (cold(gang), gang.emit.long(0));
+            let distance = gang.emit.address_value(Address { base: zero, ..address });
+            vec![gang.emit.binary(Binary::Subtract, target, distance)]
+        };
         let passes = self.passes(test, offsets);
-        either(self, passes, true, |gang| vec![gang.emit.address_value(address)], |gang| vec![cold(gang)])[0]
+        Address { base: either(self, passes, true, |_| vec![address.base], rebased)[0], ..address }
+    }
+
+    /// Whether an offset, or each lane's, has any of an access's bytes in range.
+    fn touches(&mut self, access: &Access, offset: Value) -> Value {
+        let (size, rest) = (self.size(access), i64::from(access.bytes()) - 1);
+        let mut limit = self.emit.binary_with(Binary::Add, size, rest);
+        if !self.emit.ty(offset).is_uniform() {
+            limit = self.emit.splat(limit);
+        }
+        let last = self.emit.binary_with(Binary::Add, offset, rest);
+        self.emit.compare(Compare::UnsignedLess, last, limit)
+    }
+
+    /// For a read that is the same in all lanes and has failed its test: zeros, unless a part of it is in range.
+    pub(super) fn zeros_or_window(&mut self, access: &Access, address: Address, offsets: Strided, test: Test, lanes: Lanes) -> Value {
+        let zeros = |gang: &mut Self| {
+            let (ty, bytes) = match lanes {
+                Lanes::Row => (Type::Vector(Scalar::I32), 4),
+                _ => (LONG, access.bytes()),
+            };
+            let (start, zero) = (gang.emit.in_context(gang.emit.layout.bounce), gang.emit.constant(ty, 0));
+            for distance in (0..bytes).step_by(8) {
+                let address = gang.emit.displaced(start, distance.into());
+                gang.emit.store(address, zero);
+            }
+            vec![gang.emit.address_value(start)]
+        };
+        let touches = if access.count == 1 { self.emit.constant(INT, 0) } else { self.touches(access, offsets.first) };
+        either(self, touches, false, |gang| vec![gang.window(access, address, offsets, test, lanes)], zeros)[0]
+    }
+
+    /// Gathers for the lanes of a speculative read that are in range. The others get zero.
+    pub(super) fn gather_inside(&mut self, access: &Access, offsets: Indexed, unit: Scalar) -> Vec<Value> {
+        let (all, whole) = (self.mask, self.whole_offsets(offsets));
+        let touching = self.touches(access, whole);
+        let (mask, zero) = (self.emit.mask_and(all, touching), self.emit.constant(Type::Vector(held_as(unit)), 0));
+        let gather = |gang: &mut Self| {
+            gang.mask = mask;
+            let values = gang.gather(&Access { speculative: false, ..*access }, offsets, unit);
+            gang.mask = all;
+            values.into_iter().map(|value| gang.emit.select(mask, value, zero)).collect()
+        };
+        let any = self.emit.any(mask);
+        either(self, any, true, gather, |_| vec![zero; (access.bytes() / unit.size()) as usize])
     }
 
     /// The offset of one lane, whether or not its index has wrapped.

@@ -149,7 +149,7 @@ impl Gang<'_> {
     }
 
     /// The offsets as one `I64` vector.
-    fn whole_offsets(&mut self, offsets: Indexed) -> Value {
+    pub(super) fn whole_offsets(&mut self, offsets: Indexed) -> Value {
         let index = self.emit.resize(offsets.index, offsets.kind == Index::Signed, Scalar::I64);
         let (bytes, shared) =
             (self.emit.binary_with(Binary::Multiply, index, offsets.scale), self.emit.splat(offsets.shared));

@@ -24,6 +24,8 @@ pub struct Access {
     /// The fewest bytes that its origin can have.
     pub least_size: u64,
     pub write: bool,
+    /// As in [`ir::Access`].
+    pub speculative: bool,
     /// The length of each scalar.
     pub size: u32,
     /// The number of scalars.
@@ -77,13 +79,14 @@ impl Gang<'_> {
             ir::Op::Atomic(_, space) => (space, results, true),
             _ => unreachable!("it is an access"),
         };
+        let speculative = matches!(function.op(instruction), ir::Op::Read(_, access) if access.speculative);
         let least_size = match function.is_extent(operands[0]) {
             true => Extent::from_bits(ranges.fact(operands[0]).active.min.max(0) as u64).size.into(),
             false => function.as_buffer(operands[0]).and_then(|buffer| self.known_size(buffer)).unwrap_or(0),
         };
         let (range, active) = (self.range(operands[1]), ranges.offset(instruction).active);
         let (size, count) = (self.scalar(scalars[0]).size(), scalars.len() as u32);
-        Access { space, origin: self.natural(operands[0]), least_size, write, size, count, range, active }
+        Access { space, origin: self.natural(operands[0]), least_size, write, speculative, size, count, range, active }
     }
 
     fn known_size(&self, buffer: u32) -> Option<u64> {
@@ -195,6 +198,9 @@ impl Gang<'_> {
     fn uniform_window(&mut self, access: &Access, address: Address, offset: Value, lanes: Lanes) -> Address {
         let offsets = Strided { first: offset, stride: 0, source: None };
         let Some(test) = self.test(access, offsets, access.bytes()) else { return address };
+        if access.speculative {
+            return self.address_or(address, offsets, test, |gang| gang.zeros_or_window(access, address, offsets, test, lanes));
+        }
         let window = self.window(access, address, offsets, test, lanes);
         self.emit.address(window)
     }

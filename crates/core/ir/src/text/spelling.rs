@@ -84,15 +84,16 @@ impl Term for Math {
     }
 }
 
-/// `4` or `4 volatile`.
+/// `4`, `4 volatile` or `4 speculative`.
 impl Term for Access {
     fn print(&self, out: &mut String) {
         self.align.print(out);
         *out += if self.volatile { " volatile" } else { "" };
+        *out += if self.speculative { " speculative" } else { "" };
     }
 
     fn parse(tokens: &mut Tokens) -> Parsed<Self> {
-        Ok(Self { align: u16::parse(tokens)?, volatile: tokens.eat("volatile") })
+        Ok(Self { align: u16::parse(tokens)?, volatile: tokens.eat("volatile"), speculative: tokens.eat("speculative") })
     }
 }
 

@@ -202,7 +202,7 @@ impl Rewriter<'_, '_> {
         let ty = self.builder.ty(values[0]);
         let (space, access) = match op {
             Op::Read(space, access) | Op::Write(space, access) => (space, access),
-            Op::Atomic(_, space) => (space, Access { align: ty.size() as u16, volatile: true }),
+            Op::Atomic(_, space) => (space, Access { volatile: true, ..Access::aligned(ty.size()) }),
             _ => unreachable!("it is an access"),
         };
         let (origin, offset, bytes) = (operands[0], operands[1], ty.size() * values.len() as u32);
