@@ -95,7 +95,13 @@ impl Gang<'_> {
 
     /// The address if a test passes, and else the one that cold code gives. Only its base differs, so that the usual
     /// case computes nothing.
-    pub(super) fn address_or(&mut self, address: Address, offsets: Strided, test: Test, cold: impl FnOnce(&mut Self) -> Value) -> Address {
+    pub(super) fn address_or(
+        &mut self,
+        address: Address,
+        offsets: Strided,
+        test: Test,
+        cold: impl FnOnce(&mut Self) -> Value,
+    ) -> Address {
         let rebased = |gang: &mut Self| {
             let (target, zero) = (cold(gang), gang.emit.long(0));
             let distance = gang.emit.address_value(Address { base: zero, ..address });
@@ -117,7 +123,14 @@ impl Gang<'_> {
     }
 
     /// For a read that is the same in all lanes and has failed its test: zeros, unless a part of it is in range.
-    pub(super) fn zeros_or_window(&mut self, access: &Access, address: Address, offsets: Strided, test: Test, lanes: Lanes) -> Value {
+    pub(super) fn zeros_or_window(
+        &mut self,
+        access: &Access,
+        address: Address,
+        offsets: Strided,
+        test: Test,
+        lanes: Lanes,
+    ) -> Value {
         let zeros = |gang: &mut Self| {
             let (ty, bytes) = match lanes {
                 Lanes::Row => (Type::Vector(Scalar::I32), 4),

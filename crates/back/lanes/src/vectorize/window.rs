@@ -199,7 +199,9 @@ impl Gang<'_> {
         let offsets = Strided { first: offset, stride: 0, source: None };
         let Some(test) = self.test(access, offsets, access.bytes()) else { return address };
         if access.speculative {
-            return self.address_or(address, offsets, test, |gang| gang.zeros_or_window(access, address, offsets, test, lanes));
+            return self.address_or(address, offsets, test, |gang| {
+                gang.zeros_or_window(access, address, offsets, test, lanes)
+            });
         }
         let window = self.window(access, address, offsets, test, lanes);
         self.emit.address(window)

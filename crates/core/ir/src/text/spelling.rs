@@ -93,7 +93,11 @@ impl Term for Access {
     }
 
     fn parse(tokens: &mut Tokens) -> Parsed<Self> {
-        Ok(Self { align: u16::parse(tokens)?, volatile: tokens.eat("volatile"), speculative: tokens.eat("speculative") })
+        Ok(Self {
+            align: u16::parse(tokens)?,
+            volatile: tokens.eat("volatile"),
+            speculative: tokens.eat("speculative"),
+        })
     }
 }
 
