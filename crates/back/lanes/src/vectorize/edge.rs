@@ -166,8 +166,13 @@ impl Gang<'_> {
     fn lane_offset(&mut self, offsets: Strided, lane: Value) -> Value {
         let emit = &mut self.emit;
         let Some(source) = offsets.source else {
-            let distance = emit.binary_with(Binary::Multiply, lane, offsets.stride);
-            return emit.binary(Binary::Add, offsets.first, distance);
+            // From the address's own index, so that the usual case need not compute lane 0's offset.
+            let (index, scale, displacement) = emit.peel(offsets.first);
+            let index = emit.binary(Binary::Add, index, lane);
+            let scaled = emit.binary_with(Binary::Multiply, index, scale);
+            let rest = emit.binary_with(Binary::Multiply, lane, offsets.stride - scale);
+            let offset = emit.binary(Binary::Add, scaled, rest);
+            return emit.binary_with(Binary::Add, offset, displacement);
         };
         let (lane, step) = (emit.resize(lane, false, Scalar::I32), i64::from(source.wrap.step));
         let steps = emit.binary_with(Binary::Multiply, lane, step);
