@@ -360,7 +360,8 @@ impl<'a> Body<'a, '_> {
                 let descriptor = Descriptor { resource, counter };
                 let (class, _) = self.shared.descriptor_type(descriptor);
                 let id = self.shared.descriptor_variable((descriptor, element));
-                if class != StorageClass::PushConstant {
+                // These have no binding, and an entry point may list only one of each.
+                if !matches!(class, StorageClass::PushConstant | StorageClass::ShaderRecordBufferKHR) {
                     self.list(id, class);
                 }
             }
