@@ -103,9 +103,11 @@ impl Gang<'_> {
         cold: impl FnOnce(&mut Self) -> Value,
     ) -> Address {
         let rebased = |gang: &mut Self| {
-            let (target, zero) = (cold(gang), gang.emit.long(0));
-            let distance = gang.emit.address_value(Address { base: zero, ..address });
-            vec![gang.emit.binary(Binary::Subtract, target, distance)]
+            let target = cold(gang);
+            // Subtracting the scaled index would share, and so keep alive, a shift in the usual case.
+            let back = gang.emit.binary_with(Binary::Multiply, address.index, -i64::from(address.place.scale));
+            let base = gang.emit.binary(Binary::Add, target, back);
+            vec![gang.emit.binary_with(Binary::Subtract, base, address.place.displacement.into())]
         };
         let passes = self.passes(test, offsets);
         Address { base: either(self, passes, true, |_| vec![address.base], rebased)[0], ..address }
