@@ -1,5 +1,6 @@
 //! The state of generation, and the outline of a kernel: its launch, buffers, tables and functions.
 
+use crate::filters::{PICTURE_ROWS, PIXEL_BYTES};
 use crate::memory::{COUNTERS, INPUT_LENGTH, Output, SLOTS};
 use crate::tree::Statement;
 use crate::types::{Kind, Type};
@@ -79,6 +80,8 @@ pub struct Features {
     pub waits: bool,
     /// Whether the kernel is nothing but loops over rows, as it must be for lanes to share their iterations.
     pub only_rows: bool,
+    /// Whether it is nothing but the statements of image filters.
+    pub only_filters: bool,
     pub expression_depth: u32,
 }
 
@@ -97,6 +100,8 @@ pub struct Generator {
     /// About how many statements the current function runs.
     pub cost: usize,
     pub math_calls: u32,
+    /// The rows of `picture` that have a filter.
+    pub picture_rows: usize,
     names: usize,
 }
 
@@ -104,6 +109,7 @@ pub struct Generator {
 pub fn generate(seed: u64) -> Case {
     let mut random = Rng::with_seed(seed);
     let only_rows = random.u8(0..8) == 0;
+    let only_filters = random.u8(0..6) == 0 && !only_rows;
     let is_small = only_rows && random.bool();
     let grid = launches::first_grid(&mut random, is_small);
     let floats = random.bool();
@@ -118,6 +124,7 @@ pub fn generate(seed: u64) -> Case {
         math: random.u8(0..4) == 0 && floats,
         waits: random.u8(0..8) == 0 && !only_rows,
         only_rows,
+        only_filters,
         expression_depth: random.u32(1..4),
     };
     let mut generator = Generator {
@@ -132,9 +139,10 @@ pub fn generate(seed: u64) -> Case {
         budget: 0,
         cost: 0,
         math_calls: 0,
+        picture_rows: 0,
         names: 0,
     };
-    let size = generator.pick(if only_rows { &[1, 2, 3] } else { &[3, 5, 8, 12, 20, 30, 50, 80] });
+    let size = generator.pick(if only_rows || only_filters { &[1, 2, 3] } else { &[3, 5, 8, 12, 20, 30, 50, 80] });
     let mut declarations = generator.preamble();
     for _ in 0..generator.random.usize(0..=size.min(20) / 5) {
         declarations.push(generator.function(size / 3 + 1));
@@ -269,6 +277,7 @@ impl Generator {
             ("uint ", "u".to_owned(), Input::Word(Type::UINT.random_bits(&mut self.random) as u32)),
             ("uint ", "n".to_owned(), Input::Word(self.row_length())),
             ("global uint *", "lines".to_owned(), Input::Buffer(vec![1; self.items * self.longest_row() as usize * 4])),
+            ("global uchar *", "picture".to_owned(), Input::Buffer(vec![0; PICTURE_ROWS * self.items * PIXEL_BYTES])),
         ];
         if self.features.waits {
             let words = waits::ALL_LOCK_WORDS + self.items;

@@ -13,6 +13,7 @@ mod configuration;
 mod control;
 mod coverage;
 mod expression;
+mod filters;
 mod generator;
 mod launches;
 mod machine;

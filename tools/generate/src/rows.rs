@@ -56,6 +56,19 @@ impl Generator {
         Some(Statement::new(declaration).line(head).body(body).line("}"))
     }
 
+    /// A loop over a row, each iteration of which runs a loop of its own.
+    pub fn nest(&mut self) -> Option<Statement> {
+        let longest = Some(self.longest_row()).filter(|_| self.context.in_kernel)?;
+        let ty = if self.features.floats { "float" } else { "uint" };
+        let inner = self.pick(&["0; k < u % 6", "0; k < j % 5", "j; k < j + u % 4"]);
+        let term = self.pick(&["a[k * 40 + j] % 99", "a[k] % 9 * (b[j + k] % 9)", "a[j * 8 + k] % 99"]);
+        let line = format!("lines[id * {longest} + j]");
+        let result = self.pick(&[format!("{line} = sum"), format!("{line} += sum"), "h += (uint)sum".into()]);
+        let (first, test) = self.pick(&[("0", "j < n"), ("id % 3", "j < n"), ("0", "j <= (int)n - 1")]);
+        let body = format!("{ty} sum = 1; for (int k = {inner}; k++) sum = sum * 3 + {term}; {result};");
+        Some(Statement::new(format!("for (int j = {first}; {test}; j++) {{ {body} }}")))
+    }
+
     /// One statement of an iteration. Its row is at `start`, and it is at `column` in that.
     fn row_step(&mut self, ty: Type, total: &str, start: &str, column: &str) -> String {
         let element = self.row_element(column, &format!("{start} + {column}"));

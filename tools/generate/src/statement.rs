@@ -29,8 +29,10 @@ impl Generator {
 
     fn statement(&mut self) -> Statement {
         loop {
-            let statement = match self.random.u8(0..29) {
+            let statement = match self.random.u8(0..30) {
+                _ if self.features.only_rows && self.one_in(3) => self.nest(),
                 _ if self.features.only_rows => self.row_loop(),
+                _ if self.features.only_filters => self.filter(),
                 _ if self.variables.len() < 2 => self.declaration(),
                 0..4 => self.declaration(),
                 4..9 => self.assignment(),
@@ -42,6 +44,7 @@ impl Generator {
                 16 | 17 => self.jump(),
                 18 => self.row_loop(),
                 19 | 20 => self.global_lock(),
+                21 => self.filter(),
                 _ => self.compound(),
             };
             if let Some(statement) = statement {

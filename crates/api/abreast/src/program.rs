@@ -11,7 +11,7 @@ pub struct Program(Executable);
 impl Source {
     /// Builds the program, and reports every error in it.
     pub fn build(&self) -> Result<Program> {
-        let trace = self.options.trace.clone().or_else(abreast_runtime::explaining_trace);
+        let trace = self.options.trace.clone().or_else(abreast_runtime::trace_from_environment);
         let options = Options { trace, ..self.options.clone() };
         self.feed(|input, _, includes| abreast_compile::build(input, &options, includes)).map(Program)
     }

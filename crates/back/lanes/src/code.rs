@@ -181,7 +181,8 @@ pub struct Place {
 pub enum Spread {
     /// This many bytes after the lane before.
     Stride(i32),
-    /// Two or three bytes after the lane before, in a load of one `I32`. Each four lanes read 16 bytes.
+    /// Two or three bytes after the lane before, in a load of one `I32`, for which each four lanes read 16 bytes. Or
+    /// three, in a store of so many bytes of one, where there is [`Op::Packed`].
     Packed(u8),
     /// At its entry in the scratch table, times the place's scale. The place has no index.
     Table {

@@ -1,7 +1,7 @@
 //! Reads a program for what the choice of a gang's width depends on.
 
 use abreast_analysis::uniformity::Shape;
-use abreast_ir::{Costs, IdVec, Op, Program, Region, Scalar, Value};
+use abreast_ir::{Costs, IdVec, Op, Program, Region, Scalar, Space, Value};
 
 use crate::instances::{Analysis, Facts, Instance};
 use crate::{Gangs, Plan};
@@ -23,6 +23,9 @@ const MOSTLY_LONG: f64 = 0.7;
 /// The share of the work on gathers and scatters from which scalar code is worth timing.
 const MANY_GATHERS: f64 = 0.04;
 
+/// The most bytes between lanes that still share cache lines.
+const NEAR: u64 = 64;
+
 /// How wide a kernel's gangs should be.
 #[derive(Clone, Copy, Debug)]
 pub struct Survey {
@@ -32,6 +35,8 @@ pub struct Survey {
     pub limit: &'static str,
     /// Whether so much of its work is gathering and scattering that scalar code might be faster.
     pub gathers: bool,
+    /// Whether the lanes of some access are far apart, so that another axis might suit it better.
+    pub is_scattered: bool,
     /// Whether lanes leave one of its loops at different times, so that scalar code might be faster.
     pub diverges: bool,
     /// Whether it has a loop.
@@ -95,6 +100,7 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
         best_width,
         limit,
         gathers: totals.gather_weight > MANY_GATHERS * totals.weight,
+        is_scattered: totals.is_scattered,
         diverges: totals.diverges,
         loops: totals.loops,
         access_cost: totals.access_cost,
@@ -115,6 +121,7 @@ struct Totals {
     gather_weight: f64,
     /// The weighted sum of the registers that are live at each.
     pressure: f64,
+    is_scattered: bool,
     diverges: bool,
     loops: bool,
     access_cost: f64,
@@ -142,6 +149,18 @@ impl Walk<'_> {
         }
     }
 
+    /// The bytes from lane to lane that an offset has, or probably has.
+    fn likely_stride(&self, offset: Value) -> Option<i64> {
+        match self.instance.uniformity.shapes[offset] {
+            Shape::Uniform => Some(0),
+            Shape::Affine(stride) => Some(stride),
+            Shape::Indexed { index, scale, .. } => {
+                self.facts.likely_stride(self.instance, index).map(|step| step.0.saturating_mul(scale))
+            }
+            Shape::Varying => None,
+        }
+    }
+
     fn end(&mut self, value: Value) {
         if std::mem::take(&mut self.live[value]) {
             self.words -= self.registers(value);
@@ -160,14 +179,14 @@ impl Walk<'_> {
             if registers > 0 && !op.is_construct() {
                 let weight = frequency * f64::from(registers);
                 let is_long = registers > stored.len() as u32;
-                let is_gather = matches!(op, Op::Read(..) | Op::Write(..) | Op::Atomic(..))
-                    && match self.instance.uniformity.shapes[operands[1]] {
-                        Shape::Indexed { index, .. } => self.facts.likely_stride(self.instance, index).is_none(),
-                        shape => shape == Shape::Varying,
-                    };
-                if let Op::Read(..) | Op::Write(..) = op {
-                    let gather = if let Op::Write(..) = op { self.costs.scatter } else { self.costs.gather };
-                    self.totals.access_cost += weight * if is_gather { gather.into() } else { 1.0 };
+                let is_access = matches!(op, Op::Read(..) | Op::Write(..) | Op::Atomic(..));
+                let stride = is_access.then(|| self.likely_stride(operands[1]));
+                let is_gather = stride == Some(None);
+                if let Op::Read(space, _) | Op::Write(space, _) = op {
+                    let is_far = space != Space::Private && stride.flatten().is_some_and(|it| it.unsigned_abs() > NEAR);
+                    let apart = if let Op::Write(..) = op { self.costs.scatter } else { self.costs.gather };
+                    self.totals.is_scattered |= is_gather || is_far;
+                    self.totals.access_cost += weight * if is_gather || is_far { apart.into() } else { 1.0 };
                 }
                 self.totals.vectors += u64::from(registers) * if is_gather { 4 } else { 1 };
                 self.totals.weight += weight;

@@ -173,6 +173,7 @@ opcodes! {
 
     VMOVUPS = Either 0 1 0x10 W0;      VMOVUPS_STORE = Either 0 1 0x11 W0; VMASKMOVPS = Vex 0x66 2 0x2e W0;
     VMOVNTPS = Either 0 1 0x2b W0;     VPERMD = Either 0x66 2 0x36 W0;     VPERMT2D = Evex 0x66 2 0x7e W0;
+    VPERMI2D = Evex 0x66 2 0x76 W0;
     VMOVD = Either 0x66 1 0x6e W0;     VMOVD_STORE = Either 0x66 1 0x7e W0;
     VMOVHPS = Either 0 1 0x16 W0;      VMOVHPS_STORE = Either 0 1 0x17 W0;
     VPBROADCASTD = Either 0x66 2 0x58 W0; VPBROADCASTQ = Either 0x66 2 0x59 E1;

@@ -14,15 +14,18 @@ pub struct Environment {
     pub perf_map: bool,
 }
 
-/// The trace that `ABREAST_EXPLAIN` asks for: it prints the choices behind each kernel's code, as text or as `json`.
-pub fn explaining_trace() -> Option<Trace> {
-    let format = std::env::var_os("ABREAST_EXPLAIN").filter(|value| !value.is_empty() && value != "0")?;
-    let print = move |event: Event<'_>| {
-        if let Event::Explanation(explanation) = event {
-            console::report(&if format == "json" { explanation.to_json() } else { explanation.to_text() });
-        }
+/// The trace that the environment asks for. `ABREAST_EXPLAIN` prints the choices behind each kernel's code, as text or as
+/// `json`, and `ABREAST_DUMP_AFTER` its code after a pass.
+pub fn trace_from_environment() -> Option<Trace> {
+    let format = std::env::var_os("ABREAST_EXPLAIN").filter(|value| !value.is_empty() && value != "0");
+    let pass = std::env::var("ABREAST_DUMP_AFTER").ok().filter(|name| !name.is_empty());
+    let (explains, is_json) = (format.is_some(), format.is_some_and(|format| format == "json"));
+    let print = move |event: Event<'_>| match event {
+        Event::Explanation(it) => console::report(&if is_json { it.to_json() } else { it.to_text() }),
+        Event::Dump { pass, text } => console::report(&format!("; after {pass}\n{text}")),
+        _ => {}
     };
-    Some(Trace::new(print).explain(true))
+    (explains || pass.is_some()).then(|| pass.into_iter().fold(Trace::new(print).explain(explains), Trace::dump_after))
 }
 
 pub fn get() -> &'static Environment {

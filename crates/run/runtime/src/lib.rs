@@ -30,7 +30,7 @@ pub use backend::{Backend, DeviceInfo, DeviceKind, DeviceMemory, Fault, Launch, 
 pub use buffer::{Area, Buffer, Extent, Layout};
 pub use cuda::{Running, Stream, Timestamp};
 pub use device::{ContextId, Device};
-pub use environment::explaining_trace;
+pub use environment::trace_from_environment;
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Grid, Range, largest_local_size};
 pub use image::ImageDescription;

@@ -37,7 +37,7 @@ fn options(flags: &str) -> Options {
         flags: flags.to_owned(),
         check,
         check_float,
-        trace: abreast_runtime::explaining_trace(),
+        trace: abreast_runtime::trace_from_environment(),
         ..Options::default()
     }
 }

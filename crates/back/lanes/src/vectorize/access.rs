@@ -126,8 +126,10 @@ impl Gang<'_> {
                 self.read_strided(access, offsets, unit, access.bytes(), load)
             }
             Offsets::Strided(offsets) => {
-                // Every other word is cheapest to read with the words between.
-                let loaded = if count == 1 && unit.size() == 4 && offsets.stride == 8 { 2 } else { count };
+                // Unless permutes pick the words out, one or three are cheapest to read with the next.
+                let is_permuted = self.emit.costs.permuted_registers > 1 && (8..=16).contains(&offsets.stride);
+                let takes_next = unit.size() == 4 && !is_permuted && (count == 3 || (count, offsets.stride) == (1, 8));
+                let loaded = count + u32::from(takes_next);
                 let load = |gang: &mut Self, address| {
                     let mut values = gang.load_lanes(address, unit, Spread::Stride(offsets.stride as i32), loaded);
                     values.truncate(count as usize);
@@ -371,6 +373,8 @@ impl Gang<'_> {
                 gang.emit.stream(address, &pieces);
             } else if dense {
                 gang.emit.store_as(address, unit, units[0]);
+            } else if gang.stores_triples(access, stride) {
+                gang.store_triples(address, stride, units);
             } else {
                 gang.store_lanes(address, unit, Spread::Stride(stride as i32), units);
             }
@@ -389,6 +393,28 @@ impl Gang<'_> {
         };
         let all = self.emit.all(mask);
         either(self, all, true, every_lane, some_lanes);
+    }
+
+    /// Whether each lane writes three bytes, as of a pixel, that can move as a word. A fourth byte between lanes can be
+    /// written back only in local memory, which no other thread sees; the last lane's may be beyond its variable.
+    fn stores_triples(&self, access: &Access, stride: i64) -> bool {
+        let is_triple = (access.size, access.count) == (1, 3) && self.emit.costs.packed_arithmetic;
+        is_triple && (stride == 3 || (stride == 4 && access.space == Space::Local && access.is_safe(4)))
+    }
+
+    fn store_triples(&mut self, address: Address, stride: i64, bytes: &[Value]) {
+        let low_bytes = match stride {
+            3 => bytes.to_vec(),
+            _ => {
+                let old = self.emit.load_vector(address, Scalar::I32);
+                [bytes, &[self.emit.binary_with(Binary::UnsignedShiftRight, old, 24)]].concat()
+            }
+        };
+        let word = self.joined(&low_bytes, Scalar::I8, Scalar::I32);
+        match stride {
+            3 => self.store_lanes(address, Scalar::I32, Spread::Packed(3), &word),
+            _ => self.emit.store(address, word[0]),
+        }
     }
 
     fn store_lanes(&mut self, address: Address, unit: Scalar, spread: Spread, units: &[Value]) {

@@ -62,10 +62,8 @@ impl Gang<'_> {
             Offsets::Strided(offsets) if [access.size, access.bytes()].map(i64::from).contains(&offsets.stride) => {
                 self.remark(Choice::Contiguous, "its lanes follow each other in memory")
             }
-            Offsets::Strided(offsets) => self.remark(
-                Choice::Strided,
-                format!("its lanes are {} bytes apart, and are put together one by one", offsets.stride),
-            ),
+            Offsets::Strided(offsets) => self
+                .remark(Choice::Strided, format!("its lanes are {} bytes apart, and must be shuffled", offsets.stride)),
             Offsets::Indexed(offsets) => match self.tested_step(offsets, access.bytes()) {
                 Some(step) => {
                     let stride = step * offsets.scale;

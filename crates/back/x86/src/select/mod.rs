@@ -3,6 +3,7 @@
 mod build;
 mod constant;
 mod convert;
+mod interleave;
 mod mask;
 mod memory;
 mod packed;

@@ -155,6 +155,9 @@ impl Selector<'_> {
 
     pub(super) fn load_lanes(&mut self, load: &InstructionData, place: Place, scalar: Scalar, spread: Spread) {
         let (ty, size, count) = (self.ty(load.result), scalar.size() as usize, load.result_count as usize);
+        if let Some(run) = self.run_of(ty, scalar, spread, count) {
+            return self.load_run(load, place, run);
+        }
         let (start, length) = (self.memory(&load.operands, place), self.length(ty));
         let mut results = vec![Parts::new(); count];
         let mut done = 0;
@@ -212,8 +215,36 @@ impl Selector<'_> {
         }
     }
 
+    /// Stores the three low bytes of each lane, with nothing between them.
+    fn store_triples(&mut self, operands: &[Value], place: Place) {
+        let (ty, start) = (self.ty(operands[2]), self.memory(operands, place));
+        let (length, half) = (self.length(ty), usize::from(self.length(ty) / 2));
+        for part in 0..self.part_count(ty) {
+            let input = self.register(operands[2], part);
+            let control = self.elements(length, 1, |byte| (byte % 16 / 3 * 4 + byte % 16 % 3) as u64 % 16);
+            let blocks = self.emit(Pattern::binary(VPSHUFB, length, input, control));
+            let [low, high] = if length == 16 {
+                [blocks, self.shuffle(VPSHUFD, length, blocks, 2)]
+            } else {
+                let order = self.elements(length, 4, |word| (word / 3 * 4 + word % 3) as u64);
+                let order = self.unary(VMOVUPS, length, order);
+                let dense = self.binary(VPERMD, length, order, blocks);
+                [dense, self.upper_half(length, dense)]
+            };
+            let memory = start.plus(3 * part * self.lanes(ty));
+            self.store_bytes(low, half, memory);
+            self.store_bytes(high, half / 2, memory.plus(half));
+        }
+    }
+
     pub(super) fn store_lanes(&mut self, operands: &[Value], place: Place, scalar: Scalar, spread: Spread) {
         let (values, ty, size) = (&operands[2..], self.ty(operands[2]), scalar.size() as usize);
+        if let Some(run) = self.run_of(ty, scalar, spread, values.len()) {
+            return self.store_run(operands, place, run);
+        }
+        if spread == Spread::Packed(3) {
+            return self.store_triples(operands, place);
+        }
         let (start, length, per_block) = (self.memory(operands, place), self.length(ty), 16 / size.max(4));
         for part in 0..self.part_count(ty) {
             let mut done = 0;

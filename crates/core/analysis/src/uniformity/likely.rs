@@ -2,7 +2,7 @@
 //!
 //! The guess is tested when the code runs, so a wrong one only costs time.
 
-use abreast_ir::{Binary, Conversion, Function, IdVec, Op, Value, WorkItem};
+use abreast_ir::{Binary, Conversion, Definition, Function, IdVec, Op, Unary, Value, WorkItem};
 
 use super::Shape;
 use crate::loops::Loops;
@@ -31,7 +31,29 @@ struct Guess<'a> {
     shapes: &'a IdVec<Value, Shape>,
 }
 
+/// The stride of a choice between two values. Most lanes are away from the edge at which an index is clamped or mirrored.
+fn either(a: f64, b: f64) -> Option<f64> {
+    match () {
+        () if a == 0.0 || a == b => Some(b),
+        () if a == -b => Some(a.abs()),
+        () => (b == 0.0).then_some(a),
+    }
+}
+
 impl Guess<'_> {
+    /// The stride of an `if`'s result. An arm that passes a value on is taken to be the usual one.
+    fn brought(&self, result: Value, depth: u32) -> Option<f64> {
+        let function = self.function;
+        let Definition::Result(branch) = function.definition(result) else { return None };
+        let position = function.results(branch).iter().position(|&it| it == result)?;
+        function.children(branch).find_map(|arm| match function.regions[arm].instructions[..] {
+            [jump] if function.op(jump) == Op::Break(branch) => {
+                self.stride(function.operands(jump)[position], depth).filter(|&stride| stride != 0.0)
+            }
+            _ => None,
+        })
+    }
+
     /// The mean step from lane to lane.
     fn stride(&self, value: Value, depth: u32) -> Option<f64> {
         use Binary::*;
@@ -50,11 +72,13 @@ impl Guess<'_> {
         let ty = self.function.ty(value).scalar();
         let bits = || self.function.as_constant(operands[1]);
         let constant = || bits().map(|bits| ty.signed(bits));
-        let either = |a: f64, b: f64| if a == 0.0 || a == b { Some(b) } else { (b == 0.0).then_some(a) };
         let quotient = |stride: f64| if stride.abs() * LONG_ROW < 1.0 { 0.0 } else { stride };
         match op {
             Op::Convert(Conversion::SignExtend | Conversion::ZeroExtend | Conversion::Truncate) => stride(0),
             Op::WorkItem(WorkItem::GlobalId, dimension) => Some((dimension == 0).into()),
+            Op::Unary(Unary::Negate) => stride(0).map(|stride| -stride),
+            Op::Unary(Unary::Abs) => stride(0).map(f64::abs),
+            Op::If(..) => self.brought(value, depth - 1),
             Op::Select => either(stride(1)?, stride(2)?),
             Op::Binary(op) => match (op, stride(0)?, stride(1)?) {
                 (_, 0.0, 0.0) => Some(0.0),

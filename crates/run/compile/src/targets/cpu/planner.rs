@@ -28,7 +28,10 @@ const SCALAR_ITEMS: u64 = 8192;
 /// About how long one instruction takes to compile, in nanoseconds.
 const COMPILE_TIME: u64 = 3_000;
 
-/// Lanes follow y only if that leaves less than this share of the cost of a kernel's accesses.
+/// The shortest row of a group that a gang is narrowed to, if the group's work-items need not run together.
+const SHORTEST_ROW: u32 = 8;
+
+/// Lanes follow y only if that leaves less than this share of what a work-item's accesses cost.
 const CROSSWISE_GAIN: f64 = 0.7;
 
 /// The shortest buffer that is written past the caches.
@@ -72,7 +75,7 @@ pub struct Planner {
     cache_bytes: fn() -> u64,
     /// Whether scalar code for it may spread a loop's iterations over the lanes.
     may_spread: bool,
-    /// The survey for lanes that follow y, if the kernel's accesses favour that.
+    /// The survey for lanes that follow y, if the kernel's accesses might favour that.
     crosswise: Option<Survey>,
     /// The lanes of 32 bits in a register.
     native: u32,
@@ -101,9 +104,9 @@ impl Planner {
         let cooperates = summary.barriers || summary.local_memory || summary.waves;
         let along = |axis: u8| flat.driver().time("survey", || survey(&flat.program, costs, axis));
         let survey = along(0);
-        let may_follow_y = survey.gathers && !flat.waits && !cooperates && summary.asks(WorkItem::GlobalId) & 2 != 0;
-        let crosswise =
-            may_follow_y.then(|| along(1)).filter(|it| it.access_cost < CROSSWISE_GAIN * survey.access_cost);
+        let asks_y = (summary.asks(WorkItem::GlobalId) | summary.asks(WorkItem::LocalId)) & 2 != 0;
+        let may_follow_y = survey.is_scattered && asks_y && !flat.waits && !cooperates;
+        let crosswise = may_follow_y.then(|| along(1));
 
         let room = GANG_MEMORY / u64::from(flat.program.private_size).max(1);
         let widest = vector_width(room.min(64) as u32);
@@ -147,7 +150,15 @@ impl Planner {
 
     /// The survey for a launch whose lanes should follow y.
     fn crosswise(&self, launch: &LaunchShape) -> Option<&Survey> {
-        self.crosswise.as_ref().filter(|_| launch.global_size[1] >= self.native.into())
+        // Ids within a group count the lanes only as far as a row of the group goes.
+        let [x_lanes, y_lanes] = [0, 1].map(|axis: usize| match self.group_axes >> axis & 1 {
+            0 => self.native,
+            _ => self.native.min(1 << launch.local_size[axis].trailing_zeros()),
+        });
+        let along_x = self.survey.access_cost / f64::from(x_lanes.max(SHORTEST_ROW));
+        let is_cheaper = |along_y: &&Survey| along_y.access_cost / f64::from(y_lanes) < CROSSWISE_GAIN * along_x;
+        let is_long_enough = launch.global_size[1] >= self.native.into() && y_lanes >= SHORTEST_ROW.min(self.native);
+        self.crosswise.as_ref().filter(|along_y| is_long_enough && is_cheaper(along_y))
     }
 
     /// The survey for the dimension that a launch's lanes follow.
@@ -325,7 +336,8 @@ impl Planner {
         }
         let (axes, length) = self.axes(launch);
         let row = launch.local_size[usize::from(axes[0])];
-        let width = if launch.wide || self.group_axes >> axes[0] & 1 == 1 { dividing(width, row, 8) } else { width };
+        let width =
+            if launch.wide || self.group_axes >> axes[0] & 1 == 1 { dividing(width, row, SHORTEST_ROW) } else { width };
         let filled = length.min(width.into()).next_power_of_two() as u32;
         if self.survey.size <= LARGE { width.min(filled.max(NARROWEST)) } else { width }
     }
