@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use abreast_compile::{EXTENSIONS, FEATURES};
+use abreast_compile::{FEATURES, SUB_GROUP_SIZES};
 use abreast_runtime::{DeviceKind, Settings, os, parse_time_limit};
 use opencl_sys::*;
 
@@ -25,9 +25,21 @@ pub const QUEUE_PROPERTIES: cl_bitfield = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
 const FLOATS: cl_bitfield = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
 const FENCES: cl_bitfield = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
 
+/// The queries of `cl_ext_float_atomics`, and its bits for loads and stores, sums and extremes in both memories.
+const SINGLE_ATOMICS: cl_device_info = 0x4231;
+const DOUBLE_ATOMICS: cl_device_info = 0x4232;
+const HALF_ATOMICS: cl_device_info = 0x4233;
+const ALL_FLOAT_ATOMICS: cl_bitfield = 0x7_0007;
+
+/// The language's extensions, or else its optional features, with their versions.
+fn features(are_extensions: bool) -> impl Iterator<Item = (&'static str, cl_version)> {
+    let chosen = FEATURES.iter().filter(move |feature| feature.is_extension() == are_extensions);
+    chosen.map(|feature| (feature.name, make_version(feature.major, 0, 0)))
+}
+
 /// The platform's extension, and the language's.
-fn extensions() -> impl Iterator<Item = &'static str> {
-    [platform::EXTENSION].into_iter().chain(EXTENSIONS)
+fn extensions() -> impl Iterator<Item = (&'static str, cl_version)> {
+    [(platform::EXTENSION, EXTENSION_VERSION)].into_iter().chain(features(true))
 }
 
 /// An answer that is the same for every device.
@@ -53,6 +65,7 @@ const FIXED: &[(Fixed, &[cl_device_info])] = &[
     (Word(CL_TRUE), &[
         CL_DEVICE_AVAILABLE, CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_LINKER_AVAILABLE, CL_DEVICE_ENDIAN_LITTLE,
         CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_PREFERRED_INTEROP_USER_SYNC,
+        CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
     ]),
     // Work-items fill the lanes, so a kernel gains nothing from vector types.
     (Word(1), &[
@@ -60,6 +73,7 @@ const FIXED: &[(Fixed, &[cl_device_info])] = &[
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT,
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, CL_DEVICE_NATIVE_VECTOR_WIDTH_INT,
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG,
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF,
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE,
     ]),
@@ -75,6 +89,11 @@ const FIXED: &[(Fixed, &[cl_device_info])] = &[
     (Word(CL_READ_WRITE_CACHE), &[CL_DEVICE_GLOBAL_MEM_CACHE_TYPE]),
     (Long(FLOATS | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT), &[CL_DEVICE_SINGLE_FP_CONFIG]),
     (Long(FLOATS | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF), &[CL_DEVICE_DOUBLE_FP_CONFIG]),
+    (Long(FLOATS), &[CL_DEVICE_HALF_FP_CONFIG]),
+    (Long(ALL_FLOAT_ATOMICS), &[SINGLE_ATOMICS, DOUBLE_ATOMICS]),
+    (Long(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED), &[
+        CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES,
+    ]),
     (Long(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL), &[CL_DEVICE_EXECUTION_CAPABILITIES]),
     (Long(QUEUE_PROPERTIES), &[CL_DEVICE_QUEUE_ON_HOST_PROPERTIES]),
     (Long(FENCES), &[CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES]),
@@ -92,19 +111,17 @@ const FIXED: &[(Fixed, &[cl_device_info])] = &[
     // The optional features that are absent.
     (Word(0), &[
         CL_DEVICE_VENDOR_ID, CL_DEVICE_ERROR_CORRECTION_SUPPORT, CL_DEVICE_PARTITION_MAX_SUB_DEVICES,
-        CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF,
         CL_DEVICE_IMAGE_PITCH_ALIGNMENT, CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS,
         CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE,
         CL_DEVICE_MAX_ON_DEVICE_QUEUES, CL_DEVICE_MAX_ON_DEVICE_EVENTS,
         CL_DEVICE_PIPE_SUPPORT, CL_DEVICE_MAX_PIPE_ARGS, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS,
         CL_DEVICE_PIPE_MAX_PACKET_SIZE, CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT,
         CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT,
-        CL_DEVICE_MAX_NUM_SUB_GROUPS, CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
-        CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
+        CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
         CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT,
     ]),
     (Long(0), &[
-        CL_DEVICE_HALF_FP_CONFIG, CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
+        HALF_ATOMICS, CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
         CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, CL_DEVICE_PARTITION_AFFINITY_DOMAIN,
     ]),
     (Size(0), &[
@@ -165,9 +182,14 @@ pub fn info(device: Handle<Device>, name: cl_device_info) -> Result<Info> {
         CL_DEVICE_LOCAL_MEM_SIZE => u64::from(info.local_memory).into(),
         CL_DEVICE_LOCAL_MEM_TYPE => if device.is_host() { CL_GLOBAL } else { CL_LOCAL }.into(),
         CL_DEVICE_HOST_UNIFIED_MEMORY => device.is_host().into(),
-        CL_DEVICE_EXTENSIONS => extensions().collect::<Vec<_>>().join(" ").into(),
-        CL_DEVICE_EXTENSIONS_WITH_VERSION => Info::versioned(extensions().map(|name| (name, EXTENSION_VERSION))),
-        CL_DEVICE_OPENCL_C_FEATURES => Info::versioned(FEATURES.map(|name| (name, NUMERIC_VERSION))),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => info.group_limit.div_ceil(SUB_GROUP_SIZES[0]).into(),
+        CL_DEVICE_SUB_GROUP_SIZES_INTEL => Info::list(&SUB_GROUP_SIZES.map(|size| size as usize)),
+        // No mix of signs has an instruction of its own.
+        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT
+        | CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED => Info::list(&[CL_FALSE; 6]),
+        CL_DEVICE_EXTENSIONS => extensions().map(|(name, _)| name).collect::<Vec<_>>().join(" ").into(),
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => Info::versioned(extensions()),
+        CL_DEVICE_OPENCL_C_FEATURES => Info::versioned(features(false)),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => Info::versioned(
             [(1, 0), (1, 1), (1, 2), (3, 0)].map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))),
         ),

@@ -96,6 +96,7 @@ fn fill_table() -> cl_icd_dispatch {
         clGetKernelInfo: kernel::info.query(),
         clGetKernelArgInfo: kernel::argument_info.query(),
         clGetKernelWorkGroupInfo: kernel::group_info.query(),
+        clGetKernelSubGroupInfo: crate::sub_group::info.status(),
 
         clCreateUserEvent: event::create_user_event.creation(),
         clSetUserEventStatus: event::set_user_status.status(),
@@ -140,7 +141,6 @@ fn fill_table() -> cl_icd_dispatch {
         clCreateProgramWithIL: absent::<Context, _>(),
         clSetProgramSpecializationConstant: absent::<Program, _>(),
         clSetProgramReleaseCallback: absent::<Program, _>(),
-        clGetKernelSubGroupInfo: absent::<Kernel, _>(),
         clSVMAlloc: Some(unsupported::allocate_shared),
         clSVMFree: Some(unsupported::free_shared),
         clSetKernelArgSVMPointer: absent::<Kernel, _>(),
@@ -156,7 +156,7 @@ fn fill_table() -> cl_icd_dispatch {
         clCreateSubDevicesEXT: refuse::<Device, CL_INVALID_VALUE, _>(),
         clRetainDeviceEXT: device::keep.status(),
         clReleaseDeviceEXT: device::keep.status(),
-        clGetKernelSubGroupInfoKHR: absent::<Kernel, _>(),
+        clGetKernelSubGroupInfoKHR: crate::sub_group::info.status(),
         clGetGLContextInfoKHR: no_shared_context.query(),
         clCreateFromGLBuffer: refuse::<Context, CL_INVALID_CONTEXT, _>(),
         clCreateFromGLTexture: refuse::<Context, CL_INVALID_CONTEXT, _>(),
@@ -188,6 +188,9 @@ unsafe extern "C" fn extension_function(name: *const c_char) -> *mut c_void {
     // SAFETY: the name is null or a C string.
     let function = match (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_bytes()) {
         Some(b"clIcdGetPlatformIDsKHR") => table().clGetPlatformIDs.map(|function| function as *mut c_void),
+        Some(b"clGetKernelSubGroupInfoKHR") => {
+            table().clGetKernelSubGroupInfoKHR.map(|function| function as *mut c_void)
+        }
         Some(b"clGetPlatformInfo") => table().clGetPlatformInfo.map(|function| function as *mut c_void),
         _ => None,
     };

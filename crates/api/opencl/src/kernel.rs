@@ -71,6 +71,22 @@ impl Kernel {
         self.runners.iter().find(|(own, _)| **own == *device).map(|(_, runner)| runner)
     }
 
+    /// The runner that a query is about. The device may be left out if there is only one.
+    pub fn runner_on(&self, device: Maybe<Device>) -> Result<&Arc<Runner>> {
+        match (device.0, &self.runners[..]) {
+            (Some(device), _) => self.runner(&device).ok_or(CL_INVALID_DEVICE),
+            (None, [(_, only)]) => Ok(only),
+            (None, _) => Err(CL_INVALID_DEVICE),
+        }
+    }
+
+    /// The most work-items that one of its groups can have.
+    pub fn largest_group(&self, runner: &Runner) -> Result<usize> {
+        let limit = runner.kernel.group_limit().map_err(|error| self.program.context.report(error))? as usize;
+        let items = |size: [u32; 3]| size.iter().fold(1usize, |items, &side| items.saturating_mul(side as usize));
+        Ok(self.signature().required_local_size.map_or(limit, items).min(limit))
+    }
+
     /// The arguments as they are now, for a launch.
     pub fn values(&self) -> Result<Vec<Value<Shared<Memory>>>> {
         let arguments = lock(&self.arguments);
@@ -202,19 +218,11 @@ pub fn argument_info(kernel: Handle<Kernel>, index: cl_uint, name: cl_kernel_arg
 }
 
 pub fn group_info(kernel: Handle<Kernel>, device: Maybe<Device>, name: cl_kernel_work_group_info) -> Result<Info> {
-    let runner = match (device.0, &kernel.runners[..]) {
-        (Some(device), _) => kernel.runner(&device).ok_or(CL_INVALID_DEVICE)?,
-        (None, [(_, only)]) => only,
-        (None, _) => return Err(CL_INVALID_DEVICE),
-    };
+    let runner = kernel.runner_on(device)?;
     let report = |error| kernel.program.context.report(error);
     let required = kernel.signature().required_local_size;
     Ok(match name {
-        CL_KERNEL_WORK_GROUP_SIZE => {
-            let limit = runner.kernel.group_limit().map_err(report)? as usize;
-            let items = |size: [u32; 3]| size.iter().fold(1usize, |items, &side| items.saturating_mul(side as usize));
-            required.map_or(limit, items).min(limit).into()
-        }
+        CL_KERNEL_WORK_GROUP_SIZE => kernel.largest_group(runner)?.into(),
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Info::list(&required.unwrap_or_default().map(|size| size as usize)),
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => (runner.kernel.device().info().lanes as usize).into(),
         CL_KERNEL_PRIVATE_MEM_SIZE => u64::from(runner.kernel.private_bytes().map_err(report)?).into(),

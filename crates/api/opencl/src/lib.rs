@@ -18,4 +18,5 @@ mod program;
 mod queue;
 mod sampler;
 mod scheduler;
+mod sub_group;
 mod unsupported;

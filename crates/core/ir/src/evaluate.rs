@@ -134,12 +134,14 @@ pub fn ternary(op: Ternary, ty: Scalar, a: u64, b: u64, c: u64) -> u64 {
     let count = c as u32 & (ty.bits() - 1);
     ty.mask()
         & match op {
-            Ternary::Fma if ty == Scalar::F64 => {
-                f64::from_bits(a).mul_add(f64::from_bits(b), f64::from_bits(c)).to_bits()
+            Ternary::Fma if ty == Scalar::F32 => {
+                let [a, b, c] = [a, b, c].map(|bits| f32::from_bits(bits as u32));
+                a.mul_add(b, c).to_bits().into()
             }
+            // A double holds the exact result of halves, unless that is too far from a tie for it to matter.
             Ternary::Fma => {
-                let [a, b, c] = [a, b, c].map(|bits| float_value(ty, bits) as f32);
-                float_bits(ty, a.mul_add(b, c).into())
+                let [a, b, c] = [a, b, c].map(|bits| float_value(ty, bits));
+                float_bits(ty, a.mul_add(b, c))
             }
             Ternary::FunnelLeft => (joined << count >> ty.bits()) as u64,
             Ternary::FunnelRight => (joined >> count) as u64,

@@ -288,6 +288,7 @@ pub(crate) struct Function {
     pub(crate) inlining: Inlining,
     pub(crate) advice: Advice,
     pub(crate) required_local_size: Option<[u32; 3]>,
+    pub(crate) sub_group_size: Option<u32>,
     /// Its kernel attributes, as the host is told them.
     pub(crate) attributes: Vec<String>,
     /// The previous function of the same name.

@@ -9,6 +9,7 @@ mod ast;
 mod builtins;
 mod check;
 mod constant;
+mod features;
 mod form;
 pub mod format;
 mod lower;
@@ -20,9 +21,9 @@ mod warnings;
 
 pub use ast::Unit;
 pub use builtins::{Overload, overloads};
+pub use features::{FEATURES, Feature, SUB_GROUP_SIZE, SUB_GROUP_SIZES};
 pub use lower::{Roots, lower};
 pub use options::{Options, Version};
-pub use predefined::{EXTENSIONS, FEATURES};
 
 use abreast_ir::Module;
 use abreast_source::{Config, Diagnostics, Dialect, FileId, Includes, NoIncludes, Sources, Token};
@@ -39,6 +40,11 @@ pub mod limits {
     pub const CASES: usize = 1 << 20;
     /// The values of one `case low ... high:`.
     pub const CASE_RANGE: u64 = 1024;
+}
+
+/// Whether `name` is among `names`, which spaces separate.
+fn lists(names: &str, name: &str) -> bool {
+    names.len() >= name.len() && names.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == name.as_bytes())
 }
 
 /// Preprocesses `file` with the language's macros and the options'. `headers` are included files held in memory.

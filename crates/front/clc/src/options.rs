@@ -10,6 +10,7 @@ pub enum Version {
     V1_1 = 110,
     #[default]
     V1_2 = 120,
+    V2_0 = 200,
     V3_0 = 300,
 }
 
@@ -90,6 +91,7 @@ impl Options {
                 "-cl-std=CL1.0" | "-cl-std=cl1.0" | "-cl-std=CL" | "-cl-std=cl" => options.version = Version::V1_0,
                 "-cl-std=CL1.1" | "-cl-std=cl1.1" => options.version = Version::V1_1,
                 "-cl-std=CL1.2" | "-cl-std=cl1.2" => options.version = Version::V1_2,
+                "-cl-std=CL2.0" | "-cl-std=cl2.0" => options.version = Version::V2_0,
                 "-cl-std=CL3.0" | "-cl-std=cl3.0" => options.version = Version::V3_0,
                 "-cl-single-precision-constant" => options.single_precision_constants = true,
                 "-cl-fast-relaxed-math" => (options.fast_relaxed_math, options.finite_math_only) = (true, true),
@@ -100,7 +102,7 @@ impl Options {
                 "-ffp-contract=off" => options.no_contraction = true,
                 word if word.is_empty() || options.warnings.read(word) || WITHOUT_EFFECT.contains(&word) => {}
                 word if word.starts_with("-cl-std=") => {
-                    return Err(format!("`{word}` is not supported: use CL1.0, CL1.1, CL1.2 or CL3.0"));
+                    return Err(format!("`{word}` is not supported: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0"));
                 }
                 word => return Err(format!("unknown build option `{word}`")),
             }

@@ -1,25 +1,6 @@
 //! The macros and headers that every program has.
 
-use crate::{Options, Version};
-
-/// The extensions of the language. Each is also a macro.
-pub const EXTENSIONS: [&str; 11] = [
-    "cl_khr_byte_addressable_store",
-    "cl_khr_global_int32_base_atomics",
-    "cl_khr_global_int32_extended_atomics",
-    "cl_khr_local_int32_base_atomics",
-    "cl_khr_local_int32_extended_atomics",
-    "cl_khr_int64_base_atomics",
-    "cl_khr_int64_extended_atomics",
-    "cl_khr_fp64",
-    "cl_khr_3d_image_writes",
-    "cl_amd_media_ops",
-    "cl_amd_media_ops2",
-];
-
-/// The optional features of OpenCL C 3.0 that exist. Each is a macro under `-cl-std=CL3.0`.
-pub const FEATURES: [&str; 4] =
-    ["__opencl_c_int64", "__opencl_c_fp64", "__opencl_c_images", "__opencl_c_3d_image_writes"];
+use crate::{FEATURES, Options, Version};
 
 pub(crate) const HEADERS: [(&str, &str); 1] = [("abreast/c99.h", include_str!("headers/c99.h"))];
 
@@ -39,12 +20,8 @@ pub(crate) fn macros(options: &Options) -> String {
         define("__FAST_RELAXED_MATH__", "1");
     }
     define(if options.no_optimisation { "__NO_INLINE__" } else { "__OPTIMIZE__" }, "1");
-    if options.version < Version::V3_0 {
-        define("__opencl_c_int64", "1");
-    }
-    EXTENSIONS.iter().for_each(|name| define(name, "1"));
-    if options.version == Version::V3_0 {
-        FEATURES.iter().for_each(|name| define(name, "1"));
+    FEATURES.iter().filter(|feature| feature.since <= options.version).for_each(|feature| define(feature.name, "1"));
+    if options.version >= Version::V2_0 {
         text += include_str!("headers/opencl-3.0.h");
     }
     text

@@ -57,6 +57,15 @@ impl Base {
         Base::ALL[2 * size.ilog2().min(3) as usize + 2 - usize::from(signed)]
     }
 
+    /// The one of three forms that suits it.
+    pub(crate) fn choose<T>(self, signed: T, unsigned: T, float: T) -> T {
+        match self {
+            _ if self.is_float() => float,
+            _ if self.is_signed() => signed,
+            _ => unsigned,
+        }
+    }
+
     /// The integer that has these bits.
     pub(crate) fn value(self, bits: u64) -> i128 {
         let bits = bits & self.scalar().mask();

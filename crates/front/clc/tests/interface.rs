@@ -14,7 +14,7 @@ fn options_split_as_hosts_write_them() {
     assert_eq!(options.include_dirs, ["a b", "c d", "e f"]);
     assert_eq!(options.version, Version::V3_0);
     for (text, words) in
-        [("-D", "needs a value"), ("-cl-std=CL2.0", "not supported"), ("-fast", "`-fast`"), ("-I \"a", "never closed")]
+        [("-D", "needs a value"), ("-cl-std=CL2.1", "not supported"), ("-fast", "`-fast`"), ("-I \"a", "never closed")]
     {
         assert!(Options::parse(text).unwrap_err().contains(words), "{text}");
     }
@@ -35,6 +35,12 @@ fn options_reach_the_program() {
         run(&build(text, options).unwrap(), &mut buffer, 1);
         assert_eq!(buffer, expected);
     }
+}
+
+#[test]
+fn the_manual_has_the_table_of_features() {
+    let rows: String = abreast_clc::FEATURES.iter().map(|it| format!("| `{}` | {} |\n", it.name, it.summary)).collect();
+    assert!(include_str!("../../../../docs/reference/extensions.md").contains(&rows), "it should have:\n{rows}");
 }
 
 #[test]

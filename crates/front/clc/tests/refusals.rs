@@ -46,6 +46,18 @@ fn a_slip_in_a_name_gets_a_suggestion() {
 }
 
 #[test]
+fn the_absent_parts_of_version_2_are_named_where_they_are_used() {
+    for (text, words) in [
+        ("kernel void k(read_only pipe int p) {}", "pipes are not supported"),
+        ("kernel void k() { int (^block)(void); }", "blocks are not supported"),
+        ("kernel void k() { enqueue_kernel(0); }", "device-side enqueue are not supported"),
+    ] {
+        assert!(build(text, "-cl-std=CL2.0").unwrap_err().contains(words), "{text}");
+    }
+    assert!(build("kernel void k(global int *pipe) { *pipe = __OPENCL_C_VERSION__; }", "-cl-std=CL2.0").is_ok());
+}
+
+#[test]
 fn warnings_obey_their_options() {
     let text = "#pragma OPENCL EXTENSION cl_none : enable\nkernel void k() {}";
     assert!(build(text, "").is_ok() && build(text, "-w -Werror").is_ok());

@@ -1,4 +1,4 @@
-//! The built-in library: math, rounded conversions, images and `printf`.
+//! The built-in library: math, rounded conversions, images, `printf`, and votes and sums across a wave.
 //!
 //! [`expand`] rewrites a module so that only primitive operations are left. A short formula is written out in place.
 //! Anything longer becomes a call into the library, which is OpenCL C in the `library` folder; only the functions that
@@ -14,7 +14,10 @@ mod index;
 mod library;
 mod math;
 mod print;
+mod wave;
 
+use abreast_clc::SUB_GROUP_SIZE;
+use abreast_ir::shader::ShaderOp;
 use abreast_ir::{Builder, Function, Id, Instruction, Module, Op, Region, Value};
 
 use library::Library;
@@ -31,9 +34,11 @@ pub enum Accuracy {
     Relaxed,
 }
 
-/// Replaces every [`Op::Math`], [`Op::ConvertRounded`], [`Op::Image`] and [`Op::Print`] in a module in pointer form.
+/// Replaces every [`Op::Math`], [`Op::ConvertRounded`], [`Op::Image`], [`Op::Print`] and [`ShaderOp::Wave`] in a module
+/// in pointer form. A module with wave operations must have one kernel, whose wave size is settled here.
 pub fn expand(module: &mut Module, accuracy: Accuracy) {
-    let mut pass = Pass { library: Library::new(module), accuracy, printer: Printer::new(module) };
+    let wave_size = settle_wave_size(module);
+    let mut pass = Pass { library: Library::new(module), accuracy, wave_size, printer: Printer::new(module) };
     let own = module.functions.len();
     module.functions.items.iter_mut().for_each(|function| pass.expand_function(function));
     pass.library.link_into(module);
@@ -42,14 +47,24 @@ pub fn expand(module: &mut Module, accuracy: Accuracy) {
     debug_assert!(!pass.library.has_requests());
 }
 
+/// Gives a kernel a wave size just if it has wave operations, so that any other may run at any width.
+fn settle_wave_size(module: &mut Module) -> u32 {
+    let mut ops = module.functions.items.iter().flat_map(|function| &function.instructions.items).map(|it| it.op);
+    let has_waves = ops.any(|op| matches!(op, Op::Wave(_) | Op::Shader(ShaderOp::Wave(_))));
+    let size = module.kernels.first().and_then(|kernel| kernel.wave_size).unwrap_or(SUB_GROUP_SIZE);
+    module.kernels.iter_mut().for_each(|kernel| kernel.wave_size = has_waves.then_some(size));
+    size
+}
+
 struct Pass {
+    wave_size: u32,
     library: Library,
     accuracy: Accuracy,
     printer: Printer,
 }
 
 fn is_library_operation(op: Op) -> bool {
-    matches!(op, Op::Math(_) | Op::ConvertRounded(..) | Op::Image(_) | Op::Print(_))
+    matches!(op, Op::Math(_) | Op::ConvertRounded(..) | Op::Image(_) | Op::Print(_) | Op::Shader(ShaderOp::Wave(_)))
 }
 
 impl Pass {
@@ -96,6 +111,7 @@ impl Pass {
             }
             Op::Image(op) => image::expand(builder, &mut self.library, op, &operands).into_iter().collect(),
             Op::Print(format) => vec![self.printer.expand(builder, format, &operands)],
+            Op::Shader(ShaderOp::Wave(op)) => vec![wave::expand(builder, op, &operands, self.wave_size)],
             op => unreachable!("{op:?} is not a library operation"),
         }
     }

@@ -1,6 +1,6 @@
 //! Scalar arithmetic within the flat form's limits, and the folding that keeps address arithmetic short.
 
-use abreast_ir::{Binary, Builder, Compare, Conversion, Op, Scalar, Type, Unary, Value, evaluate};
+use abreast_ir::{Binary, Builder, Compare, Conversion, Op, Scalar, Ternary, Type, Unary, Value, evaluate};
 
 /// An operation, or its value if all its operands are constants.
 pub(crate) fn folded(builder: &mut Builder, op: Op, operands: &[Value], to: Scalar) -> Value {
@@ -53,6 +53,13 @@ pub(crate) fn scalar_operation(builder: &mut Builder, op: Op, operands: &[Value]
             let bits = builder.bitcast(operands[0], Type::I16);
             let bits = builder.binary_with(op, bits, mask);
             builder.bitcast(bits, Type::F16)
+        }
+        // A float would round the sum, perhaps onto a tie between two halves.
+        Op::Ternary(Ternary::Fma) => {
+            let mut widen = |half| convert(builder, Conversion::FloatToFloat, half, Scalar::F64);
+            let operands = [widen(operands[0]), widen(operands[1]), widen(operands[2])];
+            let exact = builder.value(op, &operands, Scalar::F64);
+            convert(builder, Conversion::FloatToFloat, exact, to)
         }
         // A float has more than twice a half's digits, so rounding twice gives the same.
         _ => {

@@ -27,7 +27,7 @@ pub mod targets;
 mod trace;
 
 #[cfg(feature = "jit")]
-pub use abreast_clc::{EXTENSIONS, FEATURES};
+pub use abreast_clc::{FEATURES, Feature, SUB_GROUP_SIZE, SUB_GROUP_SIZES};
 #[cfg(feature = "jit")]
 pub use abreast_sanitize::{Bug, Checks, Exception, Exceptions, Finding, Raised};
 pub use abreast_source::{IncludeRequest, Includes, NoIncludes, Sources, decode, encode, read_limited};

@@ -2,7 +2,7 @@
 
 use super::Element::{Is, Same};
 use super::Pattern::{Fixed, Image, Numbers, Pointer};
-use super::table::{ANY_SPACE, FLOATS, INT, NUMBERS, PLAIN, SIZE, T, VOID, WRITABLE};
+use super::table::{ANY_SPACE, INT, NUMBERS, PLAIN, SIZE, T, VOID, WIDE_FLOATS, WRITABLE};
 use super::{Builtin, Pattern, Signature};
 use crate::types::{Base, COUNTS, IMAGE_NAMES, Qualifiers, Ty, parse_count};
 use abreast_ir::{ImageAccess, ImageOp, ImageShape, Property, Rounding, Texel};
@@ -10,8 +10,12 @@ use abreast_ir::{ImageAccess, ImageOp, ImageShape, Property, Rounding, Texel};
 const ROUNDINGS: [(&str, Rounding); 4] =
     [("_rte", Rounding::Nearest), ("_rtz", Rounding::TowardZero), ("_rtp", Rounding::Up), ("_rtn", Rounding::Down)];
 
-const TEXELS: [(&str, Texel, Base); 3] =
-    [("f", Texel::Float, Base::Float), ("i", Texel::Signed, Base::Int), ("ui", Texel::Unsigned, Base::UInt)];
+const TEXELS: [(&str, Texel, Base); 4] = [
+    ("f", Texel::Float, Base::Float),
+    ("h", Texel::Float, Base::Half),
+    ("i", Texel::Signed, Base::Int),
+    ("ui", Texel::Unsigned, Base::UInt),
+];
 
 const IMAGE_QUERIES: [&str; 7] =
     ["width", "height", "depth", "array_size", "dim", "channel_data_type", "channel_order"];
@@ -49,7 +53,7 @@ pub(super) fn signatures(name: &str) -> Option<Vec<Signature>> {
 fn conversion(name: &str) -> Option<Signature> {
     let (name, rounding) = split_rounding(name);
     let (name, saturate) = name.strip_suffix("_sat").map_or((name, false), |name| (name, true));
-    let to = Ty::named(name).filter(|to| to.base() != Base::Half && !(saturate && to.base().is_float()))?;
+    let to = Ty::named(name).filter(|to| !(saturate && to.base().is_float()))?;
     let op = Builtin::Convert { saturate, rounding };
     Some(Signature { bases: NUMBERS, counts: only(to.count()), result: Fixed(to), parameters: vec![T], op })
 }
@@ -58,7 +62,7 @@ fn reinterpretation(name: &str) -> Option<Vec<Signature>> {
     let to = match name {
         "size_t" | "uintptr_t" => Ty::ULONG,
         "ptrdiff_t" | "intptr_t" => Ty::LONG,
-        _ => Ty::named(name).filter(|to| to.base() != Base::Half)?,
+        _ => Ty::named(name)?,
     };
     let size = |base: Base, count: u8| base.size() * u32::from(count.next_power_of_two());
     let pairs = NUMBERS.chunks(1).flat_map(|bases| COUNTS.chunks(1).map(move |counts| (bases, counts)));
@@ -88,11 +92,11 @@ fn vector_access(name: &str, is_store: bool) -> Option<Signature> {
             vec![T, SIZE, Pointer(WRITABLE, PLAIN, element, 1)],
             Builtin::Store(aligned, rounding.unwrap_or(Rounding::Nearest)),
         );
-        Signature { bases: if half.is_some() { FLOATS } else { NUMBERS }, counts, result: VOID, parameters, op }
+        Signature { bases: if half.is_some() { WIDE_FLOATS } else { NUMBERS }, counts, result: VOID, parameters, op }
     } else {
         let parameters = vec![SIZE, Pointer(ANY_SPACE, Qualifiers::CONST, element, 1)];
         Signature {
-            bases: if half.is_some() { &FLOATS[..1] } else { NUMBERS },
+            bases: if half.is_some() { &[Base::Float] } else { NUMBERS },
             counts,
             result: T,
             parameters,

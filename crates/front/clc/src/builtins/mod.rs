@@ -1,6 +1,7 @@
 //! The built-in functions: what each does, and its overloads as a few generic signatures.
 
 mod families;
+pub(crate) mod groups;
 mod resolve;
 mod table;
 
@@ -36,6 +37,8 @@ pub(crate) enum Builtin {
     Atomic(Atomic, Atomic),
     /// An atomic operation whose operand is this number.
     AtomicWith(Atomic, u8),
+    /// An atomic operation on a float.
+    AtomicFloat(Binary),
     AtomicLoad,
     /// With the flag, `atomic_init`.
     AtomicStore(bool),
@@ -46,6 +49,8 @@ pub(crate) enum Builtin {
     LinearId(WorkItem, WorkItem),
     Barrier,
     Fence,
+    SubGroup(groups::SubGroup),
+    WorkGroup(groups::WorkGroup),
     AsyncCopy,
     WaitForCopies,
     Nothing,
@@ -101,6 +106,11 @@ pub(crate) enum Arithmetic {
     MadSat,
     Upsample,
     Bitselect,
+    InsertField,
+    /// With the flag, signed.
+    ExtractField(bool),
+    /// Of four bytes, with whether those of each operand are signed. A third operand is added with saturation.
+    Dot([bool; 2]),
     Fma,
     Reciprocal,
     Any,
@@ -180,6 +190,7 @@ pub(crate) fn signatures(name: &str, version: Version) -> Vec<Signature> {
     let mut signatures = table::signatures(name, version);
     if signatures.is_empty() {
         signatures = families::signatures(name).unwrap_or_default();
+        signatures.extend(groups::signature(name, version));
     }
     signatures
 }
@@ -203,7 +214,8 @@ pub struct Overload {
 /// Every overload of every built-in function but `printf`.
 pub fn overloads(version: Version) -> Vec<Overload> {
     let (mut types, sources, mut all) = (Types::default(), Sources::new(), Vec::new());
-    let mut names: Vec<String> = table::names(version).map(str::to_owned).chain(families::names()).collect();
+    let mut names: Vec<String> =
+        table::names(version).map(str::to_owned).chain(families::names()).chain(groups::names()).collect();
     names.sort();
     names.dedup();
     for name in names {

@@ -2,18 +2,23 @@
 
 use super::Element::{Is, Same, Signed, Truth, Unsigned, Wider};
 use super::Pattern::{Fixed, Numbers, Pointer, PointerTo};
+use super::groups::{Lanes, Shuffle, SubGroup, WorkGroup};
 use super::{Arithmetic, Builtin, Media, Pattern, Signature, Test};
-use crate::Version;
-use crate::types::Base::{self, Char, Double, Float, Int, Long, Short, UChar, UInt, ULong, UShort};
+use crate::types::Base::{self, Char, Double, Float, Half, Int, Long, Short, UChar, UInt, ULong, UShort};
 use crate::types::{COUNTS, Qualifiers, Ty};
+use crate::{Version, lists};
+use abreast_ir::shader::WaveOp;
 use abreast_ir::{Atomic, Binary, Compare, Math, Property, Space, Unary, WorkItem};
 
-pub(super) const NUMBERS: &[Base] = &[Char, UChar, Short, UShort, Int, UInt, Long, ULong, Float, Double];
-const INTEGERS: &[Base] = NUMBERS.split_at(8).0;
-pub(super) const FLOATS: &[Base] = &[Float, Double];
+pub(super) const NUMBERS: &[Base] = &[Char, UChar, Short, UShort, Int, UInt, Long, ULong, Float, Double, Half];
+pub(super) const INTEGERS: &[Base] = NUMBERS.split_at(8).0;
+/// The types that a work-group combines. A narrower integer is promoted.
+pub(super) const WIDE_NUMBERS: &[Base] = NUMBERS.split_at(4).1;
+const FLOATS: &[Base] = NUMBERS.split_at(8).1;
+pub(super) const WIDE_FLOATS: &[Base] = &[Float, Double];
 const WORDS: &[Base] = &[Int, UInt];
 const ATOMIC_INTEGERS: &[Base] = &[Int, UInt, Long, ULong];
-const ATOMIC_NUMBERS: &[Base] = NUMBERS.split_at(4).1;
+const ATOMIC_NUMBERS: &[Base] = &[Int, UInt, Long, ULong, Float, Double];
 
 const ALL: &[u8] = &COUNTS;
 const ONE: &[u8] = &[1];
@@ -43,7 +48,11 @@ const BUFFER: Pattern = PointerTo(&[Space::Global, Space::Constant], Ty::VOID.wi
 pub(super) const VOID: Pattern = Fixed(Ty::VOID);
 pub(super) const INT: Pattern = Fixed(Ty::INT);
 pub(super) const SIZE: Pattern = Fixed(Ty::ULONG);
-const UINT: Pattern = Fixed(Ty::UINT);
+pub(super) const UINT: Pattern = Fixed(Ty::UINT);
+const CHAR4: Pattern = Fixed(Ty::of(Char, 4));
+const UCHAR4: Pattern = Fixed(Ty::of(UChar, 4));
+/// A bit for each work-item of a sub-group.
+const MASK: Pattern = Fixed(Ty::of(UInt, 4));
 const BOOL: Pattern = Fixed(Ty::BOOL);
 const EVENT: Pattern = Fixed(Ty::EVENT);
 
@@ -74,8 +83,17 @@ const fn of(op: Arithmetic) -> Builtin {
     Builtin::Arithmetic(op)
 }
 
+const fn sub_group(op: SubGroup) -> Builtin {
+    Builtin::SubGroup(op)
+}
+
+const fn dot(left_is_signed: bool, right_is_signed: bool) -> Builtin {
+    of(Arithmetic::Dot([left_is_signed, right_is_signed]))
+}
+
 const FLOAT_MIN_MAX: Names = Are(&[("fmin", same(Binary::FloatMin)), ("fmax", same(Binary::FloatMax))]);
 const MIN_MAX: Names = Are(&[("min", of(Arithmetic::Min)), ("max", of(Arithmetic::Max))]);
+const BROADCAST: Names = Are(&[("work_group_broadcast", Builtin::WorkGroup(WorkGroup::Broadcast))]);
 const ATOMIC_MIN: Builtin = Builtin::Atomic(Atomic::SignedMin, Atomic::UnsignedMin);
 const ATOMIC_MAX: Builtin = Builtin::Atomic(Atomic::SignedMax, Atomic::UnsignedMax);
 
@@ -162,6 +180,32 @@ const ROWS: &[Row] = &[
     Row(INTEGERS.split_at(6).0, ALL, Numbers(Wider, 0), &[T, U], Are(&[("upsample", of(Arithmetic::Upsample))])),
     Row(WORDS, ALL, T, &[T, T], Are(&[("mul24", same(Binary::Multiply))])),
     Row(WORDS, ALL, T, &[T, T, T], Are(&[("mad24", of(Arithmetic::Mad24))])),
+
+    Row(INTEGERS, ALL, T, &[T], Are(&[("bit_reverse", Builtin::Unary(Unary::BitReverse))])),
+    Row(INTEGERS, ALL, T, &[T, T, UINT, UINT], Are(&[("bitfield_insert", of(Arithmetic::InsertField))])),
+    Row(INTEGERS, ALL, Numbers(Signed, 0), &[T, UINT, UINT], Are(&[("bitfield_extract_signed", of(Arithmetic::ExtractField(true)))])),
+    Row(INTEGERS, ALL, U, &[T, UINT, UINT], Are(&[("bitfield_extract_unsigned", of(Arithmetic::ExtractField(false)))])),
+
+    Row(&[UInt], ONE, T, &[UCHAR4, UCHAR4], Are(&[("dot", dot(false, false))])),
+    Row(&[Int], ONE, T, &[CHAR4, CHAR4], Are(&[("dot", dot(true, true))])),
+    Row(&[Int], ONE, T, &[UCHAR4, CHAR4], Are(&[("dot", dot(false, true))])),
+    Row(&[Int], ONE, T, &[CHAR4, UCHAR4], Are(&[("dot", dot(true, false))])),
+    Row(&[UInt], ONE, T, &[UCHAR4, UCHAR4, T], Are(&[("dot_acc_sat", dot(false, false))])),
+    Row(&[Int], ONE, T, &[CHAR4, CHAR4, T], Are(&[("dot_acc_sat", dot(true, true))])),
+    Row(&[Int], ONE, T, &[UCHAR4, CHAR4, T], Are(&[("dot_acc_sat", dot(false, true))])),
+    Row(&[Int], ONE, T, &[CHAR4, UCHAR4, T], Are(&[("dot_acc_sat", dot(true, false))])),
+    Row(&[UInt], ONE, T, &[UINT, UINT], Are(&[("dot_4x8packed_uu_uint", dot(false, false))])),
+    Row(&[Int], ONE, T, &[UINT, UINT], Are(&[
+        ("dot_4x8packed_ss_int", dot(true, true)),
+        ("dot_4x8packed_us_int", dot(false, true)),
+        ("dot_4x8packed_su_int", dot(true, false)),
+    ])),
+    Row(&[UInt], ONE, T, &[UINT, UINT, T], Are(&[("dot_acc_sat_4x8packed_uu_uint", dot(false, false))])),
+    Row(&[Int], ONE, T, &[UINT, UINT, T], Are(&[
+        ("dot_acc_sat_4x8packed_ss_int", dot(true, true)),
+        ("dot_acc_sat_4x8packed_us_int", dot(false, true)),
+        ("dot_acc_sat_4x8packed_su_int", dot(true, false)),
+    ])),
 
     Row(NUMBERS, ALL, T, &[T, T], MIN_MAX),
     Row(NUMBERS, ALL, T, &[T, S], MIN_MAX),
@@ -263,6 +307,52 @@ const ROWS: &[Row] = &[
         ("amd_median3", of(Arithmetic::Median3)),
     ])),
 
+    // The reductions and scans are a family.
+    Row(&[Int], ONE, UINT, &[], Are(&[
+        ("get_sub_group_size", sub_group(SubGroup::Size)),
+        ("get_max_sub_group_size", sub_group(SubGroup::FullSize)),
+        ("get_num_sub_groups get_enqueued_num_sub_groups", sub_group(SubGroup::Count)),
+        ("get_sub_group_id", sub_group(SubGroup::Id)),
+        ("get_sub_group_local_id", sub_group(SubGroup::Lane)),
+    ])),
+    Row(&[Int], ONE, VOID, &[UINT], Are(&[("sub_group_barrier", sub_group(SubGroup::Barrier))])),
+    Row(&[Int], ONE, VOID, &[UINT, INT], Are(&[("sub_group_barrier", sub_group(SubGroup::Barrier))])),
+    Row(&[Int], ONE, INT, &[], Are(&[("sub_group_elect", sub_group(SubGroup::Vote(WaveOp::IsFirstLane)))])),
+    Row(&[Int], ONE, INT, &[INT], Are(&[
+        ("sub_group_all sub_group_non_uniform_all", sub_group(SubGroup::Vote(WaveOp::All))),
+        ("sub_group_any sub_group_non_uniform_any", sub_group(SubGroup::Vote(WaveOp::Any))),
+    ])),
+    Row(NUMBERS, ONE, INT, &[T], Are(&[("sub_group_non_uniform_all_equal", sub_group(SubGroup::Vote(WaveOp::AllEqual)))])),
+    Row(NUMBERS, ALL, T, &[T], Are(&[("sub_group_broadcast_first", sub_group(SubGroup::BroadcastFirst))])),
+    Row(NUMBERS, ALL, T, &[T, UINT], Are(&[
+        ("sub_group_broadcast sub_group_non_uniform_broadcast", sub_group(SubGroup::Shuffle(Shuffle::From))),
+    ])),
+    Row(NUMBERS, ONE, T, &[T, UINT], Are(&[
+        ("sub_group_shuffle", sub_group(SubGroup::Shuffle(Shuffle::From))),
+        ("sub_group_shuffle_xor", sub_group(SubGroup::Shuffle(Shuffle::By(Binary::Xor)))),
+        ("sub_group_shuffle_up", sub_group(SubGroup::Shuffle(Shuffle::By(Binary::Subtract)))),
+        ("sub_group_shuffle_down", sub_group(SubGroup::Shuffle(Shuffle::By(Binary::Add)))),
+    ])),
+    Row(NUMBERS, ONE, T, &[T, INT], Are(&[("sub_group_rotate", sub_group(SubGroup::Shuffle(Shuffle::By(Binary::Add))))])),
+    Row(NUMBERS, ONE, T, &[T, INT, UINT], Are(&[("sub_group_clustered_rotate", sub_group(SubGroup::Shuffle(Shuffle::InCluster)))])),
+    Row(&[Int], ONE, MASK, &[INT], Are(&[("sub_group_ballot", sub_group(SubGroup::Ballot))])),
+    Row(&[Int], ONE, INT, &[MASK], Are(&[("sub_group_inverse_ballot", sub_group(SubGroup::Bit))])),
+    Row(&[Int], ONE, INT, &[MASK, UINT], Are(&[("sub_group_ballot_bit_extract", sub_group(SubGroup::Bit))])),
+    Row(&[Int], ONE, UINT, &[MASK], Are(&[
+        ("sub_group_ballot_bit_count", sub_group(SubGroup::CountBits(Lanes::ALL))),
+        ("sub_group_ballot_inclusive_scan", sub_group(SubGroup::CountBits(Lanes::EARLIER.and(Lanes::OWN)))),
+        ("sub_group_ballot_exclusive_scan", sub_group(SubGroup::CountBits(Lanes::EARLIER))),
+        ("sub_group_ballot_find_lsb", sub_group(SubGroup::LowestBit)),
+        ("sub_group_ballot_find_msb", sub_group(SubGroup::HighestBit)),
+    ])),
+    Row(&[Int], ONE, MASK, &[], Are(&[
+        ("get_sub_group_eq_mask", sub_group(SubGroup::Mask(Lanes::OWN))),
+        ("get_sub_group_ge_mask", sub_group(SubGroup::Mask(Lanes::LATER.and(Lanes::OWN)))),
+        ("get_sub_group_gt_mask", sub_group(SubGroup::Mask(Lanes::LATER))),
+        ("get_sub_group_le_mask", sub_group(SubGroup::Mask(Lanes::EARLIER.and(Lanes::OWN)))),
+        ("get_sub_group_lt_mask", sub_group(SubGroup::Mask(Lanes::EARLIER))),
+    ])),
+
     // For the built-in library.
     Row(&[Int], ONE, PointerTo(&[Space::Global], Ty::of(UChar, 1)), &[], Are(&[("__builtin_print_buffer", Builtin::PrintBuffer)])),
     Row(&[Int], ONE, SIZE, &[BUFFER], Are(&[
@@ -292,6 +382,13 @@ const ROWS_3_0: &[Row] = &[
     Row(&[Int], ONE, VOID, &[UINT], Are(&[("work_group_barrier", Builtin::Barrier)])),
     Row(&[Int], ONE, VOID, &[UINT, INT], Are(&[("work_group_barrier", Builtin::Barrier)])),
     Row(&[Int], ONE, VOID, &[UINT, INT, INT], Are(&[("atomic_work_item_fence", Builtin::Fence)])),
+    Row(&[Int], ONE, INT, &[INT], Are(&[
+        ("work_group_all", Builtin::WorkGroup(WorkGroup::Vote(Binary::And))),
+        ("work_group_any", Builtin::WorkGroup(WorkGroup::Vote(Binary::Or))),
+    ])),
+    Row(WIDE_NUMBERS, ONE, T, &[T, SIZE], BROADCAST),
+    Row(WIDE_NUMBERS, ONE, T, &[T, SIZE, SIZE], BROADCAST),
+    Row(WIDE_NUMBERS, ONE, T, &[T, SIZE, SIZE, SIZE], BROADCAST),
     Row(ATOMIC_NUMBERS, ONE, VOID, &[ATOMIC, T], Are(&[("atomic_init", Builtin::AtomicStore(true))])),
 ];
 
@@ -313,21 +410,24 @@ const ORDERED_ROWS: &[Row] = &[
         ("atomic_fetch_min", ATOMIC_MIN),
         ("atomic_fetch_max", ATOMIC_MAX),
     ])),
+    Row(WIDE_FLOATS, ONE, T, &[ATOMIC, T], Are(&[
+        ("atomic_fetch_add", Builtin::AtomicFloat(Binary::FloatAdd)),
+        ("atomic_fetch_sub", Builtin::AtomicFloat(Binary::FloatSubtract)),
+        ("atomic_fetch_min", Builtin::AtomicFloat(Binary::FloatMin)),
+        ("atomic_fetch_max", Builtin::AtomicFloat(Binary::FloatMax)),
+    ])),
     Row(&[Int], ONE, BOOL, &[ATOMIC], Are(&[("atomic_flag_test_and_set", Builtin::AtomicWith(Atomic::Exchange, 1))])),
     Row(&[Int], ONE, VOID, &[ATOMIC], Are(&[("atomic_flag_clear", Builtin::AtomicWith(Atomic::Exchange, 0))])),
 ];
 
 impl Row {
     fn signature(&self, name: &str) -> Option<Signature> {
-        let lists = |names: &str| {
-            names.len() >= name.len() && names.as_bytes().split(|&b| b == b' ').any(|n| n == name.as_bytes())
-        };
         let op = match self.4 {
-            Library(names) if lists(names) => {
+            Library(names) if lists(names, name) => {
                 Builtin::Math(*Math::ALL.iter().find(|function| function.name() == name)?)
             }
             Library(_) => return None,
-            Are(entries) => entries.iter().find(|(names, _)| lists(names))?.1,
+            Are(entries) => entries.iter().find(|(names, _)| lists(names, name))?.1,
         };
         Some(Signature { bases: self.0, counts: self.1, result: self.2, parameters: self.3.to_vec(), op })
     }
@@ -341,11 +441,11 @@ impl Row {
 }
 
 fn rows(version: Version) -> impl Iterator<Item = &'static Row> {
-    ROWS.iter().chain(ROWS_3_0.iter().chain(ORDERED_ROWS).filter(move |_| version == Version::V3_0))
+    ROWS.iter().chain(ROWS_3_0.iter().chain(ORDERED_ROWS).filter(move |_| version >= Version::V2_0))
 }
 
 pub(super) fn signatures(name: &str, version: Version) -> Vec<Signature> {
-    let Some(name) = name.strip_suffix("_explicit").filter(|_| version == Version::V3_0) else {
+    let Some(name) = name.strip_suffix("_explicit").filter(|_| version >= Version::V2_0) else {
         return rows(version).filter_map(|row| row.signature(name)).collect();
     };
     let explicit = |signature: Signature| {

@@ -5,6 +5,7 @@ use super::{Checked, Checker};
 use crate::ast::Advice;
 use crate::types::{COUNTS, Qualifiers};
 use crate::warnings::UNKNOWN_ATTRIBUTES;
+use crate::{SUB_GROUP_SIZES, lists};
 use abreast_ir::{Inlining, Space, Unroll};
 use abreast_source::TokenKind;
 
@@ -13,7 +14,8 @@ const BARE_ALIGNMENT: u32 = 16;
 const GREATEST_ALIGNMENT: i128 = 1 << 15;
 
 /// The attributes that are obeyed.
-const OBEYED: &str = "aligned always_inline const deprecated ext_vector_type noinline noreturn opencl_constant opencl_global \
+const OBEYED: &str = "aligned always_inline const deprecated ext_vector_type intel_reqd_sub_group_size \
+    noinline noreturn opencl_constant opencl_global \
     opencl_local opencl_private opencl_unroll_hint overloadable packed pure reqd_work_group_size unused used vec_type_hint \
     vector_size warn_unused_result work_group_size_hint";
 
@@ -22,7 +24,7 @@ const SKIPPED: &str = "alloc_align alloc_size align_value amdgpu_flat_work_group
     amdgpu_waves_per_eu annotate artificial assume assume_aligned availability btf_decl_tag callback cdecl cold common \
     constructor convergent destructor device diagnose_if disable_sanitizer_instrumentation disable_tail_calls endian \
     enum_extensibility error fallthrough fastcall flag_enum flatten format format_arg gnu_inline host hot \
-    intel_reqd_sub_group_size internal_linkage launch_bounds leaf likely loader_uninitialized malloc may_alias \
+    internal_linkage launch_bounds leaf likely loader_uninitialized malloc may_alias \
     maybe_unused min_vector_width minsize musttail naked no_builtin no_instrument_function no_profile_instrument_function \
     no_sanitize no_sanitize_address no_sanitize_memory no_sanitize_thread no_split_stack no_stack_protector nocommon \
     nodebug noderef noduplicate noescape nomerge nonnull nosvm not_tail_called nothrow optnone pass_object_size regcall \
@@ -31,10 +33,6 @@ const SKIPPED: &str = "alloc_align alloc_size align_value amdgpu_flat_work_group
 
 /// Those that would change what the program computes, and so cannot be skipped.
 const REFUSED: &str = "address_space alias cleanup enable_if matrix_type mode opencl_generic";
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
-}
 
 /// `__has_attribute`
 pub(super) fn is_known(name: &str) -> bool {
@@ -58,6 +56,7 @@ pub(super) struct Attributes {
     pub(super) may_be_unused: bool,
     pub(super) advice: Advice,
     pub(super) required_local_size: Option<[u32; 3]>,
+    pub(super) sub_group_size: Option<u32>,
     /// The kernel attributes, spelled without spaces.
     pub(super) spelled: Vec<String>,
 }
@@ -97,6 +96,14 @@ impl Checker<'_> {
                 attributes.spelled.push(format!("{name}({x},{y},{z})"));
                 if name == "reqd_work_group_size" {
                     attributes.required_local_size = Some(size);
+                }
+            }
+            "intel_reqd_sub_group_size" => {
+                let size = self.parenthesised(Self::integer_constant)?;
+                attributes.sub_group_size = SUB_GROUP_SIZES.into_iter().find(|&known| i128::from(known) == size);
+                attributes.spelled.push(format!("{name}({size})"));
+                if attributes.sub_group_size.is_none() {
+                    return self.fail(token.span, format!("a sub-group's size must be one of {SUB_GROUP_SIZES:?}"));
                 }
             }
             "vec_type_hint" => {

@@ -1,6 +1,7 @@
 //! Conversions: arithmetic, as if by assignment, and by cast; and vector literals.
 
 use super::{Checked, Checker};
+use crate::Version;
 use crate::ast::{Expr, ExprId, ExprKind};
 use crate::types::{Base, Kind, Ty, space_name};
 use abreast_ir::{Compare, Conversion, Space, evaluate};
@@ -138,7 +139,6 @@ impl Checker<'_> {
         if from == to {
             return Ok(expr);
         }
-        self.refuse_half(to, span)?;
         let is_null = self.is_null(expr);
         let converted = self.explicit_conversion(expr, to, span)?;
         if !is_null {
@@ -149,7 +149,6 @@ impl Checker<'_> {
 
     pub(super) fn cast_to(&mut self, expr: ExprId, to: Ty, span: Span) -> Checked<ExprId> {
         let expr = self.value(expr)?;
-        self.refuse_half(to, span)?;
         let converted = if self.ty(expr) == to { expr } else { self.explicit_conversion(expr, to, span)? };
         Ok(if converted == expr { self.as_temporary(expr, span) } else { converted })
     }
@@ -203,6 +202,12 @@ impl Checker<'_> {
             (Kind::Pointer(a), Kind::Pointer(b)) if a.space() == b.space() => {
                 self.node(ExprKind::Retype(expr), to, span)
             }
+            (Kind::Pointer(_), Kind::Pointer(b))
+                if b.space() == Space::Private && self.options.version == Version::V2_0 =>
+            {
+                let help = "the generic address space is not supported: say `global` or `local` in the pointer's type";
+                return self.fail_with_help(span, refusal(self), help);
+            }
             (Kind::Pointer(a), Kind::Pointer(b)) => {
                 let help = format!(
                     "a pointer into `{}` memory cannot point into `{}` memory",
@@ -235,7 +240,6 @@ impl Checker<'_> {
 
     /// A vector of type `ty` made of scalars and shorter vectors.
     pub(super) fn vector(&mut self, ty: Ty, mut parts: Vec<ExprId>, span: Span) -> Checked<ExprId> {
-        self.refuse_half(ty, span)?;
         let count: usize = parts.iter().map(|&part| usize::from(self.ty(part).count())).sum();
         if count != ty.count().into() {
             return self.fail(span, format!("{} has {} components, but {count} are given", self.show(ty), ty.count()));

@@ -6,7 +6,7 @@ use super::specifier::Specifiers;
 use super::{Checked, Checker, Reported};
 use crate::ast::{Data, Global, GlobalId, Local, LocalId, Parts, StatementId, StatementKind};
 use crate::limits;
-use crate::types::{Base, Flavour, Kind, Qualifiers, Ty};
+use crate::types::{Flavour, Kind, Qualifiers, Ty};
 use crate::warnings::{EXTERN_INITIALIZER, MISSING_DECLARATIONS};
 use abreast_ir::Space;
 use abreast_source::{Diagnostic, Span, Symbol, TokenKind, decode};
@@ -148,10 +148,6 @@ impl Checker<'_> {
         if matches!(self.unit.types.kind(ty), Kind::Image(..)) {
             return self.fail(span, "an image can only be a parameter");
         }
-        self.refuse_half(
-            std::iter::successors(Some(ty), |&ty| self.unit.types.element(ty)).last().unwrap_or(ty),
-            span,
-        )?;
         match ty.space() {
             Space::Constant => self.constant_variable(specifiers.storage, name, ty, align, span),
             _ if is_lasting => {
@@ -321,18 +317,5 @@ impl Checker<'_> {
                 self.fail(span, format!("the type {} is incomplete here: its size is unknown", self.show(ty.plain())))
             }
         }
-    }
-
-    /// Fails for a value of type `half`, which is only a storage format.
-    pub(super) fn refuse_half(&mut self, ty: Ty, span: Span) -> Checked<()> {
-        if ty.base() != Base::Half {
-            return Ok(());
-        }
-        let message = "values of type `half` need the extension `cl_khr_fp16`, which is not supported";
-        self.fail_with_help(
-            span,
-            message,
-            "use `vload_half` and `vstore_half` through a pointer, and compute in `float`",
-        )
     }
 }

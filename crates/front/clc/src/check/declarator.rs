@@ -1,7 +1,7 @@
 //! Declarators: the pointers, arrays and parameter lists around a name.
 
 use super::attribute::Attributes;
-use super::names::{Entity, Keyword};
+use super::names::{Entity, Keyword, Unsupported};
 use super::specifier::Specifiers;
 use super::{Checked, Checker};
 use crate::ast::Parameter;
@@ -79,6 +79,9 @@ impl Checker<'_> {
         }
 
         let inner = self.ahead(1);
+        if self.peek() == TokenKind::LeftParen && inner.kind == TokenKind::Caret {
+            return self.fail(inner.span, Unsupported::Block.message());
+        }
         let is_name = inner.kind == TokenKind::Identifier && !self.starts_type(1);
         if self.peek() == TokenKind::LeftParen && is_name && self.ahead(2).kind == TokenKind::RightParen {
             self.at += 1;

@@ -1,6 +1,6 @@
 //! The grammar of expressions. Chains of operators are read in loops, so only brackets nest.
 
-use super::names::{Entity, Keyword};
+use super::names::{Entity, Keyword, Unsupported};
 use super::{Checked, Checker};
 use crate::ast::{Expr, ExprId, ExprKind, Global};
 use crate::form::{Form, Shape};
@@ -338,6 +338,7 @@ impl Checker<'_> {
                 self.unit.exprs[expr].form = self.form(expr).with(Form::PARENTHESISED, true);
                 Ok(expr)
             }
+            TokenKind::Caret => self.fail(token.span, Unsupported::Block.message()),
             TokenKind::Character => self.character(),
             TokenKind::String => {
                 let bytes = self.string_bytes()?;

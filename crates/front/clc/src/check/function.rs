@@ -61,8 +61,6 @@ impl Checker<'_> {
         } else if self.sources.text(name) == "printf" && !has_body {
             return Ok(false);
         }
-        self.refuse_half(ty, span)?;
-        parameters.iter().try_for_each(|parameter| self.refuse_half(parameter.ty, parameter.span))?;
 
         let latest = self.functions.get(&name).copied();
         let same_parameters =
@@ -89,6 +87,7 @@ impl Checker<'_> {
                 inlining: Inlining::Default,
                 advice: Advice::default(),
                 required_local_size: None,
+                sub_group_size: None,
                 attributes: Vec::new(),
                 overloads: latest,
                 body: None,
@@ -109,6 +108,7 @@ impl Checker<'_> {
         function.is_inline |= specifiers.is_inline;
         function.advice |= attributes.advice;
         function.required_local_size = attributes.required_local_size.or(function.required_local_size);
+        function.sub_group_size = attributes.sub_group_size.or(function.sub_group_size);
         if attributes.inlining != Inlining::Default {
             function.inlining = attributes.inlining;
         }

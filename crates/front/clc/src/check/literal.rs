@@ -5,7 +5,7 @@ use crate::ast::{Data, ExprId, ExprKind, Global};
 use crate::form::Shape;
 use crate::types::{Base, Qualifiers, Ty};
 use crate::warnings::MULTICHAR;
-use abreast_ir::Space;
+use abreast_ir::{Scalar, Space, evaluate};
 use abreast_source::literal::{self, Number};
 use abreast_source::{Span, Symbol, TokenKind};
 
@@ -35,12 +35,12 @@ impl Checker<'_> {
                 };
                 (value, base)
             }
-            (Number::Float { .. }, "h" | "H") => {
-                (self.refuse_half(Ty::of(Base::Half, 1), token.span).map(|()| 0)?, Base::Half)
+            (Number::Float { double, .. }, "h" | "H" | "f16" | "F16") => {
+                (evaluate::float_bits(Scalar::F16, double), Base::Half)
             }
             _ => return self.fail(token.span, format!("this number cannot end in `{suffix}`")),
         };
-        if base.is_float() && !abreast_ir::evaluate::is_normal(base.scalar(), bits) {
+        if base.is_float() && !evaluate::is_normal(base.scalar(), bits) {
             self.inspect_float(token, base, bits);
         }
         let constant = self.constant(bits, Ty::of(base, 1), token.span);

@@ -81,6 +81,7 @@ pub(super) enum Unsupported {
     Complex,
     WideInteger,
     LocalLabel,
+    Block,
 }
 
 impl Unsupported {
@@ -88,6 +89,7 @@ impl Unsupported {
         match self {
             Unsupported::Complex => "complex types are not supported; use a vector of two",
             Unsupported::WideInteger => "integers have 8, 16, 32 or 64 bits",
+            Unsupported::Block => "blocks are not supported; use a function",
             Unsupported::LocalLabel => "local labels are not supported",
         }
     }
@@ -282,7 +284,7 @@ impl Checker<'_> {
                 bind(&[base.name(), digits].concat(), Entity::Typedef(Ty::of(base, count), 0));
             }
         }
-        let newer: &[_] = if self.options.version == Version::V3_0 { &TYPEDEFS_3_0 } else { &[] };
+        let newer: &[_] = if self.options.version >= Version::V2_0 { &TYPEDEFS_3_0 } else { &[] };
         for &(name, ty) in TYPEDEFS.iter().chain(newer) {
             bind(name, Entity::Typedef(ty, 0));
         }
@@ -331,6 +333,9 @@ impl Checker<'_> {
             return Err(Reported);
         }
         let text = self.sources.text(name.symbol);
+        if let Some(part) = crate::features::absent(text).filter(|_| self.options.version >= Version::V2_0) {
+            return self.fail(name.span, format!("{part} not supported"));
+        }
         let declared = self.scopes.log.iter().rev().take(2000).filter(|(binding, ..)| !binding.span.is_nowhere());
         let mut known: Vec<&str> =
             declared.map(|&(_, place, _)| self.sources.text(Symbol::from_index(place as usize / 2))).collect();

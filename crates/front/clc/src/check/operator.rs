@@ -8,15 +8,6 @@ use crate::warnings::{CONDITIONAL_MISMATCH, POINTER_MISMATCH};
 use abreast_ir::{Binary, Compare, Unary, evaluate};
 use abreast_source::{Span, TokenKind};
 
-/// The one of three forms that suits a type: signed, unsigned or floating-point.
-fn by_kind<T>(base: Base, signed: T, unsigned: T, float: T) -> T {
-    match base {
-        _ if base.is_float() => float,
-        _ if base.is_signed() => signed,
-        _ => unsigned,
-    }
-}
-
 fn arithmetic(operator: TokenKind, base: Base) -> Option<Binary> {
     use Binary::*;
     let (signed, unsigned, float) = match operator {
@@ -32,18 +23,18 @@ fn arithmetic(operator: TokenKind, base: Base) -> Option<Binary> {
         TokenKind::ShiftRight => (SignedShiftRight, UnsignedShiftRight, None),
         _ => return None,
     };
-    by_kind(base, Some(signed), Some(unsigned), float)
+    base.choose(Some(signed), Some(unsigned), float)
 }
 
 /// The comparison, and whether its operands are swapped.
 fn comparison(operator: TokenKind, base: Base) -> Option<(Compare, bool)> {
     use Compare::*;
     let op = match operator {
-        TokenKind::EqualEqual => by_kind(base, Equal, Equal, FloatEqual),
-        TokenKind::BangEqual => by_kind(base, NotEqual, NotEqual, FloatNotEqual),
-        TokenKind::Less | TokenKind::Greater => by_kind(base, SignedLess, UnsignedLess, FloatLess),
+        TokenKind::EqualEqual => base.choose(Equal, Equal, FloatEqual),
+        TokenKind::BangEqual => base.choose(NotEqual, NotEqual, FloatNotEqual),
+        TokenKind::Less | TokenKind::Greater => base.choose(SignedLess, UnsignedLess, FloatLess),
         TokenKind::LessEqual | TokenKind::GreaterEqual => {
-            by_kind(base, SignedLessEqual, UnsignedLessEqual, FloatLessEqual)
+            base.choose(SignedLessEqual, UnsignedLessEqual, FloatLessEqual)
         }
         _ => return None,
     };
@@ -78,8 +69,9 @@ impl Checker<'_> {
         let may_raise = |bits| self.options.keeps_exceptions && scalar.is_float() && !evaluate::is_normal(scalar, bits);
         let kind = match (folded, op) {
             (Some(bits), _) if !may_raise(bits) => ExprKind::Constant(bits),
+            // To round a half's sum and product once takes doubles, which costs more than two roundings.
             (.., Binary::FloatAdd | Binary::FloatSubtract)
-                if self.pragmas.contract && (is_product(left) || is_product(right)) =>
+                if self.pragmas.contract && ty.base() != Base::Half && (is_product(left) || is_product(right)) =>
             {
                 ExprKind::Fused(op, left, right)
             }

@@ -2,7 +2,7 @@
 
 use super::{Checked, Checker};
 use crate::ast::{Expr, ExprId, ExprKind, Swizzle};
-use crate::types::{Base, COUNTS, Kind, Qualifiers, Ty};
+use crate::types::{COUNTS, Kind, Qualifiers, Ty};
 use abreast_ir::Space;
 use abreast_source::{Span, Symbol, Token, TokenKind};
 
@@ -32,11 +32,7 @@ impl Checker<'_> {
             ExprKind::Local(local) => self.unit.locals[local].constant.is_none(),
             _ => !matches!(kind, ExprKind::Global(_)),
         };
-        if is_plain && ty.numbers().is_some_and(|(base, _)| base != Base::Half) {
-            Ok(expr)
-        } else {
-            self.special_value(expr)
-        }
+        if is_plain && ty.numbers().is_some() { Ok(expr) } else { self.special_value(expr) }
     }
 
     #[inline(never)]
@@ -54,7 +50,7 @@ impl Checker<'_> {
                 let data = self.unit.globals[global].data.as_ref();
                 data.map(|data| data.bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
             }
-            _ => return self.refuse_half(ty, span).map(|()| expr),
+            _ => None,
         };
         let constant = |bits| Expr { kind: ExprKind::Constant(bits), ty: ty.plain(), span, form };
         Ok(known.map_or(expr, |bits| self.unit.exprs.push(constant(bits))))
@@ -123,10 +119,7 @@ impl Checker<'_> {
             (ExprKind::Swizzle(_, swizzle), _) if repeats(swizzle) => "it names a component twice",
             (_, Kind::Array(..)) => "it is an array",
             (_, Kind::Image(..) | Kind::Sampler) => "it is an image or a sampler",
-            _ => {
-                self.complete_size(ty, span)?;
-                return self.refuse_half(ty, span);
-            }
+            _ => return self.complete_size(ty, span).map(drop),
         };
         self.fail(span, format!("this cannot be changed: {reason}"))
     }

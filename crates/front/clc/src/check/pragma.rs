@@ -1,7 +1,7 @@
 //! Takes the pragmas out of the token stream, where they may stand anywhere, and obeys them in their turn.
 
 use super::{Checked, Checker};
-use crate::predefined::EXTENSIONS;
+use crate::FEATURES;
 use crate::warnings::IGNORED_PRAGMAS;
 use abreast_ir::Unroll;
 use abreast_source::{Span, Symbol, Token, TokenKind};
@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
                     let token = self.advance();
                     let name = token.text(self.sources);
                     let enables = self.eat(TokenKind::Colon) && self.word() == "enable";
-                    if enables && name != "all" && !EXTENSIONS.contains(&name) {
+                    if enables && name != "all" && FEATURES.iter().all(|feature| feature.name != name) {
                         self.warn(IGNORED_PRAGMAS, token.span, format!("the extension `{name}` is not supported"));
                     }
                 }

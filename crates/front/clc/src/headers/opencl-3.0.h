@@ -1,4 +1,4 @@
-// The macros that OpenCL C 3.0 adds. Every atomic operation is sequentially consistent across the device.
+// The macros that OpenCL C 2.0 and 3.0 add. Every atomic operation is sequentially consistent across the device.
 #define CLK_IMAGE_MEM_FENCE 4
 #define ATOMIC_VAR_INIT(value) (value)
 #define ATOMIC_FLAG_INIT 0
@@ -10,3 +10,4 @@
 #define memory_scope_work_item 0
 #define memory_scope_work_group 1
 #define memory_scope_device 2
+#define memory_scope_sub_group 4

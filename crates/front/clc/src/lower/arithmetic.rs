@@ -3,7 +3,7 @@
 use crate::builtins::{Arithmetic, Test};
 use crate::types::Base;
 use abreast_ir::Binary::*;
-use abreast_ir::{Builder, Compare, Conversion, Op, Rounding, Scalar, Ternary, Type, Unary, Value};
+use abreast_ir::{Builder, Compare, Conversion, Op, Rounding, Scalar, Ternary, Type, Unary, Value, evaluate};
 
 /// The least and greatest values of an integer type.
 fn range(base: Base) -> (i128, i128) {
@@ -56,6 +56,21 @@ fn extreme_like(b: &mut Builder, base: Base, x: Value) -> Value {
     b.binary_with(Xor, sign, range(base).1 as i64)
 }
 
+/// The lowest `count` bits, which may be none or all.
+fn low_ones(b: &mut Builder, count: Value) -> Value {
+    let (none, all, spare) = (b.integer(b.ty(count), 0), b.integer(b.ty(count), -1), b.unary(Unary::Negate, count));
+    let (is_empty, ones) = (b.compare(Compare::Equal, count, none), b.binary(UnsignedShiftRight, all, spare));
+    b.select(is_empty, none, ones)
+}
+
+/// A field of `count` bits, with its top one copied upward.
+pub(super) fn sign_extend(b: &mut Builder, field: Value, count: Value) -> Value {
+    // Shift counts are taken modulo the width, so this moves the field to the top and back.
+    let spare = b.unary(Unary::Negate, count);
+    let top = b.binary(ShiftLeft, field, spare);
+    b.binary(SignedShiftRight, top, spare)
+}
+
 /// `base` is the element type of the first argument. All arguments have the same count.
 pub(super) fn function(b: &mut Builder, op: Arithmetic, base: Base, values: &[Value]) -> Value {
     let [x, y, z] = [0, 1, 2].map(|index| values[index.min(values.len() - 1)]);
@@ -100,6 +115,28 @@ pub(super) fn function(b: &mut Builder, op: Arithmetic, base: Base, values: &[Va
             let flipped = b.binary(And, different, z);
             let bits = b.binary(Xor, x, flipped);
             b.bitcast(bits, ty)
+        }
+        Arithmetic::InsertField => {
+            let (offset, count) = (b.resize(z, false, base.scalar()), b.resize(values[3], false, base.scalar()));
+            let ones = low_ones(b, count);
+            let (field, mask) = (b.binary(ShiftLeft, y, offset), b.binary(ShiftLeft, ones, offset));
+            function(b, Arithmetic::Bitselect, base, &[x, field, mask])
+        }
+        Arithmetic::ExtractField(is_signed) => {
+            let (offset, count) = (b.resize(y, false, base.scalar()), b.resize(z, false, base.scalar()));
+            let (shifted, ones) = (b.binary(UnsignedShiftRight, x, offset), low_ones(b, count));
+            let field = b.binary(And, shifted, ones);
+            if is_signed { sign_extend(b, field, count) } else { field }
+        }
+        Arithmetic::Dot(are_signed) => {
+            let [p, q] = [(x, are_signed[0]), (y, are_signed[1])].map(|(operand, is_signed)| {
+                let bytes = b.bitcast(operand, Type::vector(Scalar::I8, 4));
+                b.resize(bytes, is_signed, Scalar::I32)
+            });
+            let products = b.binary(Multiply, p, q);
+            let sum = b.components(products).into_iter().reduce(|sum, next| b.binary(Add, sum, next)).unwrap_or(x);
+            let result = Base::integer(4, are_signed.contains(&true));
+            if values.len() == 3 { saturating(b, result, true, sum, z) } else { sum }
         }
         Arithmetic::Fma => b.ternary(Ternary::Fma, x, y, z),
         Arithmetic::Reciprocal => {
@@ -152,9 +189,9 @@ fn saturating_multiply_add(b: &mut Builder, base: Base, x: Value, y: Value, z: V
 pub(super) fn test(b: &mut Builder, test: Test, values: &[Value], result: Type) -> Value {
     let (x, y, ty) = (values[0], values[values.len() - 1], b.ty(values[0]));
     // The classes are told apart by their bits, which raises no floating-point exception.
-    let fraction_bits = if ty.scalar() == Scalar::F32 { 23 } else { 52 };
     let (integers, sign) = (ty.with_scalar(ty.scalar().as_integer()), ty.scalar().sign_bit());
-    let (least_normal, infinity) = (1 << fraction_bits, sign - (1 << fraction_bits));
+    let infinity = evaluate::float_bits(ty.scalar(), f64::INFINITY);
+    let least_normal = sign - infinity;
     let mut magnitude_is = |compare, minus: u64, bound| {
         let bits = b.bitcast(x, integers);
         let mut magnitude = b.binary_with(And, bits, (sign - 1) as i64);

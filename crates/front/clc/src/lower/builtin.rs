@@ -6,7 +6,15 @@ use super::{arithmetic, media};
 use crate::ast::List;
 use crate::builtins::Builtin;
 use crate::types::{Base, Ty};
-use abreast_ir::{Binary, Compare, Fence, Math, Op, Property, Span, Type, Value, WorkItem};
+use abreast_ir::{
+    Binary, Builder, Compare, Conversion, Fence, ImageOp, Math, Op, Property, Scalar, Span, Type, Value, WorkItem,
+};
+
+/// The memory that `CLK_LOCAL_MEM_FENCE` and its kin name.
+pub(super) fn fence(builder: &Builder, flags: Value) -> Fence {
+    let flags = builder.function.as_constant(flags).unwrap_or(!0);
+    Fence { local: flags & 1 != 0, global: flags & !1 != 0 }
+}
 
 impl Lowering<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, arguments: List, result: Ty, span: Span) -> Value {
@@ -49,15 +57,23 @@ impl Lowering<'_, '_> {
             Builtin::WorkItem(question) => Some(self.work_item(question, values[0])),
             Builtin::LinearId(place, length) => Some(self.linear_id(place, length).0),
             Builtin::Barrier | Builtin::Fence => {
-                let flags = builder.function.as_constant(values[0]).unwrap_or(!0);
-                let fence = Fence { local: flags & 1 != 0, global: flags & !1 != 0 };
+                let fence = fence(builder, values[0]);
                 builder.effect(if builtin == Builtin::Barrier { Op::Barrier(fence) } else { Op::Fence(fence) }, &[]);
                 None
             }
             Builtin::Image(op) => {
-                let instruction = builder.instruction(Op::Image(op), &values, &result_types(unit, result));
-                builder.function.results(instruction).first().copied()
+                // The library's texels are floats.
+                let widen = |ty: Type| if ty.scalar() == Scalar::F16 { ty.with_scalar(Scalar::F32) } else { ty };
+                if let (ImageOp::Write(..), Some(color)) = (op, values.last_mut()) {
+                    *color = builder.convert(Conversion::FloatToFloat, *color, widen(builder.ty(*color)).scalar());
+                }
+                let results: Vec<Type> = result_types(unit, result).into_iter().map(widen).collect();
+                let instruction = builder.instruction(Op::Image(op), &values, &results);
+                let texel = builder.function.results(instruction).first().copied();
+                texel.map(|texel| builder.convert(Conversion::FloatToFloat, texel, lowered.scalar()))
             }
+            Builtin::SubGroup(op) => self.sub_group(op, base, &values),
+            Builtin::WorkGroup(op) => Some(self.work_group(op, base, &values)),
             Builtin::Describe(property) => {
                 let ty = if matches!(property, Property::Address | Property::Size) { Type::I64 } else { Type::I32 };
                 let fact = builder.value(Op::Describe(property), &values, ty);
@@ -110,7 +126,7 @@ impl Lowering<'_, '_> {
         self.builder.construct(&picked)
     }
 
-    fn ask(&mut self, question: WorkItem, dimension: u8) -> Value {
+    pub(super) fn ask(&mut self, question: WorkItem, dimension: u8) -> Value {
         self.builder.value(Op::WorkItem(question, dimension), &[], Type::I64)
     }
 

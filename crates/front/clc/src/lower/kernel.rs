@@ -15,7 +15,7 @@ pub(super) fn describe(unit: &Unit, sources: &Sources, function: &ast::Function,
             .map(|parameter| describe_parameter(&unit.types, sources, parameter))
             .collect(),
         required_local_size: function.required_local_size,
-        wave_size: None,
+        wave_size: function.sub_group_size,
         faults_on_dropped_write: true,
         attributes: function.attributes.join(" "),
         span: function.span,

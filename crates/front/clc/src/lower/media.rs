@@ -1,10 +1,10 @@
 //! The functions of `cl_amd_media_ops` and `cl_amd_media_ops2`, as primitive operations on scalars or vectors.
 
-use super::arithmetic::{distance, shift_right};
+use super::arithmetic::{distance, shift_right, sign_extend};
 use crate::builtins::Media;
 use crate::types::Base;
 use abreast_ir::Binary::*;
-use abreast_ir::{Builder, Compare, Conversion, Scalar, Ternary, Unary, Value};
+use abreast_ir::{Builder, Compare, Conversion, Scalar, Ternary, Value};
 
 /// The `width` bits of `x` from bit `start` on.
 fn part(b: &mut Builder, x: Value, start: u8, width: u8) -> Value {
@@ -89,13 +89,7 @@ pub(super) fn function(b: &mut Builder, op: Media, base: Base, values: &[Value])
             let right = if base.is_signed() { SignedShiftRight } else { UnsignedShiftRight };
             let (shifted, mask) = (b.binary(right, x, y), low_bits(b, z));
             let field = b.binary(And, shifted, mask);
-            if !base.is_signed() {
-                return field;
-            }
-            // Shift counts are taken modulo 32, so this moves the field to the top and back.
-            let spare = b.unary(Unary::Negate, z);
-            let top = b.binary(ShiftLeft, field, spare);
-            b.binary(right, top, spare)
+            if base.is_signed() { sign_extend(b, field, z) } else { field }
         }
     }
 }

@@ -49,6 +49,7 @@ impl Lowering<'_, '_> {
                 let zero = self.builder.integer(base.scalar(), 0);
                 Some(if result == Ty::BOOL { self.builder.compare(Compare::NotEqual, old, zero) } else { old })
             }
+            Builtin::AtomicFloat(op) => Some(self.float_atomic(op, pointee, values[0], values[1])),
             Builtin::AtomicLoad => {
                 let zero = self.builder.integer(base.scalar().as_integer(), 0);
                 let old = self.atomic(Atomic::Or, pointee, values[0], &[zero]);
@@ -111,6 +112,21 @@ impl Lowering<'_, '_> {
         let operands: Vec<Value> =
             [pointer].into_iter().chain(operands.iter().map(|&value| self.builder.bitcast(value, bits))).collect();
         self.builder.value(Op::Atomic(op, pointee.space()), &operands, bits)
+    }
+
+    /// Compares and swaps until no other work-item has come between. The first guess at the old value is zero.
+    fn float_atomic(&mut self, op: Binary, pointee: Ty, pointer: Value, operand: Value) -> Value {
+        let ty = self.builder.ty(operand);
+        let zero = self.builder.integer(ty.scalar().as_integer(), 0);
+        let (label, parameters) = self.builder.begin_loop(&[zero], &[ty], Unroll::Never);
+        let expected = parameters[0];
+        let old = self.builder.bitcast(expected, ty);
+        let new = self.builder.binary(op, old, operand);
+        let found = self.atomic(Atomic::CompareExchange, pointee, pointer, &[expected, new]);
+        let is_done = self.builder.compare(Compare::Equal, found, expected);
+        self.builder.break_if(is_done, label, &[old]);
+        self.builder.continue_(label, &[found]);
+        self.builder.end()[0]
     }
 
     /// Copies elements to `target`'s space, the work-items of the group taking turns.

@@ -12,8 +12,11 @@ mod memory;
 mod overflow;
 mod place;
 mod statement;
+mod sub_group;
 mod subscript;
+mod work_group;
 
+use crate::SUB_GROUP_SIZE;
 use crate::ast::{self, Data, Unit};
 use abreast_ir::{Function, FunctionId, Global, GlobalId, Initializer, Linkage, Module, Relocation, Space, Span};
 use abreast_source::{Diagnostic, Diagnostics, Sources, Symbol};
@@ -47,6 +50,7 @@ pub fn lower(units: &[&Unit], sources: &Sources, roots: Roots<'_>, diagnostics: 
         calls: Vec::new(),
         unfilled: Vec::new(),
         names: FxHashMap::default(),
+        scratch: [None; 2],
     };
     linker.index_definitions();
     linker.add_roots(roots);
@@ -74,6 +78,18 @@ struct Definition {
     takes_host_structs: bool,
 }
 
+/// The work-items of the largest work-group on any device.
+const LARGEST_GROUP: u32 = 4096;
+
+/// A local variable that the built-in functions share.
+#[derive(Clone, Copy)]
+enum Scratch {
+    /// A cell for each sub-group.
+    Cells,
+    /// One word.
+    Signal,
+}
+
 struct Linker<'a> {
     units: &'a [&'a Unit],
     sources: &'a Sources,
@@ -93,6 +109,8 @@ struct Linker<'a> {
     unfilled: Vec<(GlobalId, usize, &'a Data)>,
     /// How often each symbol has been given out.
     names: FxHashMap<&'a str, u32>,
+    /// Each [`Scratch`], once it is needed.
+    scratch: [Option<GlobalId>; 2],
 }
 
 impl<'a> Linker<'a> {
@@ -240,6 +258,21 @@ impl<'a> Linker<'a> {
             layout: None,
             initializer: None,
             span,
+        })
+    }
+
+    fn scratch(&mut self, which: Scratch, span: Span) -> GlobalId {
+        self.scratch[which as usize].unwrap_or_else(|| {
+            let asked = self.module.kernels.iter().filter_map(|kernel| kernel.wave_size);
+            let (name, size) = match which {
+                Scratch::Cells => {
+                    ("collectives", LARGEST_GROUP / asked.fold(SUB_GROUP_SIZE, u32::min) * work_group::CELL_SIZE)
+                }
+                Scratch::Signal => ("sub_group_barrier", 4),
+            };
+            let global = self.add_global(Symbol::default(), Space::Local, size, work_group::CELL_SIZE, span);
+            self.module.globals[global].name = self.symbol(name);
+            *self.scratch[which as usize].insert(global)
         })
     }
 

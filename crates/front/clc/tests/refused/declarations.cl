@@ -34,12 +34,13 @@ void helper(int n) {
     global int elsewhere; // error: `global` address space
     static int lasting; // error: `constant` address space
     int varying[n]; // error: must be a constant integer
-    half small; // error: cl_khr_fp16
     int n; // error: `n` is defined twice
     int odd __attribute__((aligned(3))); // error: power of two
     void nothing; // error: incomplete
-    shared = varying[0] + small;
+    shared = varying[0];
 }
+
+__attribute__((intel_reqd_sub_group_size(12))) kernel void lanes(void) {} // error: must be one of [4, 8, 16, 32]
 
 kernel void entry(void) {
     local int shared = 1; // error: cannot have an initializer

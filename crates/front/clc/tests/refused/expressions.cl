@@ -1,7 +1,7 @@
 struct Point { int x, y; };
 int one(int x) { return x; }
 
-kernel void test(global int *out, constant int *in, global const int *fixed, global half *halves, write_only image2d_t image) {
+kernel void test(global int *out, constant int *in, global const int *fixed, write_only image2d_t image) {
     float4 f = 0;
     int4 i = 0;
     struct Point point = {0};
@@ -34,7 +34,6 @@ kernel void test(global int *out, constant int *in, global const int *fixed, glo
     *out = abs(1.5f); // error: no overload of `abs` takes (float)
     *out = as_int(1.0); // error: no overload of `as_int` takes (double)
     *out = vload2(0, (global void *)out).x; // error: no overload of `vload2`
-    *out = *halves; // error: cl_khr_fp16
     vstore_half(1, 2, 3); // error: no overload of `vstore_half` takes (int, int, int)
     vstore4(i, 0, (global int4 *)out); // warning: changes what is pointed to
     *out = 09; // error: octal

@@ -4,7 +4,8 @@
 //! handles may be stored and chosen between freely. Leaves no shader operation.
 
 use abreast_ir::shader::{
-    Axis, BuiltIn, Extent, Handle, Inputs, ResourceId, ShaderOp, Shaders, Stage, Texture, VariableId, WaveOp, spirv,
+    Axis, BuiltIn, Extent, Handle, Inputs, Precision, ResourceId, ShaderOp, Shaders, Stage, Texture, VariableId,
+    WaveOp, spirv,
 };
 use abreast_ir::{
     Access, Binary, Builder, Compare, Function, IdVec, Instruction, Kernel, LayoutData, Layouts, Module, Op, Property,
@@ -13,7 +14,7 @@ use abreast_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parameters::{self, Bound};
-use super::{matrix, texture, wave};
+use super::{matrix, texture};
 use crate::LowerError;
 use crate::extract::Reach;
 
@@ -254,10 +255,9 @@ impl Lowering<'_> {
             LoadMatrix { .. } | StoreMatrix { .. } | MatrixProduct | MatrixTimesVector | Transpose | Determinant => {
                 return Some(matrix::lower(b, op, &operands, &types));
             }
-            Derivative(axis, precision) => {
-                wave::derivative(b, if axis == Axis::X { 1 } else { 2 }, precision, operands[0])
-            }
-            Wave(op) => wave::lower(b, op, &operands, self.wave_size),
+            Derivative(axis, precision) => derivative(b, if axis == Axis::X { 1 } else { 2 }, precision, operands[0]),
+            // The built-in library expands these.
+            Wave(_) => b.value(Op::Shader(op), &operands, types[0]),
             // Every texel is resident, and a compute shader has no helper lanes.
             Spirv(index, _) => match spirv::Op::from_u32(self.shaders.instructions[index as usize].opcode)? {
                 _ if self.shaders.instructions[index as usize].set.is_some() => return None,
@@ -385,4 +385,14 @@ pub(super) fn length(b: &mut Builder, buffer: Value, stride: u32) -> Value {
     let size = b.value(Op::Describe(Property::Size), &[buffer], Type::I64);
     let count = b.binary_with(Binary::UnsignedDivide, size, stride.max(1).into());
     b.resize(count, false, Scalar::I32)
+}
+
+/// The difference across a quad, between lanes whose indices differ in `bit`.
+fn derivative(b: &mut Builder, bit: i64, precision: Precision, value: Value) -> Value {
+    let lane = b.value(Op::Wave(abreast_ir::Wave::LaneIndex), &[], Type::I32);
+    let near = b.binary_with(Binary::And, lane, if precision == Precision::Fine { !bit } else { !3 });
+    let far = b.binary_with(Binary::Or, near, bit);
+    let [near, far] =
+        [near, far].map(|lane| b.value(Op::Wave(abreast_ir::Wave::ReadLane), &[value, lane], b.ty(value)));
+    b.binary(Binary::FloatSubtract, far, near)
 }

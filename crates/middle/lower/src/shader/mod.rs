@@ -10,7 +10,6 @@ mod parameters;
 mod rewrite;
 mod sampling;
 mod texture;
-mod wave;
 
 pub use addresses::align_byte_addresses;
 pub use arithmetic::define_remainders;

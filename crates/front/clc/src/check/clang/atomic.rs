@@ -1,9 +1,9 @@
 //! GCC's `__sync_` and `__atomic_` functions. Every order is taken as the strongest, so those arguments are dropped.
 
-use super::lists;
 use crate::ast::ExprId;
 use crate::check::assembly::ALL_MEMORY;
 use crate::check::{Checked, Checker};
+use crate::lists;
 use crate::types::{Qualifiers, Ty};
 use abreast_source::{Span, TokenKind};
 

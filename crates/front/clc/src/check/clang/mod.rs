@@ -8,6 +8,7 @@ mod vector;
 use super::{Checked, Checker, attribute, names};
 use crate::ast::{ExprId, ExprKind};
 use crate::form::Shape;
+use crate::lists;
 use crate::types::{Base, Kind, Qualifiers, Ty};
 use crate::warnings::{ALL, ASSUME};
 use abreast_ir::Space;
@@ -31,10 +32,6 @@ enum Family<'a> {
     Vector(vector::Function<'a>),
     Memory(&'a str),
     Atomic(atomic::Function<'a>),
-}
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
 }
 
 fn family(name: &str) -> Option<Family<'_>> {

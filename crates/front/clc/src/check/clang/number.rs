@@ -1,10 +1,10 @@
 //! clang's functions of scalars: C's math library, bit operations, and arithmetic that reports overflow.
 
-use super::lists;
 use crate::ast::{ExprId, ExprKind};
 use crate::builtins::Builtin;
 use crate::check::operator::common_type;
 use crate::check::{Checked, Checker};
+use crate::lists;
 use crate::types::{Base, Qualifiers, Ty};
 use abreast_ir::{Binary, Unary, evaluate};
 use abreast_source::{Span, TokenKind};

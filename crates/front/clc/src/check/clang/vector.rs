@@ -1,9 +1,9 @@
 //! clang's functions of vectors: shuffles, reductions, and operations on each component.
 
-use super::lists;
 use super::number::math_name;
 use crate::ast::ExprId;
 use crate::check::{Checked, Checker};
+use crate::lists;
 use crate::types::{Base, COUNTS, Ty};
 use abreast_ir::{Binary, Unary};
 use abreast_source::Span;

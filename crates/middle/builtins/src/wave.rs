@@ -1,9 +1,9 @@
-//! Wave operations and derivatives, from ballots and reads of other lanes.
+//! Votes, reductions and scans across a wave, from ballots and reads of other lanes.
 
-use abreast_ir::shader::{Precision, WaveOp};
+use abreast_ir::shader::WaveOp;
 use abreast_ir::{Binary, Builder, Compare, Op, Scalar, Type, Unary, Unroll, Value, Wave};
 
-pub(super) fn lower(b: &mut Builder, op: WaveOp, operands: &[Value], wave_size: u32) -> Value {
+pub(crate) fn expand(b: &mut Builder, op: WaveOp, operands: &[Value], wave_size: u32) -> Value {
     let (always, lane) = (b.boolean(true), b.value(Op::Wave(Wave::LaneIndex), &[], Type::I32));
     let value = operands.first().copied().unwrap_or(always);
     match op {
@@ -17,13 +17,13 @@ pub(super) fn lower(b: &mut Builder, op: WaveOp, operands: &[Value], wave_size: 
         }
         WaveOp::All => {
             let failed = b.unary(Unary::Not, value);
-            let any = lower(b, WaveOp::Any, &[failed], wave_size);
+            let any = expand(b, WaveOp::Any, &[failed], wave_size);
             b.unary(Unary::Not, any)
         }
         WaveOp::AllEqual => {
             let first = b.value(Op::Wave(Wave::ReadFirst), &[value], b.ty(value));
             let same = equal(b, value, first);
-            lower(b, WaveOp::All, &[same], wave_size)
+            expand(b, WaveOp::All, &[same], wave_size)
         }
         WaveOp::Ballot => {
             let bits = ballot(b, value);
@@ -81,15 +81,6 @@ pub(super) fn lower(b: &mut Builder, op: WaveOp, operands: &[Value], wave_size: 
             read(b, value, other)
         }
     }
-}
-
-/// The difference across a quad, between lanes whose indices differ in `bit`.
-pub(super) fn derivative(b: &mut Builder, bit: i64, precision: Precision, value: Value) -> Value {
-    let lane = b.value(Op::Wave(Wave::LaneIndex), &[], Type::I32);
-    let near = b.binary_with(Binary::And, lane, if precision == Precision::Fine { !bit } else { !3 });
-    let far = b.binary_with(Binary::Or, near, bit);
-    let (near, far) = (read(b, value, near), read(b, value, far));
-    b.binary(Binary::FloatSubtract, far, near)
 }
 
 fn ballot(b: &mut Builder, condition: Value) -> Value {
