@@ -20,7 +20,7 @@ ids! {
     GlobalId,
     /// A function.
     FunctionId,
-    /// A `goto` label of one function.
+    /// A `goto` label of one function or statement expression.
     LabelId,
 }
 
@@ -301,5 +301,4 @@ pub(crate) struct Body {
     pub(crate) statement: StatementId,
     /// The indices of its variables, which start with the parameters.
     pub(crate) locals: std::ops::Range<u32>,
-    pub(crate) labels: u32,
 }

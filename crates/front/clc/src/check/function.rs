@@ -1,11 +1,12 @@
 //! Declarations and definitions of functions, and what a kernel's signature may hold.
 
 use super::declarator::Declarator;
+use super::label::Labels;
 use super::names::{Entity, Storage};
 use super::specifier::Specifiers;
 use super::warn::Exits;
 use super::{Checked, Checker};
-use crate::ast::{Advice, Body, Expr, Function, FunctionId, Jumps, LabelId, LocalId, Parameter};
+use crate::ast::{Advice, Body, Expr, Function, FunctionId, Jumps, LocalId, Parameter};
 use crate::types::{Base, Kind, Ty};
 use crate::warnings::{RETURN_TYPE, UNUSED_VARIABLE};
 use abreast_ir::{Inlining, Space};
@@ -20,8 +21,7 @@ pub(super) struct Context {
     /// How many loops are open.
     pub(super) loops: u32,
     pub(super) switches: Vec<Switch>,
-    pub(super) label_ids: FxHashMap<Symbol, LabelId>,
-    pub(super) labels: Vec<Label>,
+    pub(super) labels: Labels,
     /// A statement expression that `break` or `continue` leaves.
     pub(super) left_expression: Option<Span>,
     pub(super) exits: Exits,
@@ -38,13 +38,6 @@ pub(super) struct Switch {
     pub(super) selector: Expr,
     pub(super) is_reachable: bool,
     pub(super) has_only_enumerators: bool,
-}
-
-pub(super) struct Label {
-    pub(super) name: Symbol,
-    /// Its definition, or until then its first use.
-    pub(super) span: Span,
-    pub(super) is_defined: bool,
 }
 
 impl Checker<'_> {
@@ -182,8 +175,7 @@ impl Checker<'_> {
             jumps: Jumps::default(),
             loops: 0,
             switches: Vec::new(),
-            label_ids: FxHashMap::default(),
-            labels: Vec::new(),
+            labels: Labels::default(),
             left_expression: None,
             exits: Exits::default(),
             trailing_else: None,
@@ -193,8 +185,8 @@ impl Checker<'_> {
 
         let labels = std::mem::take(&mut self.context().labels);
         // A label may have been skipped with a faulty statement.
-        if let Some(label) = labels.iter().find(|label| !label.is_defined && self.diagnostics.error_count() == errors) {
-            return self.fail(label.span, format!("this function has no label {}", self.quote(label.name)));
+        if let Some(name) = labels.missing().filter(|_| self.diagnostics.error_count() == errors) {
+            return self.fail(name.span, format!("this function has no label {}", self.quote(name.symbol)));
         }
         if let Some(span) =
             self.context().left_expression.filter(|_| self.unit.statements[statement].jumps.unstructured)
@@ -207,7 +199,7 @@ impl Checker<'_> {
         if self.diagnostics.error_count() == errors {
             self.inspect_function(result, locals.clone());
         }
-        Ok(Body { statement, locals, labels: labels.len() as u32 })
+        Ok(Body { statement, locals })
     }
 
     /// Looks over the function whose closing brace was just read.

@@ -55,15 +55,21 @@ impl Checker<'_> {
     /// Whether `ty` is an array of characters, and a whole string comes next.
     fn string_fits(&self, ty: Ty) -> bool {
         let is_text = |element: Ty| matches!(element.numbers(), Some((Base::Char | Base::UChar, 1)));
-        self.peek() == TokenKind::String
-            && self.ahead(1).kind != TokenKind::LeftBracket
-            && self.unit.types.element(ty).is_some_and(is_text)
+        if !self.unit.types.element(ty).is_some_and(is_text) {
+            return false;
+        }
+        // Macros put parentheses around their strings.
+        let is_wrapped =
+            [0, 1, 2].map(|at| self.ahead(at).kind) == [TokenKind::LeftParen, TokenKind::String, TokenKind::RightParen];
+        (self.peek() == TokenKind::String || is_wrapped)
+            && self.ahead(if is_wrapped { 3 } else { 1 }).kind != TokenKind::LeftBracket
     }
 
     /// Returns the string's length with its zero.
     fn string_initializer(&mut self, ty: Ty, offset: u32, parts: &mut Parts) -> Checked<u32> {
         let span = self.token().span;
-        let mut bytes = self.string_bytes()?;
+        let is_wrapped = self.peek() == TokenKind::LeftParen;
+        let mut bytes = if is_wrapped { self.parenthesised(Self::string_bytes)? } else { self.string_bytes()? };
         let room = self.unit.types.size(ty).map_or(usize::MAX, |size| size as usize);
         if bytes.len() > room {
             self.warn(EXCESS_INITIALIZERS, span, "this string is longer than its array");

@@ -13,6 +13,7 @@ mod enumeration;
 mod expression;
 mod function;
 mod initializer;
+mod label;
 mod literal;
 mod names;
 mod operator;

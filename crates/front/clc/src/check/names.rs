@@ -61,6 +61,7 @@ pub(super) enum Keyword {
     While,
     Do,
     Goto,
+    Label,
     Break,
     Continue,
     Return,
@@ -80,7 +81,6 @@ pub(super) enum Keyword {
 pub(super) enum Unsupported {
     Complex,
     WideInteger,
-    LocalLabel,
     Block,
 }
 
@@ -90,7 +90,6 @@ impl Unsupported {
             Unsupported::Complex => "complex types are not supported; use a vector of two",
             Unsupported::WideInteger => "integers have 8, 16, 32 or 64 bits",
             Unsupported::Block => "blocks are not supported; use a function",
-            Unsupported::LocalLabel => "local labels are not supported",
         }
     }
 }
@@ -134,7 +133,7 @@ const KEYWORDS: &[(&[&str], Keyword)] = {
         (&["_Generic"], Generic),
         (&["_Complex", "__complex__", "__real__", "__imag__"], Unsupported(self::Unsupported::Complex)),
         (&["_BitInt", "_ExtInt", "__int128"], Unsupported(self::Unsupported::WideInteger)),
-        (&["__label__"], Unsupported(self::Unsupported::LocalLabel)),
+        (&["__label__"], Label),
         (&["struct"], Struct),
         (&["union"], Union),
         (&["enum"], Enum),

@@ -1,17 +1,17 @@
 //! Statements, and the jumps that leave or enter each.
 
 use super::attribute::Attributes;
-use super::function::{Label, Switch};
+use super::function::Switch;
 use super::names::{Entity, Keyword};
 use super::warn::Exits;
 use super::{Checked, Checker, Reported};
-use crate::ast::{ExprId, ExprKind, Jumps, LabelId, Loop, Statement, StatementId, StatementKind};
+use crate::ast::{ExprId, ExprKind, Jumps, Loop, Statement, StatementId, StatementKind};
 use crate::form::{Form, Shape};
 use crate::limits;
 use crate::types::Ty;
 use crate::warnings::DANGLING_ELSE;
 use abreast_ir::Unroll;
-use abreast_source::{Diagnostic, Span, Token, TokenKind};
+use abreast_source::{Diagnostic, Span, TokenKind};
 
 impl Checker<'_> {
     /// Adds a statement that has the jumps met since the enclosing [`Self::tracking`] began.
@@ -29,16 +29,18 @@ impl Checker<'_> {
         result
     }
 
-    // block = "{" { item } "}"
+    // block = "{" local-labels { item } "}"
     pub(super) fn block_in_this_scope(&mut self) -> Checked<StatementId> {
         self.tracking(|checker| {
             let open = checker.expect(TokenKind::LeftBrace)?.span;
+            let hidden = checker.local_labels()?;
             let (contract, mut statements) = (checker.pragmas.contract, Vec::new());
             while !matches!(checker.peek(), TokenKind::RightBrace | TokenKind::End) && !checker.abandoned {
                 checker.recovering(|checker| checker.item(&mut statements));
             }
             checker.obey_pragmas();
             checker.pragmas.contract = contract;
+            checker.context().labels.restore(hidden);
             checker.context().trailing_else = None;
             if checker.abandoned {
                 return Err(Reported);
@@ -112,12 +114,7 @@ impl Checker<'_> {
             None if token.kind == TokenKind::Identifier && self.ahead(1).kind == TokenKind::Colon => {
                 self.at += 2;
                 self.is_reachable = true;
-                let id = self.label_id(token);
-                let label = &mut self.context().labels[id.0 as usize];
-                let first = std::mem::replace(&mut label.span, token.span);
-                if std::mem::replace(&mut label.is_defined, true) {
-                    return self.redefinition(token.symbol, token.span, first);
-                }
+                let id = self.define_label(token)?;
                 statements.push(self.add_statement(StatementKind::Label(id), token.span));
                 return Ok(true);
             }
@@ -161,15 +158,6 @@ impl Checker<'_> {
             statements.push(self.add_statement(StatementKind::Case(value), span));
         }
         Ok(true)
-    }
-
-    fn label_id(&mut self, name: Token) -> LabelId {
-        let context = self.context();
-        context.jumps.unstructured = true;
-        *context.label_ids.entry(name.symbol).or_insert_with(|| {
-            context.labels.push(Label { name: name.symbol, span: name.span, is_defined: false });
-            LabelId(context.labels.len() as u32 - 1)
-        })
     }
 
     fn statement(&mut self, unroll: Unroll) -> Checked<StatementId> {
@@ -400,13 +388,28 @@ impl Checker<'_> {
         if self.function.is_none() {
             return self.fail(span, "a statement expression can only be inside a function");
         }
-        let errors = self.diagnostics.error_count();
-        let block = self.scoped(Self::block_in_this_scope)?;
+        let (errors, left) = (self.diagnostics.error_count(), self.context().left_expression);
+        // Its own jumps make a flow graph of their own, and do not make one of the function.
+        let (outer, was_unstructured) = (std::mem::take(&mut self.context().labels), self.context().jumps.unstructured);
+        let block = self.scoped(Self::block_in_this_scope);
+        let labels = std::mem::replace(&mut self.context().labels, outer);
+        self.context().jumps.unstructured = was_unstructured;
+        let block = block?;
         let jumps = self.unit.statements[block].jumps;
         if self.diagnostics.error_count() > errors {
             return Err(Reported);
-        } else if jumps.unstructured || jumps.cases {
-            return self.fail(span, "labels and `goto` inside a statement expression are not supported");
+        } else if let Some(name) = labels.missing() {
+            return self.fail(
+                name.span,
+                format!(
+                    "there is no label {} inside this statement expression, and `goto` cannot leave it",
+                    self.quote(name.symbol)
+                ),
+            );
+        } else if jumps.cases {
+            return self.fail(span, "a `switch` cannot jump into a statement expression");
+        } else if jumps.unstructured && (jumps.breaks || jumps.continues || self.context().left_expression != left) {
+            return self.fail(span, "in a statement expression with `goto`, `break` and `continue` cannot leave one");
         } else if jumps.breaks || jumps.continues {
             self.context().left_expression = Some(span);
         }

@@ -156,7 +156,7 @@ impl Lowering<'_, '_> {
             ExprKind::Call(function, arguments) => self.call(id, function, arguments),
             ExprKind::Builtin(builtin, arguments) => self.builtin(builtin, arguments, ty, span),
             ExprKind::Statements(block, value) => {
-                self.statement(block);
+                self.closed_block(block);
                 self.value(value)
             }
             _ => {

@@ -1,11 +1,12 @@
-//! Turns a function with `goto` into a flow graph for the structuriser.
+//! Turns a function or a statement expression with `goto` into a flow graph for the structuriser.
 //!
 //! A statement that no jump enters or leaves stays whole inside a node.
 
 use super::function::Lowering;
-use crate::ast::{Body, ExprId, Jumps, Loop, StatementId, StatementKind, Unit};
-use abreast_ir::Builder;
+use crate::ast::{ExprId, Jumps, LabelId, Loop, StatementId, StatementKind, Unit};
 use abreast_ir::structure::{Code, Exit, Node, structurise};
+use abreast_ir::{Builder, Instruction};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
 enum Step {
@@ -30,8 +31,9 @@ struct Contents {
 
 struct Flattener<'a> {
     unit: &'a Unit,
-    /// The entry, then one for each label, then the rest.
+    /// The entry is first.
     nodes: Vec<Node>,
+    labels: FxHashMap<LabelId, usize>,
     contents: Vec<Contents>,
     current: usize,
     entered: usize,
@@ -42,27 +44,37 @@ struct Flattener<'a> {
 }
 
 impl Lowering<'_, '_> {
-    pub(super) fn unstructured_body(&mut self, body: &Body) {
-        let count = 1 + body.labels as usize;
+    /// Lowers a function's body or a statement expression's. If it has labels, no jump but `return` may leave it.
+    pub(super) fn closed_block(&mut self, block: StatementId) {
+        if !self.unit.statements[block].jumps.unstructured {
+            return self.statement(block);
+        }
         let mut flattener = Flattener {
             unit: self.unit,
-            nodes: vec![Node::default(); count],
-            contents: vec![Contents::default(); count],
+            nodes: vec![Node::default()],
+            labels: FxHashMap::default(),
+            contents: vec![Contents::default()],
             current: 0,
             entered: 0,
             break_target: 0,
             continue_target: 0,
             switch: 0,
         };
-        flattener.statement(body.statement);
+        flattener.statement(block);
         let Flattener { nodes, contents, .. } = flattener;
-        structurise(&nodes, &mut Graph { lowering: self, nodes: &nodes, contents });
+        let outer = std::mem::replace(&mut self.all_in_memory, true);
+        let end = self.builder.begin_block(&[]);
+        structurise(&nodes, &mut Graph { lowering: self, nodes: &nodes, contents, end });
+        self.builder.end();
+        self.all_in_memory = outer;
     }
 }
 
 struct Graph<'g, 'a, 'b> {
     lowering: &'g mut Lowering<'a, 'b>,
     nodes: &'g [Node],
+    /// The block around the whole graph.
+    end: Instruction,
     contents: Vec<Contents>,
 }
 
@@ -80,7 +92,7 @@ impl<'b> Code<'b> for Graph<'_, '_, 'b> {
             }
         }
         if self.nodes[node].successors.is_empty() {
-            self.lowering.fall_off_the_end();
+            self.lowering.builder.break_(self.end, &[]);
         }
         match choice {
             Choice::None => Exit::Jump,
@@ -95,6 +107,11 @@ impl Flattener<'_> {
         self.nodes.push(Node::default());
         self.contents.push(Contents::default());
         self.nodes.len() - 1
+    }
+
+    fn labelled(&mut self, label: LabelId) -> usize {
+        let node = self.labels.get(&label).copied().unwrap_or_else(|| self.new_node());
+        *self.labels.entry(label).or_insert(node)
     }
 
     /// Ends the current node, and goes on in `next`.
@@ -136,8 +153,14 @@ impl Flattener<'_> {
                 self.contents[self.current].steps.push(Step::Statement(id))
             }
             _ if statement.jumps == Jumps::default() => self.contents[self.current].steps.push(Step::Statement(id)),
-            StatementKind::Label(label) => self.fall_into(1 + label.0 as usize),
-            StatementKind::Goto(label) => self.leave(&[1 + label.0 as usize]),
+            &StatementKind::Label(label) => {
+                let node = self.labelled(label);
+                self.fall_into(node);
+            }
+            &StatementKind::Goto(label) => {
+                let node = self.labelled(label);
+                self.leave(&[node]);
+            }
             StatementKind::Break => self.leave(&[self.break_target]),
             StatementKind::Continue => self.leave(&[self.continue_target]),
             StatementKind::Case(value) => self.case(*value),

@@ -24,7 +24,7 @@ pub(super) struct Lowering<'a, 'b> {
     locals: Vec<Option<Place>>,
     first_local: u32,
     /// With `goto`, a use can be reached around its initializer.
-    all_in_memory: bool,
+    pub(super) all_in_memory: bool,
     /// Where a struct is returned.
     pub(super) result: Option<Value>,
     /// The constructs that `break` and `continue` leave.
@@ -64,7 +64,7 @@ pub(super) fn lower(linker: &mut Linker<'_>, definition: Definition) -> Function
         builder: Builder::new(&mut function),
         locals: vec![None; body.locals.len()],
         first_local: body.locals.start,
-        all_in_memory: unit.statements[body.statement].jumps.unstructured,
+        all_in_memory: false,
         result: if returns_struct { values.next() } else { None },
         break_target: None,
         continue_target: None,
@@ -76,18 +76,14 @@ pub(super) fn lower(linker: &mut Linker<'_>, definition: Definition) -> Function
     for (local, value) in body.locals.clone().zip(values) {
         lowering.receive(LocalId(local), value);
     }
-    if lowering.all_in_memory {
-        lowering.unstructured_body(body);
-    } else {
-        lowering.statement(body.statement);
-    }
+    lowering.closed_block(body.statement);
     lowering.fall_off_the_end();
     function
 }
 
 impl Lowering<'_, '_> {
     /// Returns without a value, which is only wrong if the caller uses one.
-    pub(super) fn fall_off_the_end(&mut self) {
+    fn fall_off_the_end(&mut self) {
         let function = &mut *self.builder.function;
         let results: Vec<Value> = function.result_types.clone().into_iter().map(|ty| function.undefined(ty)).collect();
         self.builder.return_(&results);

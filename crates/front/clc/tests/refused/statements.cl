@@ -17,7 +17,7 @@ int value(int x) {
 here:
 here: // error: `here` is defined twice
     x++;
-    x = ({ goto here; 1; }); // error: inside a statement expression
+    x = ({ goto here; 1; }); // error: `goto` cannot leave it
     __asm__("nop"); // error: inline assembly
     return; // error: must return a value
 }
