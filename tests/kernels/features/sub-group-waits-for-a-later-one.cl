@@ -1,10 +1,10 @@
-// global: 48
-// local: 48
+// Sub-groups take turns, last first. On a card, each needs a warp of its own for that.
+// global: 96
+// local: 96
 // expect: 3
-kernel void test(global int *result) {
+__attribute__((intel_reqd_sub_group_size(32))) kernel void test(global int *result) {
     int turn = get_num_sub_groups() - 1 - get_sub_group_id();
-    if (sub_group_elect())
-        while (atomic_or(result, 0) != turn) {}
+    while (sub_group_broadcast(atomic_or(result, 0), 0) != turn) {}
     sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
     if (sub_group_elect()) atomic_inc(result);
 }

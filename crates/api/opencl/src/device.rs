@@ -31,6 +31,9 @@ const DOUBLE_ATOMICS: cl_device_info = 0x4232;
 const HALF_ATOMICS: cl_device_info = 0x4233;
 const ALL_FLOAT_ATOMICS: cl_bitfield = 0x7_0007;
 
+/// Khronos's name has a small letter, which a pattern may not.
+const PACKED_DOT_ACCELERATION: cl_device_info = CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED;
+
 /// The language's extensions, or else its optional features, with their versions.
 fn features(are_extensions: bool) -> impl Iterator<Item = (&'static str, cl_version)> {
     let chosen = FEATURES.iter().filter(move |feature| feature.is_extension() == are_extensions);
@@ -117,7 +120,7 @@ const FIXED: &[(Fixed, &[cl_device_info])] = &[
         CL_DEVICE_PIPE_SUPPORT, CL_DEVICE_MAX_PIPE_ARGS, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS,
         CL_DEVICE_PIPE_MAX_PACKET_SIZE, CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT,
         CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT,
-        CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
+        CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
         CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT,
     ]),
     (Long(0), &[
@@ -183,10 +186,13 @@ pub fn info(device: Handle<Device>, name: cl_device_info) -> Result<Info> {
         CL_DEVICE_LOCAL_MEM_TYPE => if device.is_host() { CL_GLOBAL } else { CL_LOCAL }.into(),
         CL_DEVICE_HOST_UNIFIED_MEMORY => device.is_host().into(),
         CL_DEVICE_MAX_NUM_SUB_GROUPS => info.group_limit.div_ceil(SUB_GROUP_SIZES[0]).into(),
+        // Sub-groups that share a warp go in step.
+        CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => device.is_host().into(),
         CL_DEVICE_SUB_GROUP_SIZES_INTEL => Info::list(&SUB_GROUP_SIZES.map(|size| size as usize)),
         // No mix of signs has an instruction of its own.
-        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT
-        | CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED => Info::list(&[CL_FALSE; 6]),
+        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT | PACKED_DOT_ACCELERATION => {
+            Info::list(&[CL_FALSE; 6])
+        }
         CL_DEVICE_EXTENSIONS => extensions().map(|(name, _)| name).collect::<Vec<_>>().join(" ").into(),
         CL_DEVICE_EXTENSIONS_WITH_VERSION => Info::versioned(extensions()),
         CL_DEVICE_OPENCL_C_FEATURES => Info::versioned(features(false)),

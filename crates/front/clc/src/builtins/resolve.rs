@@ -76,7 +76,7 @@ fn scalar_cost(from: Base, to: Base) -> u32 {
         _ if to == from.promoted() || (from, to) == (Base::Float, Base::Double) => 1,
         (false, false) if to > from => 2 + (to as u32 - from as u32).div_ceil(2),
         (false, false) => 12 + (from as u32 - to as u32),
-        (false, true) => 8 + u32::from(to != Base::Float),
+        (false, true) => 8 + u32::from(to == Base::Double),
         (true, true) if from == Base::Half => to as u32 - from as u32,
         (true, true) => 10 + u32::from(to == Base::Half),
         (true, false) => FLOAT_TO_INTEGER,
