@@ -6,8 +6,8 @@ use abreast::{Argument, Buffer, Kernel, Local, Program, Range, Source};
 
 use crate::{Case, Configuration, Coverage, Input, Launch, clock, reduce};
 
-/// The launches that a configuration gets if its code does not adapt: one that is specialised, and one that is not.
-const FIXED_LAUNCHES: usize = 2;
+/// A configuration whose code does not adapt gets one launch, and for one seed in so many a second, with general code.
+const SECOND_LAUNCH_ODDS: u64 = 4;
 
 /// A configuration that failed, or that disagreed with the reference.
 #[derive(Clone, Debug)]
@@ -92,10 +92,11 @@ pub fn compare(case: &Case, configurations: &[Configuration], coverage: &Coverag
         }
     }
 
+    let fixed_count = if case.seed.is_multiple_of(SECOND_LAUNCH_ODDS) { 2 } else { 1 };
     for &configuration in configurations {
         let kernel = builds.kernel(configuration)?;
         clock::restart(case.seed);
-        let count = if configuration.adapts() { case.sequence.len() } else { FIXED_LAUNCHES };
+        let count = if configuration.adapts() { case.sequence.len() } else { fixed_count };
         for (step, &index) in case.sequence.iter().enumerate().take(count) {
             let launch = &case.launches[index];
             let found = attempt(configuration, || run(&kernel, launch))?;

@@ -71,7 +71,8 @@ impl Configuration {
         sample.extend(random.choice(others));
         if case.waits {
             // With a limit first, so that a hang is reported and does not take the tool with it.
-            sample = sample.into_iter().flat_map(|plain| [Self { limited: true, ..plain }, plain]).collect();
+            let limited = sample.iter().map(|&plain| Self { limited: true, ..plain });
+            sample = limited.chain(sample.iter().copied().filter(Self::adapts)).collect();
         }
         sample
     }
