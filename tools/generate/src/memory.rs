@@ -187,6 +187,11 @@ impl Generator {
                 format!("global {ty} *{pointer} = &{name}[{owner} * {SLOTS}];")
             }
             3 if !ty.is_float() => format!("{element} ^= {};", self.value(*ty)),
+            4 => {
+                let limits = self.limits(false);
+                let [first, second] = [(); 2].map(|()| without_nan(*ty, &self.value(*ty)));
+                format!("if ({}) {element} = {first}; else {element} = {second};", self.condition(limits))
+            }
             _ => format!("{element} = {};", without_nan(*ty, &self.value(*ty))),
         }))
     }
