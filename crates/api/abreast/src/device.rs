@@ -18,7 +18,7 @@ impl Device {
         Ok(Self(abreast_runtime::Device::preferred()?))
     }
 
-    /// The device called `cpu`, `cpu:avx2`, `cpu:avx512`, `interp`, `cuda[:N]` or `vulkan[:N]`.
+    /// The device called `cpu`, `cpu:avx2`, `cpu:avx512`, `cpu:neon`, `interp`, `cuda[:N]` or `vulkan[:N]`.
     /// On a CPU without AVX2, `cpu` is the interpreter.
     pub fn named(name: &str) -> Result<Self> {
         Ok(Self(abreast_runtime::Device::named(name)?))

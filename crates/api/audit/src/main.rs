@@ -57,7 +57,7 @@ struct Guesses {
     /// Use at most N words after those
     #[arg(short, long, value_name = "N")]
     limit: Option<u64>,
-    /// cpu, cpu:avx2, cpu:avx512, interp or cuda[:N] [default: $ABREAST_DEVICE, or cpu]
+    /// cpu, cpu:avx2, cpu:avx512, cpu:neon, interp or cuda[:N] [default: $ABREAST_DEVICE, or cpu]
     #[arg(long)]
     device: Option<String>,
 }

@@ -61,7 +61,7 @@ pub struct Input {
     /// An HLSL profile, such as cs_6_2
     #[arg(short = 'T', value_name = "PROFILE")]
     pub profile: Option<String>,
-    /// cpu, cpu:avx2, cpu:avx512, interp, cuda[:N] or vulkan[:N] [default: $ABREAST_DEVICE, or cpu]
+    /// cpu, cpu:avx2, cpu:avx512, cpu:neon, interp, cuda[:N] or vulkan[:N] [default: $ABREAST_DEVICE, or cpu]
     #[arg(long)]
     pub device: Option<String>,
     /// Define a macro

@@ -21,7 +21,7 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::command::{Outcome, abreast, abreast_with};
 
-const INSTRUCTION_SETS: [&str; 2] = ["cpu:avx2", "cpu:avx512"];
+const INSTRUCTION_SETS: [&str; 3] = ["cpu:avx2", "cpu:avx512", "cpu:neon"];
 const GANGS: &[&str] = &[
     "",
     "-O0",
@@ -32,6 +32,9 @@ const GANGS: &[&str] = &[
     "--gang-width 16",
     "--gang-width 32",
 ];
+
+/// For code that is only compiled: that of vectors, and that of scalars.
+const LISTED_GANGS: &[&str] = &["--gang-width 16", "--gang-width 1"];
 
 #[derive(Clone, Default)]
 struct Case {
@@ -179,7 +182,7 @@ pub fn trials() -> (Vec<Trial>, String) {
         for &device in &absent {
             let case = case.clone();
             trials.push(Trial::test(format!("{name} compiled, not run, for {device}"), move || {
-                GANGS.iter().try_for_each(|options| case.check_listing(device, options))
+                LISTED_GANGS.iter().try_for_each(|options| case.check_listing(device, options))
             }));
         }
     }

@@ -206,7 +206,8 @@ pub enum Op {
     Compare(Compare),
     /// Vectors take a mask.
     Select,
-    /// A float out of range gives the most negative integer or, if unsigned, the greatest.
+    /// A float out of range gives the most negative integer or, if unsigned, the greatest; unless the target
+    /// has saturating conversions.
     Convert(Conversion),
     /// Keeps the bits.
     Bitcast,
@@ -259,7 +260,8 @@ pub enum Op {
     Lookup(Place, u8),
     /// `(base, I32 vector, mask, value)`: stores the true lanes, the last one last.
     Scatter(Place),
-    /// `(base, index, operands...) -> old`: `Add`, `Exchange` or `CompareExchange`, on a scalar.
+    /// `(base, index, operands...) -> old`: `Add`, `Exchange` or `CompareExchange`, on a scalar. Where
+    /// ordering is weak also `Or` with zero, which is a read that acquires.
     Atomic(Place, Atomic),
     /// `(base, index, a, b, offset, origin, guard, active bits) -> address`: the place, if `a < b` unsigned and the
     /// guard holds. Otherwise an address from the slow path of the numbered check.

@@ -18,6 +18,14 @@ pub struct Costs {
     pub permuted_registers: u32,
     /// Whether it has arithmetic on the bytes and shorts that are packed in a vector.
     pub packed_arithmetic: bool,
+    /// Whether it has every conversion between floats and integers, and they saturate as the IR's do.
+    pub saturating_conversions: bool,
+    /// Whether it has the IR's minimum and maximum of floats, which pass over a NaN and tell the zeros apart.
+    pub float_extremes: bool,
+    /// Whether it counts and reverses the bits of scalars and of vectors.
+    pub bit_counts: bool,
+    /// Whether a plain read may be overtaken by later accesses, as other threads see them.
+    pub weak_ordering: bool,
     /// The price of a read whose lanes go to unrelated places.
     pub gather: u32,
     /// The price of such a write.
@@ -46,6 +54,10 @@ impl Costs {
         three_input_logic: false,
         permuted_registers: 0,
         packed_arithmetic: false,
+        saturating_conversions: false,
+        float_extremes: false,
+        bit_counts: false,
+        weak_ordering: false,
         gather: 6,
         scatter: 10,
         branch: 14,

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use abreast_compile::CompiledKernel;
+use abreast_compile::{CompiledKernel, INSTRUCTION_SETS};
 
 use crate::sync::Once;
 use crate::{Backend, DeviceInfo, Error, ErrorKind, Kernel, Result, Settings, Stream};
@@ -51,7 +51,7 @@ pub struct Device {
 }
 
 impl Device {
-    /// The device called `cpu`, `cpu:avx2`, `cpu:avx512`, `interp`, `cuda[:N]` or `vulkan[:N]`.
+    /// The device called `cpu`, `cpu:avx2`, `cpu:avx512`, `cpu:neon`, `interp`, `cuda[:N]` or `vulkan[:N]`.
     /// On a CPU for which there is no back end, `cpu` is the interpreter.
     pub fn named(name: &str) -> Result<Self> {
         let device = Self::target(name)?;
@@ -62,7 +62,8 @@ impl Device {
     pub fn target(name: &str) -> Result<Self> {
         let (family_name, member) = name.split_once(':').map_or((name, None), |(family, _)| (family, Some(name)));
         let Some(mut members) = family(family_name) else {
-            let known = "cpu, cpu:avx2, cpu:avx512, interp, cuda[:N] and vulkan[:N]";
+            let sets: String = INSTRUCTION_SETS.iter().map(|isa| format!("cpu:{}, ", isa.name())).collect();
+            let known = format!("cpu, {sets}interp, cuda[:N] and vulkan[:N]");
             return Err(Error::new(ErrorKind::NoDevice, format!("`{name}` is not a device; the names are {known}")));
         };
         match members.find(|device| member.map_or(device.info().present, |id| device.info().id == id)) {

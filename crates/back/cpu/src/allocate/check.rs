@@ -91,10 +91,13 @@ fn run_instruction(function: &Function, allocation: &Allocation, index: usize, c
         let located = function.operands_of(index).iter().zip(locations);
         located.map(|(&Operand { value, role }, &location)| (value, role, cell(value.class(), location)))
     };
-    for (value, role, (_, location)) in operands() {
+    for (position, (value, role, (_, location))) in (0..).zip(operands()) {
         let is_allowed = match role {
             Role::Anywhere => true,
             Role::FixedUse(register) | Role::FixedDef(register) => location == Location::Register(register),
+            Role::RunUse | Role::RunDef => {
+                matches!(locations[0], Location::Register(start) if location == Location::Register(start + position))
+            }
             Role::Reuse => location == locations[0],
             Role::Use | Role::Def | Role::EarlyDef => matches!(location, Location::Register(_)),
         };
@@ -172,7 +175,7 @@ mod tests {
 
     #[test]
     fn random_functions_are_allocated_rightly() {
-        for seed in 0..400 {
+        for seed in 0..600 {
             let function = Sketch::random(&mut fastrand::Rng::with_seed(seed));
             assert_eq!(verify(&function, &|_| None), Ok(()), "seed {seed}");
             for registers in [FEW, [0xff, 0xffff, 0]] {

@@ -9,7 +9,10 @@
 mod check;
 mod edges;
 mod lifetimes;
+mod runs;
 mod slots;
+
+use rustc_hash::FxHashMap;
 
 pub use self::check::check;
 use self::lifetimes::Lifetimes;
@@ -75,6 +78,8 @@ struct Allocator<'a> {
     registers: Vec<Option<u8>>,
     /// For each block parameter, the register that it arrives in.
     arrivals: Vec<Option<u8>>,
+    /// For each input of a run, the register that it would best be made in.
+    run_wishes: FxHashMap<usize, u8>,
     /// For each block that a jump or branch has reached, the registers at its start.
     entries: Vec<Option<Vec<Resident>>>,
     /// The general registers that some instruction must have, and that other values therefore take last.
@@ -101,6 +106,7 @@ pub fn allocate(function: &Function, registers: RegisterSets) -> Allocation {
         files: Class::ALL.map(file),
         registers: vec![None; function.register_count],
         arrivals: vec![None; function.register_count],
+        run_wishes: runs::wishes(function),
         entries: vec![None; function.blocks.len()],
         named: fixed_registers(&function.operands),
         now: 0,
@@ -194,10 +200,11 @@ impl Allocator<'_> {
         self.release(resident.value);
     }
 
-    /// The register in which a value will be passed to a block, if that is settled.
+    /// The register in which a value will be passed to a block, if that is settled, or to a run.
     fn wish(&self, value: VReg) -> Option<u8> {
         let destinations = std::iter::successors(Some(value), |value| self.lifetimes.values[value.index()].destination);
-        destinations.skip(1).take(WISH_DEPTH).find_map(|parameter| self.arrivals[parameter.index()])
+        let arrival = destinations.skip(1).take(WISH_DEPTH).find_map(|parameter| self.arrivals[parameter.index()]);
+        arrival.or_else(|| self.run_wishes.get(&value.index()).copied())
     }
 
     /// The best of a set of free registers for a value.
@@ -238,6 +245,9 @@ impl Allocator<'_> {
         if operands.iter().any(|operand| matches!(operand.role, Role::FixedUse(_))) {
             self.vacate(operands);
         }
+        if operands.first().is_some_and(|operand| operand.role.is_in_run()) {
+            self.place_run(operands, first);
+        }
         self.load_inputs(operands, first);
         let results = self.place_constrained(operands, first);
         for operand in operands.iter().filter(|operand| operand.role.is_use()) {
@@ -271,7 +281,7 @@ impl Allocator<'_> {
         let mut results = [0; 3];
         for (position, &Operand { value, role }) in operands.iter().enumerate() {
             let register = match role {
-                Role::Use | Role::Def => continue,
+                Role::Use | Role::Def | Role::RunUse | Role::RunDef => continue,
                 Role::Anywhere => {
                     self.locations[first + position] = self.location(value);
                     continue;

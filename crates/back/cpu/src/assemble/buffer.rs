@@ -22,11 +22,13 @@ pub struct Buffer {
     pub bytes: Vec<u8>,
     positions: Vec<Option<u32>>,
     references: Vec<Reference>,
+    /// Where the latest label was bound.
+    last_bound: u32,
 }
 
 impl Default for Buffer {
     fn default() -> Self {
-        Self { bytes: Vec::new(), positions: vec![None], references: Vec::new() }
+        Self { bytes: Vec::new(), positions: vec![None], references: Vec::new(), last_bound: 0 }
     }
 }
 
@@ -47,7 +49,13 @@ impl Buffer {
     /// Puts a label where the next byte goes.
     #[inline]
     pub fn bind(&mut self, label: Label) {
-        self.positions[label.0 as usize] = Some(self.position());
+        self.last_bound = self.position();
+        self.positions[label.0 as usize] = Some(self.last_bound);
+    }
+
+    /// Whether a jump may lead to the next byte.
+    pub fn is_at_label(&self) -> bool {
+        self.last_bound == self.position()
     }
 
     /// Where a label is, if it is bound.

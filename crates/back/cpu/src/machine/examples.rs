@@ -114,15 +114,20 @@ impl Sketch {
         let class = Class::ALL[rng.usize(..2)];
         let [a, b] = [(); 2].map(|()| Self::pick(rng, known, class));
         let result = self.value(class);
-        let operands = match rng.u32(..9) {
+        let operands = match rng.u32(..11) {
             0 => return self.add(Kind::Call { function: 1, cold: rng.bool() }, &[]),
             1 | 2 => [(a, Role::Use), (result, Role::Reuse), (b, Role::Anywhere)],
             3 => [(result, Role::EarlyDef), (a, Role::Use), (b, Role::Anywhere)],
             4 if class == Class::General => [(a, Role::FixedUse(0)), (result, Role::FixedDef(0)), (b, Role::Use)],
+            5 if class == Class::Vector => [(a, Role::RunUse), (b, Role::RunUse), (Self::pick(rng, known, class), Role::RunUse)],
+            6 if class == Class::Vector => {
+                known.push(self.value(class));
+                [(result, Role::RunDef), (known[known.len() - 1], Role::RunDef), (known[0], Role::Use)]
+            }
             _ => [(result, Role::Def), (a, Role::Use), (b, Role::Use)],
         };
         self.add(Kind::Forms, &operands);
-        known.push(result);
+        known.extend(operands.iter().any(|&(value, _)| value == result).then_some(result));
     }
 
     fn diamond(&mut self, rng: &mut Rng, known: &mut Vec<VReg>, depth: u32) {

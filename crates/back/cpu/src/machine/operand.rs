@@ -31,7 +31,7 @@ pub fn members(mut set: u32) -> impl Iterator<Item = u8> {
 }
 
 /// A virtual register. It is defined once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VReg(u32);
 
 impl VReg {
@@ -73,11 +73,20 @@ pub enum Role {
     Reuse,
     /// A result in this general register.
     FixedDef(u8),
+    /// An input in the vector register after that of the operand before. Such a *run* is the first two to four operands
+    /// of its instruction, whose others are general inputs.
+    RunUse,
+    /// A result in a run.
+    RunDef,
 }
 
 impl Role {
     pub(crate) fn is_use(self) -> bool {
-        matches!(self, Self::Use | Self::Anywhere | Self::FixedUse(_))
+        matches!(self, Self::Use | Self::Anywhere | Self::FixedUse(_) | Self::RunUse)
+    }
+
+    pub(crate) fn is_in_run(self) -> bool {
+        matches!(self, Self::RunUse | Self::RunDef)
     }
 }
 

@@ -3,6 +3,7 @@
 use abreast_ir::{Binary, IdVec, Scalar};
 use abreast_lanes::code::{self, Code, Definition, InstructionData, Op, Type, Value};
 
+use super::hoist;
 use super::pool::Pool;
 use crate::machine::{
     Address, CONTEXT_OPERAND, Class, FRAME_OPERAND, Function, Instruction, Kind, NONE, Operand, Role, VReg,
@@ -22,7 +23,7 @@ enum Home {
 }
 
 /// What an address starts from.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Base {
     Register(VReg),
@@ -31,7 +32,7 @@ pub enum Base {
 }
 
 /// `base + index * scale + displacement`
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub struct Memory {
     pub base: Base,
@@ -52,6 +53,25 @@ impl Memory {
     }
 }
 
+/// How far selection has come.
+#[derive(Clone, Copy)]
+pub struct Position {
+    /// The number of the current block.
+    pub block: usize,
+    /// The number of the next instruction.
+    pub instruction: usize,
+}
+
+/// The bits of one lane of a constant. A mask has all the bits of each true lane set.
+pub fn constant_lane(function: &code::Function, value: Value, lane: usize) -> u64 {
+    match (function.values[value].definition, function.ty(value)) {
+        (Definition::Constant(bits), Type::Mask(_)) => (bits >> lane & 1).wrapping_neg(),
+        (Definition::Constant(bits), _) => bits,
+        (Definition::Lanes(table), _) => function.tables[table as usize][lane],
+        (definition, _) => unreachable!("{definition:?} is used before it is selected"),
+    }
+}
+
 /// The function that is being selected. An instruction is built by adding operands and forms, and then finishing it;
 /// so every register that it needs must be in hand before its first operand is added.
 pub struct Builder<'a, F> {
@@ -66,6 +86,10 @@ pub struct Builder<'a, F> {
     parts: Vec<VReg>,
     /// Where the operands and the forms of the instruction being built start.
     open: (u32, u32),
+    /// What [`Self::preheader`] answers for each block, once it has been asked.
+    preheaders: Option<Vec<Option<usize>>>,
+    /// The instructions that will go to the ends of earlier blocks.
+    hoisted: Vec<(usize, Instruction)>,
 }
 
 impl<'a, F> Builder<'a, F> {
@@ -79,7 +103,30 @@ impl<'a, F> Builder<'a, F> {
             pool,
             homes: IdVec::filled(Home::None, function.values.len()),
             parts: Vec::new(),
+            preheaders: None,
+            hoisted: Vec::new(),
         }
+    }
+
+    pub(super) fn take_function(&mut self) -> Function {
+        hoist::insert(&mut self.machine, std::mem::take(&mut self.hoisted));
+        std::mem::take(&mut self.machine)
+    }
+
+    /// Where the next instruction goes.
+    pub fn position(&self) -> Position {
+        Position { block: self.machine.blocks.len(), instruction: self.machine.instructions.len() }
+    }
+
+    /// The block before the innermost loop, if the current block's constants are best made there.
+    pub fn preheader(&mut self) -> Option<usize> {
+        self.preheaders.get_or_insert_with(|| hoist::preheaders(self.function))[self.machine.blocks.len()]
+    }
+
+    /// Moves the instructions since `start`, which have no inputs, to the end of a preheader.
+    pub fn hoist(&mut self, start: Position, preheader: usize) {
+        let instructions = self.machine.instructions.drain(start.instruction..);
+        self.hoisted.extend(instructions.map(|instruction| (preheader, instruction)));
     }
 
     /// A value's type.
@@ -167,19 +214,6 @@ impl<'a, F> Builder<'a, F> {
     /// The offset in the pool of a vector of `length` bytes, from its elements of `size` bytes.
     pub fn pool_vector(&mut self, length: u8, size: u32, element: impl Fn(usize) -> u64) -> u32 {
         self.pool.vector(length, size, element)
-    }
-
-    /// The offset in the pool of a part of a constant. A mask has all the bits of each true lane set.
-    pub fn pool_constant(&mut self, value: Value, part: usize) -> u32 {
-        let (function, ty) = (self.function, self.ty(value));
-        let first = part * self.lanes(ty);
-        let element = |index: usize| match (function.values[value].definition, ty) {
-            (Definition::Constant(bits), Type::Mask(_)) => (bits >> (first + index) & 1).wrapping_neg(),
-            (Definition::Constant(bits), _) => bits,
-            (Definition::Lanes(table), _) => function.tables[table as usize][first + index],
-            (definition, _) => unreachable!("{definition:?} is used before it is selected"),
-        };
-        self.pool_vector(self.length(ty), ty.scalar().size(), element)
     }
 
     /// A virtual register that nothing defines yet.

@@ -36,7 +36,7 @@ pub fn select_blocks<'a>(mut selector: impl Select<'a>) -> Function {
         let (cold, is_loop) = (block.cold, block.is_loop);
         selector.machine.blocks.push(BlockData { instructions, parameters, successors, arguments, cold, is_loop });
     }
-    std::mem::take(&mut selector.machine)
+    selector.take_function()
 }
 
 fn instruction<'a>(selector: &mut impl Select<'a>, instruction: &InstructionData) {
@@ -58,7 +58,9 @@ fn window<'a>(selector: &mut impl Select<'a>, operands: &[Value], place: Place, 
     let memory = selector.memory(operands, place);
     let inputs: [Result<VReg, u64>; 6] = std::array::from_fn(|index| {
         let value = operands[2 + index];
-        selector.function.as_constant(value).map_or_else(|| Ok(selector.register(value, 0)), Err)
+        let is_compared = index < 2;
+        let constant = selector.function.as_constant(value).filter(|&bits| !is_compared || selector.compares_with(bits));
+        constant.map_or_else(|| Ok(selector.register(value, 0)), Err)
     });
     let result = selector.new_register(Class::General);
     selector.operand(result, Role::EarlyDef);

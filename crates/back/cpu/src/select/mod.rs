@@ -5,6 +5,7 @@
 
 mod builder;
 mod flow;
+mod hoist;
 mod pool;
 
 use std::ops::DerefMut;
@@ -12,7 +13,7 @@ use std::ops::DerefMut;
 use abreast_lanes::code::{Definition, InstructionData, Place, Type, Value};
 use smallvec::SmallVec;
 
-pub use self::builder::{Base, Builder, Memory};
+pub use self::builder::{Base, Builder, Memory, Position, constant_lane};
 pub use self::flow::select_blocks;
 pub(crate) use self::pool::Pool;
 use crate::machine::{Condition, VReg};
@@ -34,6 +35,11 @@ pub trait Select<'a>: DerefMut<Target = Builder<'a, Self::Form>> + Sized {
 
     /// Sets the flags from a truth. Nothing but moves may come between this and their use.
     fn set_flags(&mut self, truth: Value) -> Condition;
+
+    /// Whether a check can compare with this constant as cheaply as with a register.
+    fn compares_with(&self, _bits: u64) -> bool {
+        true
+    }
 
     /// A part of a value, in a register.
     fn register(&mut self, value: Value, part: usize) -> VReg {

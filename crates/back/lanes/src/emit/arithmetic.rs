@@ -27,6 +27,7 @@ impl Emitter {
                 let (negative, negated) = (self.compare_with(Compare::SignedLess, a, 0), self.unary(Unary::Negate, a));
                 self.select(negative, negated, a)
             }
+            Unary::PopulationCount | Unary::BitReverse if self.costs.bit_counts => self.pure(Op::Unary(op), &[a], ty),
             Unary::LeadingZeros | Unary::TrailingZeros | Unary::PopulationCount if !ty.is_uniform() => {
                 self.count(op, a)
             }
@@ -83,7 +84,7 @@ impl Emitter {
                 self.pure(Op::Binary(op), &[a, count], ty)
             }
             (RotateLeft, _) => self.rotate(a, b),
-            (FloatMin | FloatMax, _) => self.float_extreme(op == FloatMin, a, b),
+            (FloatMin | FloatMax, _) if !self.costs.float_extremes => self.float_extreme(op == FloatMin, a, b),
             _ => self.pure(Op::Binary(op), &[a, b], ty),
         }
     }
@@ -259,6 +260,11 @@ impl Emitter {
         let conversion = if signed { Conversion::SignedToFloat } else { Conversion::UnsignedToFloat };
         let [a, b] = [a, b].map(|value| self.convert(conversion, value, Scalar::F64));
         let quotient = self.binary(Binary::FloatDivide, a, b);
+        if self.costs.saturating_conversions {
+            // The most negative number over -1 must wrap.
+            let long = self.convert(Conversion::FloatToSigned, quotient, Scalar::I64);
+            return self.resize(long, false, Scalar::I32);
+        }
         if signed {
             return self.pure(Op::Convert(Conversion::FloatToSigned), &[quotient], Type::Vector(Scalar::I32));
         }

@@ -34,6 +34,7 @@ impl Emitter {
         let ty = self.ty(value);
         let has_all = !ty.is_uniform() && self.costs.full_arithmetic;
         match (conversion, ty.scalar(), to) {
+            _ if self.costs.saturating_conversions => self.native(conversion, value, to),
             (Conversion::SignedToFloat, Scalar::I64, _) if self.is_basic(ty) => self.long_to_float(true, value, to),
             (Conversion::UnsignedToFloat, Scalar::I64, _) if !has_all => self.long_to_float(false, value, to),
             (Conversion::UnsignedToFloat, _, _) if !has_all => self.unsigned_to_float(value, to),

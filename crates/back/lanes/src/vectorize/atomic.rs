@@ -168,7 +168,13 @@ impl Gang<'_> {
                 1,
             );
         }
-        let old = emit.load(address, ty.scalar());
+        // If nothing changes, this read is the whole operation, and must order what follows it.
+        let old = if is_shared && emit.costs.weak_ordering {
+            let zero = emit.constant(ty, 0);
+            emit.fixed(Op::Atomic(address.place, Atomic::Or), &[address.base, address.index, zero], ty, 1)
+        } else {
+            emit.load(address, ty.scalar())
+        };
         if is_shared {
             let turns = emit.begin_loop(vec![old]);
             let expected = turns.parameters[0];

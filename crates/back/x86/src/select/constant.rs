@@ -2,7 +2,7 @@
 //! register in between.
 
 use abreast_cpu::machine::{Class, Role, VReg};
-use abreast_cpu::select::{Memory, Select};
+use abreast_cpu::select::{Memory, Select, constant_lane};
 use abreast_lanes::code::{Definition, Value};
 
 use super::Selector;
@@ -17,7 +17,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn pooled(&mut self, value: Value, part: usize) -> Source {
-        Source::Pool(self.pool_constant(value, part))
+        let (function, ty) = (self.function, self.ty(value));
+        let first = part * self.lanes(ty);
+        self.elements(self.length(ty), ty.scalar().size(), |lane| constant_lane(function, value, first + lane))
     }
 
     pub(super) fn zero(&mut self) -> VReg {

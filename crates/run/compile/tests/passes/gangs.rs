@@ -7,9 +7,12 @@
 //! | `width:` | The gang width, if not 8. |
 //! | `vector: 1 load(f32); 0 check(` | How many lines of the gang's code hold each text. |
 //! | `remarks: 1 gather; 0 check` | How many choices of each kind are recorded. |
+//!
+//! Those in `neon/` count lines of machine code instead, after `neon:` and, for the oldest CPUs, `without lse:`.
 
 use std::sync::{Arc, Mutex};
 
+use abreast_arm::Neon;
 use abreast_compile::targets::cpu::{self, LaunchShape, Planner};
 use abreast_compile::{Event, INSTRUCTION_SETS, Options, Trace, Variant};
 use abreast_cpu::Isa;
@@ -32,8 +35,8 @@ fn shape<'a>(global: u32, local: u32) -> LaunchShape<'a> {
     }
 }
 
-/// A kernel's vector code, and a line for each of its remarks.
-fn vectorized(text: &str, isa: &'static dyn Isa) -> (String, String) {
+/// A kernel's vector code, a line for each of its remarks, and its machine code.
+fn vectorized(text: &str, isa: &'static dyn Isa) -> [String; 3] {
     let told = Arc::new(Mutex::new((String::new(), String::new())));
     let shared = Arc::clone(&told);
     let trace = Trace::new(move |event| match event {
@@ -61,10 +64,11 @@ fn vectorized(text: &str, isa: &'static dyn Isa) -> (String, String) {
     let shape = LaunchShape { local_bytes: flat.program.local_size, ..shape(global, local) };
     let plan = planner.plan(&shape);
 
-    let (_, record) =
+    let (machine_code, record) =
         cpu::compile(&flat, isa, Variant { launch: &launch, distinct_buffers: true }, plan, false).unwrap();
     record.explain(&flat, |remarks| planner.explain(&shape, &plan, false, remarks));
-    told.lock().unwrap().clone()
+    let (vector_code, remarks) = told.lock().unwrap().clone();
+    [vector_code, remarks, machine_code.to_string()]
 }
 
 #[test]
@@ -73,7 +77,7 @@ fn kernels_become_the_vector_code_that_they_say() {
     for ((name, text), &isa) in
         files("gangs").iter().flat_map(|file| INSTRUCTION_SETS.iter().map(move |isa| (file, isa)))
     {
-        let (code, remarks) = vectorized(text, isa);
+        let [code, remarks, _] = vectorized(text, isa);
         let bracketed = |claim: &str| {
             let (count, kind) = claim.split_once(' ').unwrap();
             assert!(Choice::ALL.iter().any(|choice| choice.name() == kind), "{name}: no choice is named `{kind}`");
@@ -87,6 +91,25 @@ fn kernels_become_the_vector_code_that_they_say() {
         }
     }
     assert!(failures.is_empty(), "{failures}");
+}
+
+#[test]
+fn kernels_become_the_neon_code_that_they_say() {
+    let (mut failures, mut count) = (String::new(), 0);
+    for (name, text) in files("neon") {
+        for (key, isa) in [("neon", &Neon::Best), ("without lse", &Neon::WithoutLse)] {
+            let Some(claims) = header(&text, key) else { continue };
+            let [.., listing] = vectorized(&text, isa);
+            // Only the entry counts, which follows the trampoline.
+            let entry = listing.split("\n\n").nth(2).unwrap();
+            let wrong = miscounts(&format!("{claims}; 0 (bad)"), entry);
+            if !wrong.is_empty() {
+                failures += &format!("{name}, {key}: {}\n{entry}\n", wrong.join("; "));
+            }
+            count += 1;
+        }
+    }
+    assert!(failures.is_empty() && count > 10, "{failures}");
 }
 
 #[test]
