@@ -7,6 +7,7 @@ use std::time::Duration;
 use abreast::{Device, Kernel, Language, Program, Source};
 use clap::{ArgGroup, Args, Parser, ValueEnum};
 
+use crate::driver::{Exec, Registration};
 use crate::failure::{Failure, Result, refuse};
 use crate::inspect::{Inspect, Inspector};
 
@@ -34,6 +35,12 @@ pub enum Command {
     Build(Build),
     /// List the devices on this machine
     Devices,
+    /// Run a program with the OpenCL driver visible, and exit as it does
+    Exec(Exec),
+    /// Add the OpenCL driver to those that every program finds
+    Register(Registration),
+    /// Undo `register`
+    Unregister(Registration),
     /// Compile HLSL to SPIR-V with the flags of dxc; a link named `dxc` does the same
     Dxc,
     /// Compile HLSL to SPIR-V with the flags of glslc; a link named `glslc` does the same

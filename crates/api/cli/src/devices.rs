@@ -15,7 +15,7 @@ pub fn list() -> Result<()> {
     let devices = Device::all();
     output::print(devices.iter().map(describe).collect::<String>().as_bytes())?;
     devices.iter().filter_map(Device::warning).for_each(|warning| eprintln!("warning: {warning}"));
-    if !has_opencl_loader() {
+    if cfg!(target_os = "linux") && !has_opencl_loader() {
         eprintln!(
             "note: there is no OpenCL loader (libOpenCL.so.1), so OpenCL programs cannot use abreast's driver; install \
              one, such as Debian's `ocl-icd-libopencl1`. This command and PyPI's PyOpenCL need none"

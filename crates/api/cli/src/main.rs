@@ -8,6 +8,7 @@ mod build;
 mod command;
 mod data;
 mod devices;
+mod driver;
 mod failure;
 mod inspect;
 mod output;
@@ -30,6 +31,9 @@ fn command_status() -> u8 {
         Command::Run(options) => run::run(&options),
         Command::Build(options) => build::build(&options),
         Command::Devices => devices::list(),
+        Command::Exec(options) => driver::exec(&options),
+        Command::Register(options) => driver::register(&options, true),
+        Command::Unregister(options) => driver::register(&options, false),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "abreast", &mut script);

@@ -2,6 +2,7 @@
 
 mod command;
 mod data;
+mod driver;
 mod kernels;
 mod ptx;
 mod sampling;
@@ -15,6 +16,7 @@ fn main() -> std::process::ExitCode {
     let arguments = Arguments::from_args();
     let functions = [
         ("data", data::TESTS),
+        ("driver", driver::TESTS),
         ("ptx", ptx::TESTS),
         ("sampling", sampling::TESTS),
         ("timing", timing::TESTS),
