@@ -36,7 +36,10 @@ pub fn abreast_with<S: AsRef<std::ffi::OsStr>>(
 ) -> Outcome {
     let mut command = Command::new("timeout");
     command.envs(variables.iter().copied());
-    command.args(["120", env!("CARGO_BIN_EXE_abreast")]).args(arguments).current_dir(folder);
+    // For a build for another system: its emulator, and then the command.
+    let other = std::env::var("ABREAST_COMMAND").ok();
+    let words = other.as_ref().map_or(vec![env!("CARGO_BIN_EXE_abreast")], |words| words.lines().collect());
+    command.arg("120").args(words).args(arguments).current_dir(folder);
     command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
     let output = command
         .env_remove("ABREAST_DEVICE")

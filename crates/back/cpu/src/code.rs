@@ -37,6 +37,15 @@ pub struct Symbol {
     pub stack_bytes: u32,
 }
 
+/// What tells Windows how to walk the stack frames of some code.
+#[derive(Default)]
+pub struct UnwindTable {
+    /// An entry for each function, and then what they refer to.
+    pub bytes: Vec<u8>,
+    /// The number of entries.
+    pub functions: u32,
+}
+
 /// A kernel is too large for a CPU. A narrower gang is smaller.
 #[derive(Clone, Copy, Debug)]
 pub enum TooLarge {
@@ -64,6 +73,11 @@ impl MachineCode {
     /// Its functions, in the order of their addresses.
     pub fn symbols(&self) -> &[Symbol] {
         &self.symbols
+    }
+
+    /// Its unwind table, for a place at a multiple of 4, `position` bytes after its start.
+    pub fn unwind_table(&self, position: u32) -> UnwindTable {
+        self.isa.unwind_table(self, position)
     }
 
     /// The most stack that it takes itself. No function is recursive, so this counts each once.

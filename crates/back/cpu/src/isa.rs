@@ -5,8 +5,8 @@ use std::fmt;
 use abreast_ir::Costs;
 use abreast_lanes::code::Code;
 
-use crate::Machine;
 use crate::machine::{Class, RegisterSets};
+use crate::{Machine, MachineCode, UnwindTable};
 
 /// An instruction set. Its code can be generated and printed on any host.
 pub trait Isa: Sync {
@@ -30,6 +30,11 @@ pub trait Isa: Sync {
 
     /// Writes instructions, one a line, each after its position. The first is at `start`.
     fn disassemble(&self, bytes: &[u8], start: u32, out: &mut fmt::Formatter<'_>) -> fmt::Result;
+
+    /// See [`MachineCode::unwind_table`]. Only an instruction set that runs on Windows needs one.
+    fn unwind_table(&self, _code: &MachineCode, _position: u32) -> UnwindTable {
+        UnwindTable::default()
+    }
 
     /// How to run its code, if this CPU does.
     fn native(&self) -> Option<&'static dyn Native> {

@@ -21,7 +21,7 @@ mod slow_path;
 mod stages;
 
 pub use abreast_lanes::context::Header;
-pub use code::{MachineCode, Symbol, TooLarge};
+pub use code::{MachineCode, Symbol, TooLarge, UnwindTable};
 pub use isa::{Isa, Native};
 pub use run::{Executable, Inputs, Runner};
 pub use slow_path::{Fault, slow_path};

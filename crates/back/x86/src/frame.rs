@@ -78,9 +78,10 @@ impl Encoder {
         self.take_stack(PADDING);
         self.form(Form::new(CALL, NONE, at(FRAME, 0)));
         self.form(Form::new(VLDMXCSR, NONE, at(CONTEXT, CALLER_MXCSR)));
+        self.raw(VZEROUPPER);
+        // Windows knows the end of a function by its having nothing but pops before the return.
         self.copy_general(Rm::Register(RSP), at(CONTEXT, CALLER_STACK));
         KEPT.iter().rev().for_each(|&register| self.short(POP, register));
-        self.raw(VZEROUPPER);
         self.raw(RET);
         RETURN_ADDRESS + 8 * KEPT.len() as u32 + 64 + PADDING
     }

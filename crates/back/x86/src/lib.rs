@@ -11,11 +11,12 @@ mod listing;
 mod native;
 mod opcode;
 mod select;
+mod unwind;
 
 use std::fmt;
 
 use abreast_cpu::machine::{Class, RegisterSets};
-use abreast_cpu::{Isa, Machine};
+use abreast_cpu::{Isa, Machine, MachineCode, UnwindTable};
 use abreast_ir::Costs;
 use abreast_lanes::code::Code;
 
@@ -86,6 +87,10 @@ impl Isa for X86 {
 
     fn disassemble(&self, bytes: &[u8], start: u32, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         listing::disassemble(bytes, start, out)
+    }
+
+    fn unwind_table(&self, code: &MachineCode, position: u32) -> UnwindTable {
+        unwind::table(code, position)
     }
 
     #[cfg(target_arch = "x86_64")]

@@ -25,6 +25,39 @@ unsafe extern "sysv64" fn slow_path(context: *mut u8, frame: *mut u8) {
     unsafe { abreast_cpu::slow_path(context, frame) }
 }
 
+// Calls the trampoline, which is the third argument, with a stack that is aligned once that has pushed its six registers.
+// Its frame then has the fixed size that unwind data needs.
+#[cfg(windows)]
+std::arch::global_asm!(
+    ".globl abreast_x86_enter_aligned",
+    ".seh_proc abreast_x86_enter_aligned",
+    "abreast_x86_enter_aligned:",
+    "push rbp",
+    ".seh_pushreg rbp",
+    "mov rbp, rsp",
+    ".seh_setframe rbp, 0",
+    ".seh_endprologue",
+    "and rsp, -64",
+    "sub rsp, 8",
+    "call rdx",
+    "lea rsp, [rbp]",
+    "pop rbp",
+    "ret",
+    ".seh_endproc",
+);
+
+#[cfg(windows)]
+unsafe extern "sysv64" {
+    #[link_name = "abreast_x86_enter_aligned"]
+    fn call(context: *mut u8, frame: *mut u8, trampoline: *const u8);
+}
+
+#[cfg(not(windows))]
+unsafe fn call(context: *mut u8, frame: *mut u8, trampoline: *const u8) {
+    // SAFETY: the trampoline is such a function.
+    unsafe { std::mem::transmute::<*const u8, Call>(trampoline)(context, frame) }
+}
+
 pub struct SystemV;
 
 impl Native for SystemV {
@@ -38,8 +71,8 @@ impl Native for SystemV {
     }
 
     unsafe fn enter(&self, trampoline: *const u8, context: *mut u8, frame: *mut u8) {
-        // SAFETY: the trampoline is such a function, and the caller has prepared its arguments.
-        unsafe { std::mem::transmute::<*const u8, Call>(trampoline)(context, frame) }
+        // SAFETY: the caller has prepared the trampoline's arguments.
+        unsafe { call(context, frame, trampoline) }
     }
 
     fn finish_streaming(&self) {

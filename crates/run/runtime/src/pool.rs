@@ -90,7 +90,7 @@ pub fn run(participants: usize, work: &(dyn Fn(usize) + Sync)) {
 struct Job<'a> {
     work: &'a (dyn Fn(usize) + Sync),
     /// The core that the caller was on.
-    core: usize,
+    core: Option<usize>,
     /// The workers' shares that have not ended.
     remaining: AtomicU32,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
@@ -176,8 +176,8 @@ impl Pool {
             self.wake_after(index);
             // SAFETY: the share is ours now, so the job stays until we count it as done.
             let job = unsafe { &*letter };
-            if job.core == current_core() {
-                leave_core(job.core);
+            if let Some(core) = job.core {
+                leave_core(core);
             }
             job.run(index);
             worker.mailbox.store(ptr::null_mut(), Release);

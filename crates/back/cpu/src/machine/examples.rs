@@ -119,7 +119,9 @@ impl Sketch {
             1 | 2 => [(a, Role::Use), (result, Role::Reuse), (b, Role::Anywhere)],
             3 => [(result, Role::EarlyDef), (a, Role::Use), (b, Role::Anywhere)],
             4 if class == Class::General => [(a, Role::FixedUse(0)), (result, Role::FixedDef(0)), (b, Role::Use)],
-            5 if class == Class::Vector => [(a, Role::RunUse), (b, Role::RunUse), (Self::pick(rng, known, class), Role::RunUse)],
+            5 if class == Class::Vector => {
+                [(a, Role::RunUse), (b, Role::RunUse), (Self::pick(rng, known, class), Role::RunUse)]
+            }
             6 if class == Class::Vector => {
                 known.push(self.value(class));
                 [(result, Role::RunDef), (known[known.len() - 1], Role::RunDef), (known[0], Role::Use)]

@@ -30,7 +30,9 @@ fn verify_roles(operands: &[Operand]) -> Result<(), &'static str> {
             Role::FixedUse(_) | Role::FixedDef(_) if value.class() != Class::General => {
                 return Err("names a register that is not a general one");
             }
-            Role::RunUse | Role::RunDef if value.class() != Class::Vector || operands[position.max(1) - 1].role != role => {
+            Role::RunUse | Role::RunDef
+                if value.class() != Class::Vector || operands[position.max(1) - 1].role != role =>
+            {
                 return Err("has a run that is not of vectors, or not its first operands");
             }
             _ => {}

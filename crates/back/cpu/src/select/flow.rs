@@ -59,7 +59,8 @@ fn window<'a>(selector: &mut impl Select<'a>, operands: &[Value], place: Place, 
     let inputs: [Result<VReg, u64>; 6] = std::array::from_fn(|index| {
         let value = operands[2 + index];
         let is_compared = index < 2;
-        let constant = selector.function.as_constant(value).filter(|&bits| !is_compared || selector.compares_with(bits));
+        let constant =
+            selector.function.as_constant(value).filter(|&bits| !is_compared || selector.compares_with(bits));
         constant.map_or_else(|| Ok(selector.register(value, 0)), Err)
     });
     let result = selector.new_register(Class::General);

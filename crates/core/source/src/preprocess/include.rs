@@ -5,6 +5,7 @@ use crate::sources::Text;
 use crate::{Diagnostic, FileId, Span, Symbol, Token, TokenKind, decode};
 use rustc_hash::FxHashMap;
 use std::io::ErrorKind;
+use std::path::{Path, is_separator};
 use std::sync::Arc;
 
 /// How far a file has shown itself to be wrapped in one `#ifndef`.
@@ -44,14 +45,14 @@ pub(super) struct Headers {
 /// `path` without its `.` and `folder/..` steps, so that two spellings of one path compare equal.
 fn tidy(path: &str) -> String {
     let mut steps: Vec<&str> = Vec::new();
-    for step in path.split('/') {
+    for step in path.split(is_separator) {
         match step {
             "" | "." => {}
             ".." if steps.last().is_some_and(|&last| last != "..") => drop(steps.pop()),
             _ => steps.push(step),
         }
     }
-    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, steps.join("/"))
+    format!("{}{}", if path.starts_with(is_separator) { "/" } else { "" }, steps.join("/"))
 }
 
 impl Preprocessor<'_> {
@@ -121,7 +122,7 @@ impl Preprocessor<'_> {
         }
         let folder_of = |input: &Input| {
             let path = self.sources.file_name(input.file);
-            path[..path.rfind('/').map_or(0, |slash| slash + 1)].to_owned()
+            path[..path.rfind(is_separator).map_or(0, |slash| slash + 1)].to_owned()
         };
         let mut folders = vec![folder_of(&self.input)];
         for key in [tidy(&format!("{}{name}", folders[0])), tidy(&name)] {
@@ -145,8 +146,8 @@ impl Preprocessor<'_> {
 
         for folder in folders {
             let path = match folder.as_str() {
-                _ if folder.is_empty() || name.starts_with('/') => name.clone(),
-                folder => format!("{}/{name}", folder.trim_end_matches('/')),
+                _ if folder.is_empty() || Path::new(&name).has_root() => name.clone(),
+                folder => format!("{}/{name}", folder.trim_end_matches(is_separator)),
             };
             let key = tidy(&path);
             match self.headers.by_path.get(&key) {

@@ -80,6 +80,8 @@ pub(super) fn escaped(path: &str) -> String {
     let mut text = String::new();
     for character in path.chars() {
         match character {
+            // Both know a drive's letter as it is.
+            ':' if cfg!(windows) && text.len() == 1 => text.push(character),
             ' ' | '\t' | '#' | ':' => {
                 let backslashes = text.len() - text.trim_end_matches('\\').len();
                 text.extend(std::iter::repeat_n('\\', backslashes + 1).chain([character]));

@@ -140,7 +140,7 @@ impl CpuKernel {
         if environment::get().listing {
             eprintln!("{code}");
         }
-        let pages = CodePages::new(code.bytes())
+        let pages = CodePages::new(&code)
             .map_err(|cause| Error::new(ErrorKind::Device, format!("cannot map the kernel's code: {cause}")))?;
         // SAFETY: the pages are executable and hold the code.
         let executable = unsafe { Executable::new(code, pages, self.flat.program.private_size) };

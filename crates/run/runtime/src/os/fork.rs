@@ -4,6 +4,18 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 static GENERATION: AtomicU32 = AtomicU32::new(0);
 
+type Handler = unsafe extern "C" fn();
+
+/// Windows has no `fork`.
+#[cfg_attr(windows, expect(unused_variables))]
+unsafe fn register(before: Option<Handler>, in_parent: Option<Handler>, in_child: Handler) {
+    // SAFETY: the caller vouches for the handlers.
+    #[cfg(unix)]
+    unsafe {
+        libc::pthread_atfork(before, in_parent, Some(in_child));
+    }
+}
+
 /// How many forks lie between the first process that asked and this one. Whatever a thread of an earlier generation
 /// began, it will never finish here.
 pub fn generation() -> u32 {
@@ -14,7 +26,7 @@ pub fn generation() -> u32 {
     // Threads that race here each register the handler. That is harmless, while going on without one is not.
     if !IS_COUNTING.load(Ordering::Acquire) {
         // SAFETY: the handler only changes an atomic, which is allowed in the child of a `fork`.
-        unsafe { libc::pthread_atfork(None, None, Some(count)) };
+        unsafe { register(None, None, count) };
         IS_COUNTING.store(true, Ordering::Release);
     }
     GENERATION.load(Ordering::Relaxed)
@@ -29,5 +41,5 @@ pub unsafe fn around(before: extern "C" fn(), in_parent: extern "C" fn(), in_chi
     // The count is registered first, so that `in_child` sees the new generation.
     generation();
     // SAFETY: the caller vouches for the handlers.
-    unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
+    unsafe { register(Some(before), Some(in_parent), in_child) };
 }

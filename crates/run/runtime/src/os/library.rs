@@ -1,33 +1,12 @@
 //! Shared libraries: the one that holds this code, and the GPUs' drivers.
 
-use std::ffi::{CStr, OsStr};
-use std::mem::MaybeUninit;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-
 pub use libloading::Library;
 
+#[cfg_attr(unix, path = "library/unix.rs")]
+#[cfg_attr(windows, path = "library/windows.rs")]
+mod system;
+
+pub use system::{own_path, stay_loaded};
+
 /// The name under which NVIDIA's driver is installed.
-pub const CUDA: &str = "libcuda.so.1";
-
-fn own_name() -> Option<&'static CStr> {
-    let mut info = MaybeUninit::<libc::Dl_info>::uninit();
-    // SAFETY: on success `dladdr` fills `info`, and the name lasts while the library is loaded.
-    unsafe {
-        let found = libc::dladdr(own_name as *const libc::c_void, info.as_mut_ptr()) != 0;
-        found.then(|| CStr::from_ptr(info.assume_init().dli_fname))
-    }
-}
-
-/// The file that this code was loaded from.
-pub fn own_path() -> Option<&'static Path> {
-    own_name().map(|name| Path::new(OsStr::from_bytes(name.to_bytes())))
-}
-
-/// Makes `dlclose` leave this code in memory, because its threads are never joined.
-pub fn stay_loaded() {
-    if let Some(name) = own_name() {
-        // SAFETY: the name is a C string, and with `RTLD_NOLOAD` no code runs.
-        unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE) };
-    }
-}
+pub const CUDA: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };

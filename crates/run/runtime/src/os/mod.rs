@@ -2,6 +2,7 @@
 //!
 //! Nothing outside this module calls the system other than through `std`, so a port changes only these files.
 
+#[cfg(unix)]
 mod cgroup;
 pub mod clock;
 pub mod code;

@@ -1,22 +1,8 @@
 //! What the system tells of the CPU.
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+#[cfg_attr(target_os = "macos", path = "processor/macos.rs")]
+#[cfg_attr(windows, path = "processor/windows.rs")]
+#[cfg_attr(not(any(target_os = "macos", windows)), path = "processor/linux.rs")]
+mod system;
 
-/// The bytes in its largest cache.
-pub fn cache_size() -> Option<u64> {
-    let size_of_cache = |index: u32| {
-        let text = fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size")).ok()?;
-        let kibibytes: u64 = text.trim_end().strip_suffix('K')?.parse().ok()?;
-        Some(kibibytes << 10)
-    };
-    (0..).map_while(size_of_cache).max()
-}
-
-/// Its clock in MHz.
-pub fn frequency() -> Option<u32> {
-    let mut lines = BufReader::new(File::open("/proc/cpuinfo").ok()?).lines().map_while(Result::ok);
-    let line = lines.find(|line| line.starts_with("cpu MHz"))?;
-    let whole = line.split_once(':')?.1.split('.').next()?;
-    whole.trim().parse().ok()
-}
+pub use system::{cache_size, frequency};

@@ -1,9 +1,18 @@
 //! Threads in a process that is not ours, and the cores that they run on.
 
-use std::{io, mem, ptr, thread};
+use std::{io, thread};
 
 /// Starts a thread that is never joined. The host's handlers of asynchronous signals never run on it.
 pub fn spawn(name: &str, stack_size: usize, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let builder = thread::Builder::new().name(name.into()).stack_size(stack_size);
+    with_signals_blocked(|| builder.spawn(work)).map(drop)
+}
+
+/// A thread that `start` starts inherits the mask.
+#[cfg(unix)]
+fn with_signals_blocked<T>(start: impl FnOnce() -> T) -> T {
+    use std::{mem, ptr};
+
     // SAFETY: both sets are plain data that these calls fill in.
     let old_mask = unsafe {
         let (mut blocked, mut old_mask) = (mem::zeroed(), mem::zeroed());
@@ -14,22 +23,34 @@ pub fn spawn(name: &str, stack_size: usize, work: impl FnOnce() + Send + 'static
         libc::pthread_sigmask(libc::SIG_BLOCK, &blocked, &mut old_mask);
         old_mask
     };
-    // The new thread inherits the mask.
-    let started = thread::Builder::new().name(name.into()).stack_size(stack_size).spawn(work);
+    let started = start();
     // SAFETY: the set was filled in above.
     unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &old_mask, ptr::null_mut()) };
-    started.map(drop)
+    started
+}
+
+/// Windows runs its handlers on threads of their own.
+#[cfg(windows)]
+fn with_signals_blocked<T>(start: impl FnOnce() -> T) -> T {
+    start()
 }
 
 /// The core that this thread is on.
-pub fn current_core() -> usize {
+#[cfg(target_os = "linux")]
+pub fn current_core() -> Option<usize> {
     // SAFETY: it has no preconditions.
-    unsafe { libc::sched_getcpu() as usize }
+    unsafe { libc::sched_getcpu() }.try_into().ok()
 }
 
-/// Moves this thread to another of its cores, and leaves it free to go anywhere again. A thread that is woken often
-/// starts on its waker's core, and the scheduler then takes milliseconds to part the two.
+/// If this thread is on `core`, moves it to another and leaves it free to go anywhere again. A thread that is woken
+/// often starts on its waker's core, and Linux then takes milliseconds to part the two.
+#[cfg(target_os = "linux")]
 pub fn leave_core(core: usize) {
+    use std::mem;
+
+    if current_core() != Some(core) {
+        return;
+    }
     // SAFETY: the sets are plain data of the size that is passed, and `core` is within them.
     unsafe {
         let (mut allowed, size) = (mem::zeroed::<libc::cpu_set_t>(), size_of::<libc::cpu_set_t>());
@@ -41,3 +62,13 @@ pub fn leave_core(core: usize) {
         }
     }
 }
+
+/// Other systems are left to place threads themselves.
+#[cfg(not(target_os = "linux"))]
+pub fn current_core() -> Option<usize> {
+    None
+}
+
+/// Does nothing; see [`current_core`].
+#[cfg(not(target_os = "linux"))]
+pub fn leave_core(_: usize) {}

@@ -133,7 +133,7 @@ pub fn parse(arguments: &[String]) -> Result<Request, FlagError> {
 
 impl Glslc {
     fn outputs(&self, input: &str) -> Vec<(String, Product)> {
-        let file = input.rsplit('/').next().unwrap_or(input);
+        let file = input.rsplit(std::path::is_separator).next().unwrap_or(input);
         let stem = if stage_of_file(file).is_some() && !file.ends_with(".hlsl") {
             file
         } else {
