@@ -56,6 +56,8 @@ impl Isa for Neon {
             saturating_conversions: true,
             float_extremes: true,
             bit_counts: true,
+            permuted_registers: 4,
+            packed_arithmetic: true,
             weak_ordering: true,
             ..Costs::CPU
         }

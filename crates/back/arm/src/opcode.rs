@@ -239,6 +239,8 @@ opcodes! {
     // Vectors of integers. `lanes` gives the size of the lanes, or of the narrower ones; `upper` takes the upper half.
     V_ADD = 0x4e20_8400, "add v0.16b, v0.16b, v0.16b";
     V_SUB = 0x6e20_8400, "sub v0.16b, v0.16b, v0.16b";
+    V_UQADD = 0x6e20_0c00, "uqadd v0.16b, v0.16b, v0.16b";
+    V_UQSUB = 0x6e20_2c00, "uqsub v0.16b, v0.16b, v0.16b";
     V_MUL = 0x4e20_9c00, "mul v0.16b, v0.16b, v0.16b";
     V_MLA = 0x4e20_9400, "mla v0.16b, v0.16b, v0.16b";
     V_MLS = 0x6e20_9400, "mls v0.16b, v0.16b, v0.16b";

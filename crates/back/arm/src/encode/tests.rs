@@ -53,6 +53,7 @@ fn every_field_is_in_its_place() {
         (V_UMOV.element(4, 3), "mov w0, v0.s[3]"),
         (V_FMLA_SCALAR.double(true).on(&[1, 2, 30]), "fmla v1.2d, v2.2d, v30.d[0]"),
         (V_FCVTN.double(true).upper(true), "fcvtn2 v0.4s, v0.2d"),
+        (V_TBL.with(13, 2, 1).on(&[1, 2, 4]), "tbl v1.16b, {v2.16b, v3.16b}, v4.16b"),
         (ST1_LANE.lane_at(1, 12), "st1 {v0.b}[12], [x0]"),
         (ST1_LANE.lane_at(2, 4), "st1 {v0.h}[2], [x0]"),
         (ST1_LANE.lane_at(4, 12).load(true), "ld1 {v0.s}[3], [x0]"),

@@ -55,7 +55,7 @@ impl Selector<'_> {
         let (float_extend, float_narrow) = (V_FCVTL.double(true), V_FCVTN.double(true));
         // The conversion within one size, and those that widen before it or narrow after it.
         let (within, widening, narrowing) = match conversion {
-            Truncate => return self.truncate(value, part),
+            Truncate => return self.truncate(value, to.scalar().size(), part),
             ZeroExtend => return self.widen(zero_extend, value, part),
             SignExtend => return self.widen(sign_extend, value, part),
             SignedToFloat | UnsignedToFloat if from_wide && !to_wide => {
@@ -101,9 +101,10 @@ impl Selector<'_> {
         self.apply(opcode.upper(part % 2 == 1), &[value], part / 2)
     }
 
-    /// A part of 32-bit lanes, from the low halves of 64-bit ones.
-    pub(super) fn truncate(&mut self, value: Value, part: usize) -> VReg {
-        let halves = [0, 1].map(|half| self.register(value, 2 * part + half));
-        self.pack(&halves, 4)[0]
+    /// A part of lanes of `size` bytes, from the low bytes of a value's.
+    pub(super) fn truncate(&mut self, value: Value, size: u32, part: usize) -> VReg {
+        let count = (self.size(value) / size) as usize;
+        let parts = (0..count).map(|index| self.register(value, count * part + index)).collect();
+        self.pack_down(parts, self.size(value), size)[0]
     }
 }

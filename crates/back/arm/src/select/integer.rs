@@ -3,7 +3,7 @@
 use abreast_cpu::machine::VReg;
 use abreast_cpu::select::{Parts, Select};
 use abreast_ir::{Binary, Compare, Conversion, Scalar, Unary};
-use abreast_lanes::code::{InstructionData, Op, Type, Value};
+use abreast_lanes::code::{InstructionData, Op, Packed, Type, Value};
 use smallvec::SmallVec;
 
 use super::Selector;
@@ -24,7 +24,17 @@ impl Selector<'_> {
         match (instruction.op, &instruction.operands[..]) {
             (Op::Unary(op), &[a]) => self.integer_unary(op, a, part),
             (Op::Binary(op), &[a, b]) => {
-                self.fused(op, a, b, part).unwrap_or_else(|| self.integer_binary(op, a, b, part))
+                self.fused(op, a, b, part).unwrap_or_else(|| self.integer_binary(op, self.size(a), [a, b], part))
+            }
+            (Op::Packed(op, element), &[a, b]) => {
+                let opcode = match op {
+                    Packed::Binary(op) => return self.integer_binary(op, element.size(), [a, b], part),
+                    Packed::SaturatingAdd => V_UQADD,
+                    Packed::SaturatingSubtract => V_UQSUB,
+                    Packed::Equal => V_CMEQ,
+                    Packed::Greater => V_CMGT,
+                };
+                self.apply(opcode.lanes(element.size()), &[a, b], part)
             }
             (Op::AndNot, &[a, b]) => self.apply(V_BIC, &[b, a], part),
             (Op::ShuffleBytes(pattern), &[a]) => {
@@ -95,14 +105,14 @@ impl Selector<'_> {
         })
     }
 
-    fn integer_binary(&mut self, op: Binary, a: Value, b: Value, part: usize) -> VReg {
+    /// On elements of `size` bytes.
+    fn integer_binary(&mut self, op: Binary, size: u32, [a, b]: [Value; 2], part: usize) -> VReg {
         use Binary::*;
-        let size = self.size(a);
         let opcode = match op {
             And => return self.apply(V_AND, &[a, b], part),
             Or => return self.apply(V_ORR, &[a, b], part),
             Xor => return self.apply(V_EOR, &[a, b], part),
-            ShiftLeft | UnsignedShiftRight | SignedShiftRight => return self.shift(op, a, b, part),
+            ShiftLeft | UnsignedShiftRight | SignedShiftRight => return self.shift(op, size, [a, b], part),
             RotateLeft => return self.rotate(a, b, part),
             SignedMultiplyHigh | UnsignedMultiplyHigh => {
                 let opcode = if op == SignedMultiplyHigh { V_SMULL } else { V_UMULL }.lanes(4);
@@ -130,8 +140,8 @@ impl Selector<'_> {
         self.apply(opcode.lanes(size), &[a, b], part)
     }
 
-    fn shift(&mut self, op: Binary, a: Value, count: Value, part: usize) -> VReg {
-        let (size, input) = (self.size(a), self.register(a, part));
+    fn shift(&mut self, op: Binary, size: u32, [a, count]: [Value; 2], part: usize) -> VReg {
+        let input = self.register(a, part);
         let constant = self.function.as_constant(count).filter(|count| (1..8 * u64::from(size)).contains(count));
         if let Some(count) = constant {
             let opcode = match op {
@@ -185,8 +195,10 @@ impl Selector<'_> {
         match (self.extended(value), self.function.as_constant(value)) {
             (Some(narrow), _) => self.registers(narrow),
             (_, Some(bits)) => Parts::from_elem(self.elements(4, |_| bits), self.part_count(ints)),
-            _ if self.is_same_in_each_part(value) => Parts::from_elem(self.truncate(value, 0), self.part_count(ints)),
-            _ => self.each(ints, |selector, part| selector.truncate(value, part)),
+            _ if self.is_same_in_each_part(value) => {
+                Parts::from_elem(self.truncate(value, 4, 0), self.part_count(ints))
+            }
+            _ => self.each(ints, |selector, part| selector.truncate(value, 4, part)),
         }
     }
 

@@ -134,7 +134,7 @@ impl Selector<'_> {
         let (ty, size, count) = (self.ty(load.result), scalar.size() as usize, load.result_count as usize);
         let start = self.memory(&load.operands, place);
         let results = if self.fills_run(spread, size, count) {
-            self.load_run(start, scalar.size(), count)
+            self.load_run(start, scalar.size(), ty, count)
         } else {
             let mut results = vec![Parts::new(); count];
             for part in 0..self.part_count(ty) {

@@ -99,7 +99,7 @@ impl Selector<'_> {
             return if scalar == Scalar::I64 {
                 self.widen(V_SSHLL.left(4, 0), value, part)
             } else {
-                self.truncate(value, part)
+                self.truncate(value, 4, part)
             };
         }
         let first = (part * self.lanes(ty)) as u32;
@@ -111,8 +111,17 @@ impl Selector<'_> {
     }
 
     /// Halves the size of the lanes in some registers, which leaves half as many.
-    pub(super) fn pack(&mut self, parts: &[VReg], to_size: u32) -> Parts {
+    fn pack(&mut self, parts: &[VReg], to_size: u32) -> Parts {
         parts.chunks(2).map(|pair| self.vector(V_UZP1.lanes(to_size), &[pair[0], pair[pair.len() - 1]])).collect()
+    }
+
+    /// Keeps the low `to_size` bytes of each lane of `size` bytes.
+    pub(super) fn pack_down(&mut self, mut parts: Parts, mut size: u32, to_size: u32) -> Parts {
+        while size > to_size {
+            size /= 2;
+            parts = self.pack(&parts, size);
+        }
+        parts
     }
 
     pub(super) fn mask_bits(&mut self, mask: Value) -> VReg {

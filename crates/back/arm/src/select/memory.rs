@@ -74,7 +74,7 @@ impl Selector<'_> {
         if ty.is_uniform() {
             return Parts::from_elem(self.load_bytes(self.class(ty), scalar.size() as usize, memory), 1);
         }
-        self.load_run(memory, scalar.size(), 1).swap_remove(0)
+        self.load_run(memory, scalar.size(), ty, 1).swap_remove(0)
     }
 
     pub(super) fn store(&mut self, operands: &[Value], place: Place, scalar: Scalar) {
@@ -115,8 +115,8 @@ impl Selector<'_> {
         self.finish();
     }
 
-    /// Loads `count` vectors from a run of memory in which each lane has one scalar of each.
-    pub(super) fn load_run(&mut self, memory: Memory, size: u32, count: usize) -> Vec<Parts> {
+    /// Loads `count` vectors of a type from a run of memory in which each lane has `size` bytes of each.
+    pub(super) fn load_run(&mut self, memory: Memory, size: u32, ty: Type, count: usize) -> Vec<Parts> {
         let (bytes, pieces) = self.pieces(size);
         let memory = if pieces > 1 { self.without_index(memory) } else { memory };
         let mut columns = vec![Parts::new(); count];
@@ -125,7 +125,7 @@ impl Selector<'_> {
             self.interleave(true, &registers, size, memory.plus(piece * count * bytes));
             columns.iter_mut().zip(registers).for_each(|(column, register)| column.push(register));
         }
-        for size in [1, 2].into_iter().filter(|&narrow| narrow >= size) {
+        for size in [1, 2].into_iter().filter(|narrow| (size..ty.scalar().size()).contains(narrow)) {
             let wider = self.pieces(2 * size).1;
             for column in &mut columns {
                 let widen =
@@ -140,14 +140,36 @@ impl Selector<'_> {
     pub(super) fn store_run(&mut self, memory: Memory, size: u32, values: &[Value]) {
         let (bytes, pieces) = self.pieces(size);
         let memory = if pieces > 1 { self.without_index(memory) } else { memory };
-        let mut columns: Vec<Parts> = values.iter().map(|&value| self.registers(value)).collect();
-        for size in [2, 1].into_iter().filter(|&narrow| narrow >= size) {
-            columns.iter_mut().for_each(|column| *column = self.pack(column, size));
-        }
+        let narrowed = |&value: &Value| {
+            let parts = self.registers(value);
+            self.pack_down(parts, self.size(value), size)
+        };
+        let columns: Vec<Parts> = values.iter().map(narrowed).collect();
         for piece in 0..pieces {
             let registers: Parts = columns.iter().map(|column| column[piece]).collect();
             self.interleave(false, &registers, size, memory.plus(piece * values.len() * bytes));
         }
+    }
+
+    /// `tbl` picks bytes from up to four registers, so each lane's index becomes those of its four bytes.
+    pub(super) fn look_up(&mut self, operands: &[Value], place: Place, words: u8) -> Parts {
+        let memory = self.memory(operands, place);
+        let memory = self.without_index(memory);
+        let starts = (0..4 * usize::from(words)).step_by(16);
+        let table: Parts = starts.map(|start| self.load_bytes(Class::Vector, 16, memory.plus(start))).collect();
+        let constants = [u64::from(words) - 1, 0x0404_0404, 0x0302_0100];
+        let [last, spread, offsets] = constants.map(|bits| self.elements(4, |_| bits));
+        self.each(self.ty(operands[2]), |selector, part| {
+            let index = selector.register(operands[2], part);
+            let index = selector.vector(V_AND, &[index, last]);
+            let bytes = selector.over(V_MLA.lanes(4), offsets, &[index, spread]);
+            let result = selector.new_register(Class::Vector);
+            table.iter().for_each(|&register| _ = selector.operand(register, Role::RunUse));
+            let numbers = [selector.operand(result, Role::Def), 0, selector.operand(bytes, Role::Use), NONE];
+            selector.form(Form::Plain(V_TBL.with(13, 2, table.len() as u32 - 1), numbers));
+            selector.finish();
+            result
+        })
     }
 
     /// No instruction takes a mask, and another thread may own the other lanes' bytes; so each lane has a branch.

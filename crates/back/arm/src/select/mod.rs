@@ -84,6 +84,7 @@ impl<'a> Select<'a> for Selector<'a> {
             Op::Gather(_) | Op::Scatter(_) => unreachable!("{op:?} needs predication"),
             Op::Load(place, scalar) => self.load(operands, place, scalar, self.ty(result)),
             Op::Fetch(place) => self.load(operands, place, self.ty(result).scalar(), self.ty(result)),
+            Op::Lookup(place, words) => self.look_up(operands, place, words),
             Op::Atomic(place, op) => Parts::from_elem(self.atomic(operands, place, op), 1),
             Op::MaskBits => Parts::from_elem(self.mask_bits(operands[0]), 1),
             Op::Binary(Binary::Multiply) | Op::MultiplyHalves { .. } if self.has_long_lanes(result) => {

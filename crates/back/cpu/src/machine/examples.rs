@@ -120,7 +120,8 @@ impl Sketch {
             3 => [(result, Role::EarlyDef), (a, Role::Use), (b, Role::Anywhere)],
             4 if class == Class::General => [(a, Role::FixedUse(0)), (result, Role::FixedDef(0)), (b, Role::Use)],
             5 if class == Class::Vector => {
-                [(a, Role::RunUse), (b, Role::RunUse), (Self::pick(rng, known, class), Role::RunUse)]
+                let last = if rng.bool() { Role::RunUse } else { Role::Use };
+                [(a, Role::RunUse), (b, Role::RunUse), (Self::pick(rng, known, class), last)]
             }
             6 if class == Class::Vector => {
                 known.push(self.value(class));

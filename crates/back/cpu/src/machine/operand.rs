@@ -73,8 +73,8 @@ pub enum Role {
     Reuse,
     /// A result in this general register.
     FixedDef(u8),
-    /// An input in the vector register after that of the operand before. Such a *run* is the first two to four operands
-    /// of its instruction, whose others are general inputs.
+    /// An input in the vector register after that of the operand before. Such a *run* is up to four operands with which
+    /// an instruction starts; its others are a plain `Use` or `Def`.
     RunUse,
     /// A result in a run.
     RunDef,

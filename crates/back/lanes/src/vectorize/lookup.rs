@@ -11,6 +11,7 @@ use crate::code::{Op, Type, Value};
 use crate::emit::{Address, either, held_as};
 
 /// The most permutes for one read. With the selects between them, more would be no faster than some CPUs' gathers.
+/// Nor would more than one for every two lanes of a register be faster than reading each lane.
 const MOST_PERMUTES: i64 = 4;
 /// The most words in a table that is shorter than a register, and so is searched by selects.
 const MOST_SELECTS: i64 = 8;
@@ -56,10 +57,10 @@ impl Gang<'_> {
         let lanes = i64::from(self.plan.width.min(costs.lanes()));
         let table = |indices: Range, may_miss: bool| {
             let words = ((indices.max - indices.min) * scale + size + 3) / 4;
-            let registers = (words / lanes).clamp(1, costs.permuted_registers.into());
+            let registers = 1 << (words / lanes).clamp(1, costs.permuted_registers.into()).ilog2();
             let (words, step, most) = match words < lanes && words <= MOST_SELECTS {
                 true => (words, 1, MOST_SELECTS),
-                false => (words.max(lanes), lanes * registers, MOST_PERMUTES),
+                false => (words.max(lanes), lanes * registers, MOST_PERMUTES.min(lanes / 2)),
             };
             let end = shared.unwrap_or(0) + indices.min * scale + 4 * words;
             let may_fit = shared.is_none() || access.least_size == 0 || end <= access.least_size as i64;

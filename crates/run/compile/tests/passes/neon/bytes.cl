@@ -1,8 +1,8 @@
-// Bytes are widened and narrowed a register at a time.
+// Bytes stay packed, sixteen in a register.
 // bytes: 65536
 // width: 16
-// neon: 1 ldr q; 1 str q; 3 uzp1
-kernel void test(global uchar *a) {
+// neon: 1 uqadd; 1 str q; 0 uzp1
+kernel void test(global uchar *a, global const uchar *b) {
     size_t i = get_global_id(0);
-    a[i] = a[i] * 77 >> 8;
+    a[i] = min(a[i] + b[i], 255);
 }
