@@ -34,3 +34,6 @@ RWStructuredBuffer<int> same(RWStructuredBuffer<int> buffer) { return buffer; }
   writer.put(pick(1.0f));
   writer.put(sized.Length);
 }
+// Before `::`, a field does not hide a namespace.
+namespace coat { static const int layers = 2; }
+struct Painted { int coat; int layers() { return coat::layers * coat; } };

@@ -15,7 +15,7 @@ template <typename T> int rank(T value) { return 1; }
 // Arguments that disagree rule a template out; a literal does not.
 template <typename T> int same(T a, T b) { return 1; }
 int same(float a, float b) { return 2; }
-template <typename T> using Pair = vector<T, 2>;
+template <typename T> using Pair = const vector<T, 2>;
 template <typename T> int through_alias(Pair<T> pair) { return 3; }
 
 template <bool Holds, typename T = void> struct EnableIf {};
@@ -29,6 +29,11 @@ template <typename T> struct HasItem<T, typename EnableIf<sizeof(any_value<T>().
 };
 template <int N, typename EnableIf<(N < 3), bool>::type = true> int is_small() { return 1; }
 template <int N, typename EnableIf<(N >= 3), bool>::type = true> int is_small() { return 0; }
+
+static const bool has_item = HasItem<Box<float> >::value;
+void fill(out int number);
+_Static_assert(is_same<__decltype(fill(any_value<int>())), void>, "any value will do where only the type counts");
+template struct Box<float>;
 
 template <typename T> struct Bare { using type = T; };
 template <typename T> struct Bare<const T> { using type = T; };

@@ -9,6 +9,11 @@ template <typename T> int weight(T value) { return weigh(value); }
 int weigh(int value) { return 2; }
 namespace goods { int weigh(Sack sack) { return sack.kilos; } }
 
+// Nor does a later `using` turn a wrapper's call of an intrinsic into a call of the wrapper.
+namespace wrapped { template <typename T> T call_abs(T value) { return abs(value); } }
+namespace later { int abs(int value) { return wrapped::call_abs(value); } }
+using namespace later;
+
 // A base that depends on a parameter does not hide an outer name.
 static const int size = 20;
 template <typename T> struct Base { static const int size = 5; };
@@ -57,7 +62,7 @@ template <typename T> void bump_through(inout T target) { bump(target); }
     weight((int)3), weight(sack), derived.outer(), derived.inherited(),
     one.kind(), none.kind(), special.kind(), special.own(), other.own(),
     Table<int, 1>::entries[1], Table<int, 3>::times<3>(),
-    chain.next().depth(), copied, counter,
+    chain.next().depth(), copied, later::abs(-counter),
   };
   for (int i = 0; i < 14; i++) result[i] = values[i];
 }

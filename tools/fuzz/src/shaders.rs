@@ -66,17 +66,16 @@ pub fn judge(text: &str) -> Verdict {
     job.outputs = vec![("-".into(), Product::Binary)];
     let compile = || Source::new("a.hlsl", text).read_files(false).run_job(&job);
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(compile)) {
-        Ok(Ok(made)) => validate(&made.files[0], text),
+        Ok(Ok(made)) => validate(&made.files[0]),
         Ok(Err(error)) => Verdict::Refused(error.report()),
         Err(_) => Verdict::Faulty("the compiler panicked".into()),
     }
 }
 
-fn validate(binary: &[u8], text: &str) -> Verdict {
+fn validate(binary: &[u8]) -> Verdict {
     let version = Version::from_name(&format!("spv1.{}", binary[5])).expect("the header names a version");
-    // These lay data out as only a device with `scalarBlockLayout` takes it.
-    let is_scalar = ["scalar-layout", "dx-layout", "// glsl", "vk::RawBuffer"].iter().any(|word| text.contains(word));
-    let layout = if is_scalar { "--scalar-block-layout" } else { "--relax-block-layout" };
+    // Layouts are those of DXC and glslang, some of which only such a device takes.
+    let layout = "--scalar-block-layout";
     let mut command = Command::new("spirv-val");
     command.args(["--target-env", version.environment(), layout, "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run spirv-val, from spirv-tools: {error}"));

@@ -70,6 +70,9 @@ pub struct Attribute {
     pub span: Span,
 }
 
+/// An attribute that only the parser gives: the type of its argument is the first operand of an instruction.
+pub const TYPE_OPERAND: &str = "type operand";
+
 /// `register(t3, space1)`.
 #[derive(Clone, Copy, Debug)]
 pub struct Register {

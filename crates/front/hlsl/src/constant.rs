@@ -3,7 +3,7 @@
 use abreast_ir as ir;
 
 use crate::ast::{Binary, ExprId, ExprKind, Number, Program, Unary};
-use crate::intrinsics::Operation;
+use crate::intrinsics::{Intrinsic, Operation};
 use crate::types::{Numeric, Scalar, Shape, Type};
 
 impl Number {
@@ -43,6 +43,18 @@ impl Number {
             Scalar::LiteralInt => Number::Int(integer),
             _ => Number::Int(wrap(integer, to.bytes() * 8, to.is_signed())),
         }
+    }
+
+    /// The value of type `to` with the same bits. A NaN is left to the shader, since a constant would lose its bits.
+    fn reinterpret(self, from: Scalar, to: Scalar) -> Option<Number> {
+        let bits = self.bits(from);
+        let result = match to.bytes() {
+            _ if !to.is_float() => Number::Int(bits as i64).convert(to, to),
+            2 => Number::Float(half::f16::from_bits(bits as u16).to_f64()),
+            4 => Number::Float(f32::from_bits(bits as u32).into()),
+            _ => Number::Float(f64::from_bits(bits)),
+        };
+        (!self.float().is_nan() && !result.float().is_nan()).then_some(result)
     }
 
     /// The bits of a value of type `scalar`, as memory holds them.
@@ -206,6 +218,11 @@ impl Program {
                 _ => self.evaluate_flat(&[operand], ty, depth)?,
             },
             ExprKind::Construct(ref operands) => self.evaluate_flat(operands, ty, depth)?,
+            ExprKind::Intrinsic(Intrinsic { operation: Operation::Bitcast, .. }, ref arguments) => {
+                let from = self[arguments[0]].ty.numeric()?.scalar;
+                let values = self.evaluate_at(arguments[0], depth)?;
+                values.into_iter().map(|value| value.reinterpret(from, scalar)).collect::<Option<_>>()?
+            }
             ExprKind::Intrinsic(intrinsic, ref arguments) => {
                 let from = self[*arguments.first()?].ty.numeric()?.scalar;
                 // Only what can be folded has its arguments looked at, so a nest of other calls costs nothing.

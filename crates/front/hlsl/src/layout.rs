@@ -70,6 +70,8 @@ pub struct Position {
     pub shift: u32,
     /// The field's number in memory, where bit-fields share words. Fields that hold nothing have none.
     pub member: Option<u32>,
+    /// Whether it is a matrix, by rows, in whose last padding the next member lies. Only an array allows that in SPIR-V.
+    pub rows_apart: bool,
 }
 
 #[derive(Debug)]
@@ -182,7 +184,7 @@ impl Layouts {
                 _ => contents.data || (ty.is_aggregate() && !contents.resources),
             };
             if !is_member {
-                positions.push(Position { offset: next, shift: 0, member: None });
+                positions.push(Position { offset: next, shift: 0, member: None, rows_apart: false });
                 continue;
             }
             let mut offset = align(next, extent.alignment);
@@ -198,11 +200,20 @@ impl Layouts {
                 }
             }
             offset = field.declaration.offset.filter(|_| rule != Rule::Private).unwrap_or(offset);
-            positions.push(Position { offset, shift: 0, member: Some(members) });
+            positions.push(Position { offset, shift: 0, member: Some(members), rows_apart: false });
             members += 1;
             end = offset.saturating_add(extent.size).max(end);
             next = if is_loose { end.max(next) } else { offset.saturating_add(extent.size) };
             alignment = alignment.max(extent.alignment);
+        }
+        for (index, field) in fields.iter().enumerate().filter(|_| rule == GLSLANG_CONSTANTS || rule == Rule::Registers)
+        {
+            let Declaration { ty, modifiers, .. } = field.declaration;
+            let start = positions[index].offset;
+            let end = start.saturating_add(align(self.extent(types, ty, rule, true).size, 16));
+            let is_shared = positions.get(index + 1).is_some_and(|next| (start..end).contains(&next.offset));
+            positions[index].rows_apart =
+                is_shared && modifiers.contains(Modifiers::ROW_MAJOR) && types.holds_matrices(ty);
         }
         let size = match rule {
             Rule::Registers => end,

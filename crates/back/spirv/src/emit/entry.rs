@@ -271,7 +271,7 @@ impl<'a> Body<'a, '_> {
 
     /// Whether a built-in variable may change while the shader runs.
     pub fn is_volatile(&self, builtin: BuiltIn) -> bool {
-        let in_ray_stage = capabilities::of_stage(self.entry.stage).1 == Capability::RayTracingKHR;
+        let in_ray_stage = self.traces_rays();
         match builtin {
             BuiltIn::HelperInvocation => self.shared.version >= Version::V1_6,
             BuiltIn::RayTmaxKHR => self.entry.stage == Stage::Intersection,

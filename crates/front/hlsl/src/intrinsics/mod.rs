@@ -217,6 +217,11 @@ impl Intrinsic {
         !is_in(functions::GLOBAL) && !is_in(functions::VULKAN)
     }
 
+    /// Whether it takes a template argument.
+    pub fn takes_type(&self) -> bool {
+        self.signature.split(' ').any(|word| matches!(word, "X" | "pointer"))
+    }
+
     pub fn result(&self) -> Parameter {
         let role = self.signature.split(' ').next().unwrap_or_default();
         Parameter { role, output: false, in_place: false, optional: false }

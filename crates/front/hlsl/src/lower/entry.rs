@@ -44,7 +44,10 @@ impl Unit<'_> {
         }
         let Some(stage) = program.options.stage else {
             for (index, function) in program.functions.iter().enumerate().filter(|each| each.1.body.is_some()) {
-                if let Some(stage) = self.attribute_choice(&function.declaration, "shader", STAGES) {
+                let attribute = function.declaration.attribute("shader");
+                if let Some(node) = attribute.filter(|it| program.string(it.arguments[0]) == Some("node")) {
+                    self.report.error(node.span, "a node shader is part of work graphs, which is not supported");
+                } else if let Some(stage) = self.attribute_choice(&function.declaration, "shader", STAGES) {
                     self.entry_point(FunctionId::new(index), stage);
                 }
             }

@@ -13,7 +13,7 @@ use super::pipeline::Operands;
 use super::places::{Location, Place};
 use super::semantics::{Form, SystemValue};
 use super::{Lowering, Rows, Unit};
-use crate::ast::{Attribute, Declaration, ExprId, Function};
+use crate::ast::{Attribute, Declaration, ExprId, Function, TYPE_OPERAND};
 use crate::types::Type;
 
 impl Unit<'_> {
@@ -120,6 +120,11 @@ impl Lowering<'_, '_> {
         let (span, ty) = (self.ir.span, function.declaration.ty);
         self.unit.require(&function.declaration);
         let mut operands = Operands::default();
+        if let Some(attribute) = function.declaration.attribute(TYPE_OPERAND) {
+            operands
+                .kinds
+                .push(SpirvOperand::Type(self.unit.operand_layout(self.program[attribute.arguments[0]].ty, &[])));
+        }
         let types: Vec<Type> = exprs.iter().map(|&expr| self.program[expr].ty).collect();
         for (&parameter, &expr) in function.parameters.iter().zip(exprs) {
             let declaration = &self.program[parameter].declaration;

@@ -157,7 +157,8 @@ impl Unit<'_> {
             for (field, position) in types.fields(ty).iter().zip(&positions.positions) {
                 if position.member == Some(fields.len() as u32) {
                     let declaration = &field.declaration;
-                    let inner = Format { row_major: declaration.is(Modifiers::ROW_MAJOR), ..format };
+                    let (row_major, rows_apart) = (declaration.is(Modifiers::ROW_MAJOR), position.rows_apart);
+                    let inner = Format { row_major, rows_apart, ..format };
                     let layout = self.layout(declaration.ty, inner);
                     // What is stated for a member is meant for a buffer or a stage variable, not for a private copy.
                     let mut decorations = self.decorations(declaration);

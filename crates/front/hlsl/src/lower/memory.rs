@@ -117,7 +117,8 @@ impl Lowering<'_, '_> {
         // In DXC's SPIR-V, all matrices in a byte-address buffer have one order, whatever they are declared with.
         let stated = field.declaration.is(Modifiers::ROW_MAJOR) && memory.format.rule != Rule::Private;
         let row_major = if memory.format.raw { memory.format.row_major } else { stated };
-        let format = Format { row_major, ..memory.format.qualified(&field.declaration) };
+        let format =
+            Format { row_major, rows_apart: position.rows_apart, ..memory.format.qualified(&field.declaration) };
         match field.bits {
             Some(width) => Place { ty, location: Location::Bits(Memory { pointer, format }, position.shift, width) },
             None => Place::memory(ty, pointer, format),
@@ -156,7 +157,7 @@ impl Lowering<'_, '_> {
     /// The stride and order of a matrix that one instruction moves.
     fn whole_matrix(&mut self, memory: Memory, ty: Type) -> Option<(u16, bool)> {
         let format = memory.format;
-        (ty.numeric().is_some_and(is_true_matrix) && format.rule != Rule::Private && !format.raw)
+        (ty.numeric().is_some_and(is_true_matrix) && format.rule != Rule::Private && !format.raw && !format.rows_apart)
             .then(|| (self.unit.extent(ty, format).stride as u16, format.is_transposed()))
     }
 

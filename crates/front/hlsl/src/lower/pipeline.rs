@@ -217,6 +217,9 @@ impl Lowering<'_, '_> {
             }
             // An integer is the same all over a primitive.
             (_, Some(Numeric { scalar, .. })) if !scalar.is_float() => return input.clone(),
+            (_, Some(Numeric { scalar, .. })) if scalar.bytes() != 4 => {
+                self.error("only a 32-bit input can be interpolated again")
+            }
             (Location::Memory(memory), _) if memory.format.interface => {}
             _ => self.error("only an input of the shader that is never assigned to can be interpolated"),
         }

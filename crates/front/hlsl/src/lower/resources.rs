@@ -37,10 +37,10 @@ struct Splitting<'a> {
 }
 
 /// Whether a format's components are the kind of number that a texture is declared with.
-fn holds(format: ImageFormat, texture: &ir::shader::Texture) -> bool {
+fn holds(format: ImageFormat, texture: &ir::shader::Texture, minds_sign: bool) -> bool {
     let name = format!("{format:?}");
     let is_alike = match name.strip_suffix('i') {
-        Some(rest) => texture.scalar.is_integer() && texture.signed != rest.ends_with('u'),
+        Some(rest) => texture.scalar.is_integer() && (!minds_sign || texture.signed != rest.ends_with('u')),
         None => texture.scalar.is_float(),
     };
     format == ImageFormat::Unknown || is_alike && name.contains("64") == (texture.scalar == ir::Scalar::I64)
@@ -220,7 +220,8 @@ impl Unit<'_> {
         let mut handle = self.handle(object)?;
         if let Handle::Texture(texture) = &mut handle {
             texture.format = splitting.format;
-            if splitting.format.is_some_and(|format| !holds(format, texture)) {
+            let minds_sign = texture.writable && !self.program.options.lenient();
+            if splitting.format.is_some_and(|format| !holds(format, texture, minds_sign)) {
                 self.report.error(span, format!("this format cannot hold `{}`", types.name(object.element)));
             }
         }

@@ -63,7 +63,7 @@ impl Unit<'_> {
     pub(super) fn check_element(&mut self, context: &Context, element: &Element<'_>) {
         let problem = self.blending_problem(context, element);
         let problem = problem.or_else(|| self.built_in_problem(context, element));
-        let problem = problem.or_else(|| self.mesh_problem(context, element));
+        let problem = problem.or_else(|| self.placement_problem(context, element));
         let problem =
             problem.or_else(|| self.hlsl_problem(context, element).filter(|_| !self.program.options.lenient()));
         self.refuse(element.declaration.span, problem);
@@ -114,11 +114,23 @@ impl Unit<'_> {
         }
     }
 
-    fn mesh_problem(&self, context: &Context, element: &Element<'_>) -> Option<String> {
-        let system = element.system.filter(|_| self.entry.pipeline.stage == Stage::Mesh && context.is_output)?;
-        let home = if system.per_vertex { "vertices" } else { "primitives" };
-        (system.per_vertex == context.per_primitive)
-            .then(|| format!("`{}` belongs among the `{home}`", element.semantic.0))
+    /// What is wrong with an output that is in the wrong array, or that Vulkan does not let this stage write.
+    fn placement_problem(&self, context: &Context, element: &Element<'_>) -> Option<String> {
+        let (system, name) = (element.system.filter(|_| context.is_output)?, element.semantic.0);
+        match self.entry.pipeline.stage {
+            Stage::Mesh if system.per_vertex == context.per_primitive => Some(format!(
+                "`{name}` belongs among the `{}`",
+                if system.per_vertex { "vertices" } else { "primitives" }
+            )),
+            Stage::Hull if system.per_vertex == context.patch => {
+                let owner = if system.per_vertex { "the hull shader" } else { "the patch constant function" };
+                Some(format!("`{name}` can only be an output of {owner}"))
+            }
+            Stage::Domain if system.builtin == BuiltIn::PrimitiveShadingRateKHR => {
+                Some(format!("in Vulkan a domain shader cannot write `{name}`"))
+            }
+            _ => None,
+        }
     }
 
     fn hlsl_problem(&mut self, context: &Context, element: &Element<'_>) -> Option<String> {
@@ -177,7 +189,11 @@ impl Unit<'_> {
         match self.entry.pipeline.stage {
             Stage::Mesh => self.check_mesh(entry, &parameters),
             Stage::Geometry => self.check_geometry(&parameters),
-            Stage::Hull if !program.options.lenient() => self.check_hull(entry, &parameters, patch_function),
+            _ if program.options.lenient() => {}
+            Stage::Hull => self.check_hull(entry, &parameters, patch_function),
+            Stage::RayGeneration | Stage::Intersection => self.check_ray_stage(entry, &parameters, 0),
+            Stage::Miss | Stage::Callable => self.check_ray_stage(entry, &parameters, 1),
+            Stage::AnyHit | Stage::ClosestHit => self.check_ray_stage(entry, &parameters, 2),
             _ => {}
         }
     }
@@ -220,6 +236,23 @@ impl Unit<'_> {
         }
     }
 
+    /// Checks a shader that takes the first `count` of a payload and hit attributes.
+    fn check_ray_stage(&mut self, entry: &Declaration, parameters: &[&Declaration], count: usize) {
+        let directions = Modifiers::IN | Modifiers::OUT;
+        let (span, problem) = match parameters {
+            _ if entry.ty != Type::Void => (entry.span, "a shader of a ray-tracing stage cannot return a value"),
+            _ if parameters.len() < count => {
+                (entry.span, ["this needs a payload", "this needs a payload and hit attributes"][count - 1])
+            }
+            [payload, ..] if count > 0 && !payload.modifiers.contains(directions) => {
+                (payload.span, "a payload must be `inout`")
+            }
+            [_, attributes] if attributes.is(Modifiers::OUT) => (attributes.span, "hit attributes can only be read"),
+            _ => return,
+        };
+        self.report.error(span, problem);
+    }
+
     fn check_geometry(&mut self, parameters: &[&Declaration]) {
         let types = &self.program.types;
         let is_stream = |parameter: &&&Declaration| matches!(types.kind(parameter.ty), Some(ObjectKind::Stream(_)));
@@ -238,6 +271,7 @@ impl Unit<'_> {
             |declaration: &Declaration| program.types.array(declaration.ty).filter(|array| array.patch.is_some());
         let inputs = parameters.iter().find_map(|parameter| patch(parameter)).map(|array| array.length);
         let outputs = self.attribute_number(entry, "outputcontrolpoints");
+        self.refuse(entry.span, outputs.filter(|&count| count > 32).map(|_| "a patch has at most 32 points".into()));
         for &parameter in patch_function.iter().flat_map(|&function| &program[function].parameters) {
             let declaration = &program[parameter].declaration;
             let Some(array) = patch(declaration) else { continue };

@@ -29,7 +29,11 @@ impl<'a> Parser<'a> {
         let is_own = named.is_some() && self.options.version < 2021 && matches!(path.name, "select" | "and" | "or");
         let is_template = named.is_some() && self.is("<") && !path.in_vk;
         let is_global = path.within.is_none_or(|scope| scope == ScopeId::GLOBAL);
-        let rows = if is_own || is_template || !is_global { &[] } else { intrinsics::functions(path.name, path.in_vk) };
+        let rows = *self
+            .intrinsics
+            .entry((path.name, path.in_vk))
+            .or_insert_with(|| intrinsics::functions(path.name, path.in_vk));
+        let rows = if is_own || is_template || !is_global { &[] } else { rows };
         if named.is_none() && rows.is_empty() && !self.is("(") {
             return Err(self.undeclared(&path));
         }
@@ -217,7 +221,7 @@ impl<'a> Parser<'a> {
             if !is_output || ty.numeric().is_none() {
                 arguments[index] = self.convert(argument, ty)?;
             }
-            if is_output && !self.program.types.contents(ty).resources {
+            if is_output && !self.program.types.contents(ty).resources && !self.context.is_unevaluated {
                 self.require_writable(arguments[index])?;
             } else if may_change && let Ok(Some(variable)) = self.written_variable(arguments[index]) {
                 self.note_write(variable, arguments[index]);

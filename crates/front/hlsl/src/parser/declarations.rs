@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
                 if self.context.function.is_some() {
                     self.context.scope = self.new_scope(self.context.scope, "");
                 }
-                self.scopes[self.context.scope].imports.push(scope);
+                self.scopes[self.context.scope].imports.push((scope, self.at));
             }
             // Nothing in it is supported, and each of its names says so.
             None if whole_namespace && path.name == "dx" && !self.is("::") => {}
@@ -221,8 +221,8 @@ impl<'a> Parser<'a> {
         let name = if self.token().kind == Kind::Name { self.advance() } else { Token { text: "", ..keyword } };
         let mut declaration = Declaration { attributes, ..Declaration::new(name.text, Type::Void, name.span) };
         self.annotations(&mut declaration)?;
-        self.check_global(&declaration)?;
         let buffer = self.new_block(declaration, kind);
+        let _ = self.check_global(&self.program[buffer].declaration.clone());
         if overrides_order {
             let (start, outer) = (self.at, self.default_row_major());
             self.skip_group();
@@ -298,7 +298,8 @@ impl<'a> Parser<'a> {
             self.valueless_members.insert(variable, None);
         }
         let is_own_call = |expr: &Expr| matches!(expr.kind, ExprKind::Call(id, _) if !self.program[id].is_library());
-        if storage == Storage::Static && self.program.exprs[first_expr..].iter().any(is_own_call) {
+        let is_computed = storage == Storage::Static && self.program[variable].constant.is_none();
+        if is_computed && self.program.exprs[first_expr..].iter().any(is_own_call) {
             self.program.effectful_statics.push(variable);
         }
         if let Some(numbers) = numbers {

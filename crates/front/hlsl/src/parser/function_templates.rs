@@ -105,6 +105,7 @@ impl<'a> Parser<'a> {
                 parser.at = text.head.rest;
                 let (mut function, names) = parser.signature(&specifiers, text.head.name, owner)?;
                 function.declaration.name = parser.full_name(&parser.instance_name(text.head.name, arguments));
+                parser.complete_built_in(&mut function, text.head.name.text, arguments);
                 rest(parser, function, names)
             })
         })

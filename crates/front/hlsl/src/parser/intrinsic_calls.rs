@@ -89,6 +89,9 @@ impl<'a> Parser<'a> {
         given: &[TemplateArgument],
         arguments: &[ExprId],
     ) -> Option<Match> {
+        if !given.is_empty() && !row.takes_type() {
+            return None;
+        }
         let mut words = object.map(|_| OBJECT).into_iter().chain(row.parameters(texture_of(object))).peekable();
         let mut parameters = Vec::with_capacity(arguments.len());
         for &argument in arguments {

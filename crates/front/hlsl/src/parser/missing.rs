@@ -24,6 +24,7 @@ const FEATURES: &[(&str, &str)] = &[
         "Process2DQuadTessFactors* ProcessIsolineTessFactors ProcessQuadTessFactors* ProcessTriTessFactors*",
     ),
     ("queries of the render target's samples", "GetRenderTargetSampleCount GetRenderTargetSamplePosition"),
+    ("inline SPIR-V's modes with ids as operands", "ext_execution_mode_id"),
     ("gathering raw texels", "GatherRaw"),
     ("comparing components other than red", "GatherCmpGreen GatherCmpBlue GatherCmpAlpha"),
     ("C++ that HLSL lacks", "static_cast reinterpret_cast const_cast constexpr decltype union friend virtual goto"),

@@ -36,6 +36,7 @@ use abreast_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ast::{Expr, ExprId, ExprKind, FunctionId, Number, Program, VariableId};
+use crate::intrinsics::Intrinsic;
 use crate::options::Options;
 use crate::report::{Failed, Report, Result};
 use crate::tokens::{Kind, Token, Tokens};
@@ -124,6 +125,8 @@ struct Parser<'a> {
     numbered_types: FxHashMap<i64, Type>,
     /// The constant buffer that holds loose globals.
     loose_globals: Option<VariableId>,
+    /// The forms of the intrinsic, if any, of each name that has been called.
+    intrinsics: FxHashMap<(&'a str, bool), &'static [Intrinsic]>,
     /// The intrinsics that are written in HLSL, by name and parameter types.
     library: FxHashMap<(&'static str, Vec<Type>), FunctionId>,
 }
@@ -161,6 +164,7 @@ pub fn parse(tokens: Tokens<'_>, options: &Options, report: &mut Report) -> Prog
         stated_numbers: FxHashMap::default(),
         numbered_types: FxHashMap::default(),
         loose_globals: None,
+        intrinsics: FxHashMap::default(),
         library: FxHashMap::default(),
     };
     parser.program.exprs.reserve(parser.tokens.len() / 2);

@@ -142,7 +142,12 @@ impl<'a> Parser<'a> {
         for length in lengths.into_iter().rev() {
             pattern = Pattern::Array([pattern, length].into());
         }
-        Some(if is_const && !is_declaration { Pattern::Const(pattern.into()) } else { pattern })
+        // A parameter's own `const` is no part of the function's type.
+        Some(match pattern {
+            Pattern::Const(inner) if is_declaration => *inner,
+            _ if is_const && !is_declaration => Pattern::Const(pattern.into()),
+            _ => pattern,
+        })
     }
 
     fn path_pattern(&mut self, parameters: &[Parameter<'a>]) -> Option<Pattern<'a>> {
@@ -158,7 +163,7 @@ impl<'a> Parser<'a> {
             let own = parameters.iter().position(|parameter| parameter.name == name).filter(|_| !is_qualified);
             let entity = match within {
                 Some(scope) => self.lookup_in(scope, name),
-                None => self.lookup(name).filter(|_| !is_qualified && own.is_none()),
+                None => self.lookup_before(name, self.text()).filter(|_| !is_qualified && own.is_none()),
             };
             let entity = entity.or_else(|| self.library_template(name).filter(|_| in_vk));
             if self.opens_arguments() {

@@ -4,7 +4,7 @@ use abreast_ir::shader::spirv::StorageClass;
 
 use super::Parser;
 use crate::ast::{Declaration, Modifiers, Storage};
-use crate::objects::{Dimension, ObjectKind};
+use crate::objects::{Access, Dimension, ObjectKind};
 use crate::report::Result;
 use crate::types::Type;
 
@@ -17,6 +17,36 @@ const STORAGES: &[(&str, Storage)] = &[
     ("vk::ext_builtin_input", Storage::BuiltIn),
     ("vk::ext_builtin_output", Storage::BuiltIn),
 ];
+
+/// Modifiers that cannot stand together on a global, and what to say of them.
+const CONTRADICTIONS: &[(Modifiers, Modifiers, &str)] = &[
+    (
+        Modifiers::UNIFORM,
+        Modifiers::STATIC.union(Modifiers::GROUPSHARED),
+        "`static` or `groupshared` with `uniform` or `extern`",
+    ),
+    (Modifiers::IN.union(Modifiers::OUT), Modifiers::all(), "`in` or `out`, which are for parameters"),
+];
+
+/// The letters of the registers that a resource may be bound to.
+fn register_letters(kind: ObjectKind) -> &'static str {
+    match kind {
+        ObjectKind::Texture(texture) if texture.combined || texture.dimension == Dimension::Subpass => "tsub",
+        ObjectKind::Texture(texture) if texture.access != Access::Read => "u",
+        ObjectKind::Texture(texture) if texture.dimension != Dimension::Buffer => "ts",
+        ObjectKind::Sampler { .. } => "st",
+        ObjectKind::Texture(_) | ObjectKind::TextureBuffer => "t",
+        ObjectKind::Structured(access) | ObjectKind::Bytes(access) => {
+            if access == Access::Read {
+                "t"
+            } else {
+                "u"
+            }
+        }
+        ObjectKind::ConstantBuffer => "b",
+        _ => "tsub",
+    }
+}
 
 /// The storage that an attribute gives a `cbuffer`.
 pub fn block_storage(declaration: &Declaration) -> Option<Storage> {
@@ -69,6 +99,15 @@ impl Parser<'_> {
         let (first, second) = (storages.next(), storages.next());
         let (is_static, is_strict) = (declaration.is(Modifiers::STATIC), !self.options.lenient());
         let kind = self.program.types.kind(self.program.types.innermost(declaration.ty));
+        let contradiction = CONTRADICTIONS.iter().find(|it| declaration.is(it.0) && declaration.is(it.1));
+        let letter = declaration.register.and_then(|register| register.slot).map(|slot| char::from(slot.0));
+        let wanted =
+            kind.map(register_letters).filter(|letters| letter.is_some_and(|letter| !letters.contains(letter)));
+        if let Some((.., what)) = contradiction.filter(|_| is_strict) {
+            return Err(self.error(declaration.span, format!("a global cannot have {what}")));
+        } else if let Some(letters) = wanted.filter(|_| is_strict && !self.options.dx9_compatible) {
+            return Err(self.error(declaration.span, format!("this needs a register of class `{}`", &letters[..1])));
+        }
         let problem = match (first, second.or(has("vk::binding").then_some("vk::binding").filter(|_| is_strict))) {
             (Some(first), Some(second)) => format!("`{first}` and `{second}` cannot be used together"),
             (Some(name @ ("vk::ext_builtin_input" | "vk::ext_builtin_output")), _) if !is_static => {

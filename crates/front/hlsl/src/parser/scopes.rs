@@ -50,15 +50,16 @@ pub enum Overload {
     Template(TemplateId),
 }
 
+/// The position of what no unqualified name sees: the members of a base that depends on a template's parameters.
+pub const HIDDEN: usize = usize::MAX;
+
 #[derive(Default)]
 pub struct Scope<'a> {
     pub parent: Option<ScopeId>,
     /// Each with the token from which it is visible.
     names: FxHashMap<&'a str, (Entity, usize)>,
-    /// Base classes, and namespaces named by `using`.
-    pub imports: Vec<ScopeId>,
-    /// Base classes that depend on a template's parameters, whose members are hidden from unqualified names.
-    pub dependent_bases: Vec<ScopeId>,
+    /// Base classes, and namespaces named by `using`, each with the token from which its names are visible.
+    pub imports: Vec<(ScopeId, usize)>,
     /// The scope that takes the names declared here, if it is another.
     home: Option<ScopeId>,
     /// What precedes a member's name in its full name, such as `N::`.
@@ -206,45 +207,54 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// What an unqualified name means before the token `next`. Before `::`, a variable or a function hides nothing.
+    pub(super) fn lookup_before(&self, name: &str, next: &str) -> Option<Entity> {
+        let has_members = |entity: &Entity| matches!(entity, Entity::Namespace(_) | Entity::Type(..));
+        let nearest = self.lookup(name)?;
+        if next != "::" || has_members(&nearest) {
+            return Some(nearest);
+        }
+        let mut all = self.outward(self.context.scope).filter_map(|scope| self.lookup_in(scope, name));
+        all.find(has_members).or(Some(nearest))
+    }
+
     /// The nearest scope that has an unqualified name or imports it, and what the name means there.
     pub(super) fn nearest(&self, name: &str) -> Option<(ScopeId, Entity)> {
-        let mut hidden = None;
-        for scope in self.outward(self.context.scope) {
-            let Scope { names, imports, dependent_bases, .. } = &self.scopes[scope];
-            let own = names.get(name);
-            let visible = own.filter(|entry| entry.1 <= self.at).map(|entry| entry.0);
-            if let Some(entity) = visible.or_else(|| self.lookup_among(imports, name)) {
-                return Some((scope, entity));
-            }
-            let entity = own.map(|entry| entry.0).or_else(|| self.lookup_among(dependent_bases, name));
-            hidden = hidden.or(entity.map(|entity| (scope, entity)));
-        }
-        hidden.filter(|_| intrinsics::functions(name, false).is_empty())
+        let find =
+            |limit| self.outward(self.context.scope).find_map(|scope| Some((scope, self.seen_in(scope, name, limit)?)));
+        let is_replayed = self.scopes[self.context.scope].in_template;
+        find(self.at)
+            .or_else(|| is_replayed.then(|| find(HIDDEN))?.filter(|_| intrinsics::functions(name, false).is_empty()))
     }
 
     /// What a name means as a member of `scope`.
     pub(super) fn lookup_in(&self, scope: ScopeId, name: &str) -> Option<Entity> {
-        let Scope { names, imports, dependent_bases, .. } = &self.scopes[scope];
-        let own = names.get(name).map(|entry| entry.0);
-        own.or_else(|| self.lookup_among(imports, name)).or_else(|| self.lookup_among(dependent_bases, name))
+        self.seen_in(scope, name, HIDDEN)
     }
 
+    /// The same, among the names that are visible at token `limit`.
     #[inline]
-    fn lookup_among(&self, scopes: &[ScopeId], name: &str) -> Option<Entity> {
-        if scopes.is_empty() {
-            return None;
+    fn seen_in(&self, scope: ScopeId, name: &str, limit: usize) -> Option<Entity> {
+        let own =
+            |scope: ScopeId| self.scopes[scope].names.get(name).filter(|entry| entry.1 <= limit).map(|entry| entry.0);
+        let found = own(scope);
+        if found.is_some() || self.scopes[scope].imports.is_empty() {
+            return found;
         }
-        let (mut waiting, mut seen) = (scopes.to_vec(), FxHashSet::default());
+        let (mut waiting, mut seen) = (Vec::from_iter(self.imports(scope, limit)), FxHashSet::default());
         while let Some(scope) = waiting.pop() {
-            let Scope { names, imports, dependent_bases, .. } = &self.scopes[scope];
-            if let Some(entry) = names.get(name) {
-                return Some(entry.0);
+            if let Some(entity) = own(scope) {
+                return Some(entity);
             }
-            if seen.insert(scope) {
-                waiting.extend(dependent_bases.iter().chain(imports));
-            }
+            // The bases of a base are known, whatever they depended on.
+            let limit = if self.scopes[scope].of_struct.is_some() { HIDDEN } else { limit };
+            waiting.extend(seen.insert(scope).then(|| self.imports(scope, limit)).into_iter().flatten());
         }
         None
+    }
+
+    fn imports(&self, scope: ScopeId, limit: usize) -> impl Iterator<Item = ScopeId> {
+        self.scopes[scope].imports.iter().filter(move |import| import.1 <= limit).map(|import| import.0)
     }
 
     /// Those of a name's functions that were declared before this place; all of them, if none was.
@@ -259,19 +269,21 @@ impl<'a> Parser<'a> {
     pub(super) fn visible_overloads(&self, name: &str, arguments: &[ExprId]) -> Vec<Overload> {
         let functions =
             |scope| if let Entity::Functions(found) = self.lookup_in(scope, name)? { Some(found) } else { None };
-        let nearest = self.nearest(name).map(|found| found.0);
-        let own = nearest.and_then(functions);
+        let (nearest, entity) = self.nearest(name).unzip();
+        let own = if let Some(Entity::Functions(own)) = entity { Some(own) } else { None };
         let mut found: Vec<Overload> = own.into_iter().flat_map(|set| self.declared_so_far(set)).collect();
         if nearest.is_some_and(|scope| self.scopes[scope].of_struct.is_some()) {
             return found;
         }
-        let imported = nearest.iter().flat_map(|&scope| &self.scopes[scope].imports).filter_map(|&it| functions(it));
+        let imported = nearest.iter().flat_map(|&scope| self.imports(scope, self.at)).filter_map(functions);
         let associated = arguments.iter().filter_map(|&argument| {
             let own = self.scope_of(Entity::Type(self.ty(argument), Modifiers::empty()))?;
             functions(self.outward(own).skip(1).find(|&scope| self.scopes[scope].is_namespace())?)
         });
         let count = found.len();
-        found.extend(imported.flat_map(|set| self.declared_so_far(set)));
+        found.extend(
+            imported.flat_map(|set| &self.overloads[set]).filter(|entry| entry.1 <= self.at).map(|entry| entry.0),
+        );
         found.extend(associated.flat_map(|set| self.overloads[set].iter().map(|entry| entry.0)));
         if found.len() > count {
             found.sort_unstable();
@@ -342,7 +354,7 @@ impl<'a> Parser<'a> {
         let mut entity = match within {
             _ if in_vk => self.lookup("vk").and_then(|vk| self.lookup_in(self.scope_of(vk)?, name)),
             Some(scope) => self.lookup_in(scope, name),
-            None => self.lookup(name),
+            None => self.lookup_before(name, self.text()),
         };
         if entity.is_none() && within.is_none_or(|scope| scope == ScopeId::GLOBAL) {
             entity = self.predefined(name, in_vk)?;

@@ -5,7 +5,7 @@ use abreast_source::Span;
 
 use super::Parser;
 use super::scopes::{Entity, Scope};
-use crate::ast::{Attribute, ExprId, FunctionId};
+use crate::ast::{Attribute, ExprId, ExprKind, Function, FunctionId, TYPE_OPERAND};
 use crate::objects::{Object, ObjectKind};
 use crate::report::Result;
 use crate::tokens::split_library;
@@ -109,6 +109,20 @@ impl<'a> Parser<'a> {
         let number = *self.stated_numbers.entry((stated.template, stated.arguments.clone())).or_insert(next);
         types.stated.extend((number == next).then_some(stated));
         Ok(types.intern_object(Object { number, ..Object::plain(ObjectKind::Stated, Type::Void) }))
+    }
+
+    /// Makes an instruction of the one function that DXC's headers leave to the compiler, as it takes a type.
+    pub(super) fn complete_built_in(&mut self, function: &mut Function, name: &str, arguments: &[TemplateArgument]) {
+        if let ("__builtin_spv_CooperativeMatrixLengthKHR", &[TemplateArgument::Type(ty)]) = (name, arguments) {
+            let span = function.declaration.span;
+            let opcode = self.add_integer(Op::CooperativeMatrixLengthKHR as i64, Scalar::Uint, span);
+            let operand = self.add(ExprKind::Construct([].into()), ty, span);
+            let attribute = |(name, argument)| Attribute { name, arguments: vec![argument], span };
+            function
+                .declaration
+                .attributes
+                .extend([("vk::ext_instruction", opcode), (TYPE_OPERAND, operand)].map(attribute));
+        }
     }
 
     /// Notes what an alias asks for, which a shader then needs if it uses the type.

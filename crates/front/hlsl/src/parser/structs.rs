@@ -6,7 +6,7 @@ use abreast_source::Span;
 use super::Parser;
 use super::declarations::Owner;
 use super::instances::Instance;
-use super::scopes::{Entity, ScopeId};
+use super::scopes::{Entity, HIDDEN, ScopeId};
 use super::specifiers::Specifiers;
 use crate::ast::{Declaration, Modifiers, Number};
 use crate::report::Result;
@@ -105,8 +105,7 @@ impl<'a> Parser<'a> {
             let is_of_template =
                 |token: &Token<'_>| self.nearest(token.text).is_some_and(|it| self.scopes[it.0].in_template);
             let is_dependent = self.scopes[scope].in_template && self.tokens[first..self.at].iter().any(is_of_template);
-            let scope = &mut self.scopes[scope];
-            if is_dependent { &mut scope.dependent_bases } else { &mut scope.imports }.insert(0, inherited);
+            self.scopes[scope].imports.insert(0, (inherited, if is_dependent { HIDDEN } else { 0 }));
             more = self.eat(",");
         }
         self.open_structs += 1;

@@ -92,6 +92,10 @@ impl<'a> Parser<'a> {
         let keyword = self.advance();
         if self.options.version < 2021 && !self.options.lenient() {
             return Err(self.error(keyword.span, "templates need HLSL 2021; pass -HV 2021"));
+        } else if !self.is("<") {
+            // An explicit instantiation changes nothing, since each instance is made when it is needed.
+            self.skip_item();
+            return Ok(());
         }
         let parameters = self.template_parameters()?;
         let (start, head) = (self.at, self.scan_head()?);

@@ -8,3 +8,11 @@ struct Block { float a; };
 string unset; // error: a string needs an initialiser
 string text = "a";
 void change() { text = "b"; } // error: a string never changes
+StructuredBuffer<float> misfiled : register(u0); // error: needs a register of class `t`
+cbuffer Misfiled : register(t0) { float inside; }; // error: needs a register of class `b`
+static uniform float both; // error: a global cannot have `static`
+ByteAddressBuffer bytes;
+uint4 typed() { return bytes.Load4<float>(0); } // error: no form of `Load4`
+float unaligned() { return vk::RawBufferLoad<float>(0, 3); } // error: a constant power of two
+void raise(vk::BufferPointer<Block, 4> p) { vk::reinterpret_pointer_cast<Block, 16>(p); } // error: cannot raise
+_Static_assert(asuint(1.0) == 0x3f800000 && asfloat(0xc0000000u) == -2, "bits are constant");

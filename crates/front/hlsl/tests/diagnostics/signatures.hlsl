@@ -22,3 +22,11 @@ void bare(out vertices Corner v[2]) {} // error: needs `out vertices` and `out i
 Factors factors(InputPatch<Corner, 2> corners) { return (Factors)1; } // error: the hull shader's patch has 3 points
 [shader("hull")] [domain("tri")] [partitioning("integer")] [outputcontrolpoints(3)] [patchconstantfunc("factors")]
 Corner hull(InputPatch<Corner, 3> corners) { return corners[0]; } // error: `[outputtopology(…)]`
+struct Payload { float seen; };
+[shader("miss")] void copied(Payload payload) {} // error: a payload must be `inout`
+[shader("closesthit")] void blind(inout Payload payload) {} // error: needs a payload and hit attributes
+[shader("node")] void node() {} // error: a node shader is part of work graphs
+struct Layered { float4 at : SV_Position; uint layer : SV_RenderTargetArrayIndex; }; // error: among the `primitives`
+[shader("mesh")] [numthreads(1, 1, 1)] [outputtopology("line")]
+void layered(out vertices Layered v[2], out indices uint2 i[1]) {}
+[shader("domain")] [domain("tri")] void rated(out uint rate : SV_ShadingRate) {} // error: cannot write `SV_ShadingRate`

@@ -2,6 +2,7 @@
 // has: OpCapability StorageBuffer8BitAccess
 // has: ArrayStride 1
 // has: OpTypeCooperativeMatrixKHR %float %uint_3 %uint_16 %uint_16 %uint_2
+// has: OpCooperativeMatrixLengthKHR %uint
 // has: OpTypeVector %uchar 2
 template <uint N> using Id = vk::integral_constant<uint, N>;
 [[vk::ext_capability(39), vk::ext_capability(4448)]]
@@ -15,6 +16,7 @@ using Tile [[vk::ext_capability(6022), vk::ext_capability(5345), vk::ext_extensi
 [[vk::ext_instruction(80)]] Tile filled(float value);
 [[vk::ext_instruction(129)]] Tile add(Tile a, Tile b);
 [[vk::ext_instruction(81)]] float first(Tile tile, [[vk::ext_literal]] uint index = 0);
+template <typename T> uint __builtin_spv_CooperativeMatrixLengthKHR();
 RWStructuredBuffer<Byte> bytes;
 RWStructuredBuffer<float> result;
 [[vk::ext_storage_class(4)]] uint shared_count;
@@ -24,5 +26,5 @@ RWStructuredBuffer<float> result;
   shared_count = widen(half_of(pair(byte, bytes[0]), 1));
   Tile tiles[2] = {filled(1), filled(shared_count)};
   tiles[id & 1] = add(tiles[0], tiles[1]);
-  result[id] = first(tiles[0]);
+  result[id] = first(tiles[0]) * __builtin_spv_CooperativeMatrixLengthKHR<Tile>();
 }
