@@ -1,4 +1,4 @@
-// Values of several widths that trade places in each turn do so all at once.
+// Values of several widths that trade places in each iteration do so all at once.
 // global: 13
 // expect: 2500011 70267 30191 160014 120283 250203 210039 340304 300237 430069 390347 520276 480121
 kernel void test(global int *result) {

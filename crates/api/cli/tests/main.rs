@@ -3,6 +3,7 @@
 mod command;
 mod data;
 mod driver;
+mod inspecting;
 mod kernels;
 mod ptx;
 mod sampling;
@@ -17,6 +18,7 @@ fn main() -> std::process::ExitCode {
     let functions = [
         ("data", data::TESTS),
         ("driver", driver::TESTS),
+        ("inspecting", inspecting::TESTS),
         ("ptx", ptx::TESTS),
         ("sampling", sampling::TESTS),
         ("timing", timing::TESTS),

@@ -8,7 +8,7 @@ use abreast_ir::{Binary, Function, Id, IdVec, Instruction, Op, Program, Region, 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::registers::Registers;
-use crate::step::{self, Address, Code, List, Register, Step, Table, Target, Turns};
+use crate::step::{self, Address, Code, Iterations, List, Register, Step, Table, Target};
 
 /// The registers of the constants 0 and 1. Undefined values are 0.
 const ZERO: Register = 0;
@@ -43,7 +43,7 @@ pub fn decode(program: &Program) -> Code {
         });
     }
 
-    let counts_turns = Summary::of(program).waves;
+    let counts_iterations = Summary::of(program).waves;
     let mut callees: Vec<Callee> = Vec::new();
     for function in &program.module.functions.items {
         let mut first = code.constants.len() as Register;
@@ -65,7 +65,7 @@ pub fn decode(program: &Program) -> Code {
             span: function.span,
             constructs: IdVec::filled(Construct::default(), function.instructions.len()),
             exits: Vec::new(),
-            open_loops: counts_turns.then(Vec::new),
+            open_loops: counts_iterations.then(Vec::new),
         };
         decoder.region(function.body, None);
         let end_of_registers = decoder.finish();
@@ -94,7 +94,7 @@ struct Decoder<'a> {
     /// The jumps that leave constructs, to be aimed once their ends are known.
     exits: Vec<(Target, Instruction)>,
     /// The loops that are open, if their turns are counted.
-    open_loops: Option<Vec<Turns>>,
+    open_loops: Option<Vec<Iterations>>,
 }
 
 impl Decoder<'_> {
@@ -188,13 +188,14 @@ impl Decoder<'_> {
                 let mut held = self.registers.define(&function.regions[region].parameters);
                 self.moves(&held, operands);
                 let counter = self.open_loops.is_some().then(|| self.registers.take());
-                let turns = counter.map(|counter| Turns { start: self.emit(Step::Move(counter, ZERO)), counter });
+                let iterations =
+                    counter.map(|counter| Iterations { start: self.emit(Step::Move(counter, ZERO)), counter });
                 self.constructs[construct].start = self.here();
                 if let Some(counter) = counter {
                     self.emit(Step::Binary(step::binary(Binary::Add, Scalar::I64), counter, counter, ONE));
                     held.push(counter);
                 }
-                self.open_loops.iter_mut().for_each(|loops| loops.extend(turns));
+                self.open_loops.iter_mut().for_each(|loops| loops.extend(iterations));
                 self.region(region, Some(construct));
                 self.open_loops.as_mut().map(Vec::pop);
                 self.registers.give_back(&held);

@@ -198,13 +198,14 @@ impl Item {
         self.next = next as Target;
     }
 
-    /// How far it has come: the calls and loop turns that lead to its last step. Of two work-items, the one with the
+    /// How far it has come: the calls and loop iterations that lead to its last step. Of two work-items, the one with the
     /// lesser progress gets there first when they run abreast; they are active together if it is equal.
     pub fn progress<'a>(&'a self, code: &'a Code) -> impl Iterator<Item = u64> + 'a {
         self.returns.iter().chain([&self.next]).flat_map(|&after| {
             let loops = code.loops_around[&(after - 1)].iter();
-            let turns = loops.flat_map(|turns| [turns.start.into(), self.registers[turns.counter as usize]]);
-            turns.chain([u64::from(after - 1)])
+            let iterations =
+                loops.flat_map(|iterations| [iterations.start.into(), self.registers[iterations.counter as usize]]);
+            iterations.chain([u64::from(after - 1)])
         })
     }
 }

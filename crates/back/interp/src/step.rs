@@ -82,10 +82,10 @@ pub struct Table {
 
 /// A loop whose turns are counted.
 #[derive(Clone, Copy)]
-pub struct Turns {
+pub struct Iterations {
     /// The step that starts it.
     pub start: Target,
-    /// The number of turns that it has made.
+    /// The number of iterations that it has made.
     pub counter: Register,
 }
 
@@ -98,7 +98,7 @@ pub struct Code {
     pub lists: Vec<Register>,
     pub switches: Vec<Table>,
     /// In a program with waves: for each wave operation and call, the loops around it, outermost first.
-    pub loops_around: rustc_hash::FxHashMap<Target, Vec<Turns>>,
+    pub loops_around: rustc_hash::FxHashMap<Target, Vec<Iterations>>,
     pub entry: Target,
     /// The values of the first registers, which never change.
     pub constants: Vec<u64>,

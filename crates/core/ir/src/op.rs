@@ -122,7 +122,7 @@ pub enum Op {
     Loop(Region, Unroll),
     /// Terminator. `(results...)`: leaves the named construct.
     Break(Instruction),
-    /// Terminator. `(next values...)`: starts the named loop's next turn.
+    /// Terminator. `(next values...)`: starts the named loop's next iteration.
     Continue(Instruction),
     /// Terminator. `(results...)`: leaves the function.
     Return,

@@ -86,7 +86,7 @@ uint4 image_decode_signed(int order, int type, uint4 stored) {
 
 uint4 image_decode_unsigned(int order, int type, uint4 stored) { return to_rgba(stored, order, 1); }
 
-// Reads floats with either filter. The nearest filter is the first turn of the linear filter's loop.
+// Reads floats with either filter. The nearest filter is the first iteration of the linear filter's loop.
 float4 image_sample(IMAGE_PARAMETERS, int dimensions, int sampler, float3 coordinates) {
     bool linear = sampler & CLK_FILTER_LINEAR;
     float3 position = texel_positions(coordinates, extent, sampler);

@@ -118,7 +118,7 @@ fn round_to_odd(builder: &mut Builder, double: Value) -> Value {
 }
 
 /// The same bits, lowest first, as scalars of another type.
-pub(crate) fn regroup(builder: &mut Builder, parts: &[Value], to: Scalar) -> Vec<Value> {
+pub(crate) fn repack(builder: &mut Builder, parts: &[Value], to: Scalar) -> Vec<Value> {
     let from = builder.ty(parts[0]).scalar();
     if from.bits() == to.bits() {
         return parts.iter().map(|&part| builder.bitcast(part, to)).collect();

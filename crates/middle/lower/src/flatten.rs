@@ -8,7 +8,7 @@ use abreast_ir::{
     Module, Op, Origin, Program, Region, Scalar, Space, Type, Value, Wave,
 };
 
-use crate::arithmetic::{regroup, scalar_operation};
+use crate::arithmetic::{repack, scalar_operation};
 use crate::extract::Reach;
 use crate::origins::{Origins, Pointees, Pointer};
 use crate::placement::Placement;
@@ -415,7 +415,7 @@ impl<'a> Rewriter<'a> {
             }
             Op::Bitcast => {
                 let parts = self.parts(operands[0]);
-                regroup(&mut self.builder, &parts, ty.scalar()).into_iter().collect()
+                repack(&mut self.builder, &parts, ty.scalar()).into_iter().collect()
             }
             Op::Construct => operands.iter().map(|&operand| self.scalar(operand)).collect(),
             Op::Extract(index) => one(self.parts(operands[0])[usize::from(index)]),

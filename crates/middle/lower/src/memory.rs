@@ -2,7 +2,7 @@
 
 use abreast_ir::{Access, Binary, Builder, Compare, Op, Scalar, Space, Type, Unroll, Value};
 
-use crate::arithmetic::regroup;
+use crate::arithmetic::repack;
 use crate::pointer::Place;
 
 /// The most scalars in one access.
@@ -108,13 +108,13 @@ impl Place<'_> {
             let types = &[unit.into(); RUN as usize][..RUN.min(count - first) as usize];
             values.extend(place.read_run(builder, access, types));
         }
-        if unit == scalar { values } else { regroup(builder, &values, scalar) }
+        if unit == scalar { values } else { repack(builder, &values, scalar) }
     }
 
     fn write_units(self, builder: &mut Builder, values: &[Value], access: Access) {
         let unit = self.unit(builder.ty(values[0]).scalar(), access);
         let origin = self.written_origin(builder);
-        for (index, run) in (0..).zip(regroup(builder, values, unit).chunks(RUN as usize)) {
+        for (index, run) in (0..).zip(repack(builder, values, unit).chunks(RUN as usize)) {
             let bytes = index * RUN * unit.size();
             let place = self.displaced(builder, bytes);
             let op = Op::Write(self.space, Access { align: align_at(access.align, bytes), ..access });

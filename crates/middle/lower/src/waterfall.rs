@@ -1,7 +1,7 @@
 //! Rewrites each large switch so that its selector is uniform: a loop serves the lanes that agree with the first.
 //!
 //! Testing every arm's mask would cost as much as the switch is long, and each arm would blend every result. If the
-//! selector is uniform anyway, the loop ends in its first turn and no code is left of it.
+//! selector is uniform anyway, the loop ends in its first iteration and no code is left of it.
 
 use abreast_ir::{Builder, Compare, Effect, Function, Instruction, Op, Program, Region, Type, Unroll, Wave};
 
@@ -46,17 +46,17 @@ fn wrap(function: &mut Function, switch: Instruction) -> Instruction {
     let holder = function.new_region();
     let mut builder = Builder::at(function, holder);
     builder.span = builder.function.instructions[switch].span;
-    let (turns, _) = builder.begin_loop(&[], &types, Unroll::Never);
-    let inner = builder.function.results(turns).to_vec();
+    let (iterations, _) = builder.begin_loop(&[], &types, Unroll::Never);
+    let inner = builder.function.results(iterations).to_vec();
     let first = builder.value(Op::Wave(Wave::ReadFirst), &[selector], builder.ty(selector));
     let agrees = builder.compare(Compare::Equal, selector, first);
     builder.begin_if(agrees, &[]);
     builder.append(switch);
-    builder.break_(turns, &inner);
+    builder.break_(iterations, &inner);
     builder.end();
     builder.end();
     function.set_operands(switch, &[first]);
     function.set_results(switch, &inner);
-    function.set_results(turns, &results);
-    turns
+    function.set_results(iterations, &results);
+    iterations
 }

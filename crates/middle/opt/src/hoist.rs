@@ -1,4 +1,4 @@
-//! Moves what is the same in every turn of a loop to just before it.
+//! Moves what is the same in every iteration of a loop to just before it.
 //!
 //! Needs flat form, where a read is total and so may be done even if the loop would not have got to it.
 

@@ -1,7 +1,7 @@
 //! Scalar promotion: keeps a place that a loop writes again and again, as in `sum[i] += ...`, in a slot until the loop ends.
 //!
 //! Needs flat form with invariant addresses hoisted, and leaves slots that must be promoted. The place is written
-//! after the loop only if a turn would have written it.
+//! after the loop only if an iteration would have written it.
 
 use abreast_analysis::loops::Loops;
 use abreast_ir::{

@@ -59,10 +59,12 @@ impl Explanation<'_> {
                 *gains.entry(choice).or_default() += count;
                 continue;
             }
-            let place = match loop_depth {
+            // A loop counts in its own depth.
+            let around = loop_depth.saturating_sub(matches!(choice, Choice::DivergentLoop | Choice::Waits).into());
+            let place = match around {
                 0 => String::new(),
                 1 => " in a loop".into(),
-                _ => format!(" in {loop_depth} nested loops"),
+                _ => format!(" in {around} nested loops"),
             };
             let repeats = if count > 1 { format!(" ({count} times)") } else { String::new() };
             let message = format!("{}{place}{repeats}: {}", choice.title(), remark.reason);

@@ -15,7 +15,7 @@ pub struct Join {
 pub struct Loop {
     header: Block,
     outer_scope: usize,
-    /// The values that change in each turn.
+    /// The values that change in each iteration.
     pub parameters: Vec<Value>,
 }
 
@@ -168,25 +168,26 @@ impl Emitter {
         Loop { header, outer_scope, parameters }
     }
 
-    /// Ends the block by starting the loop's next turn.
-    pub fn repeat(&mut self, turns: &Loop, next: &[Option<Value>]) {
-        let arguments = next.iter().zip(&turns.parameters).map(|(&value, &like)| self.argument(value, self.ty(like)));
+    /// Ends the block by starting the loop's next iteration.
+    pub fn repeat(&mut self, iterations: &Loop, next: &[Option<Value>]) {
+        let arguments =
+            next.iter().zip(&iterations.parameters).map(|(&value, &like)| self.argument(value, self.ty(like)));
         let arguments = arguments.collect();
-        self.exit(Exit::Jump(turns.header, arguments));
+        self.exit(Exit::Jump(iterations.header, arguments));
     }
 
-    pub fn end_loop(&mut self, turns: Loop) {
+    pub fn end_loop(&mut self, iterations: Loop) {
         self.preheaders.pop();
         self.scopes[self.here.scope] = false;
-        self.here.scope = turns.outer_scope;
+        self.here.scope = iterations.outer_scope;
     }
 
     /// Ends a loop that goes on while a uniform truth holds.
-    pub fn end_loop_while(&mut self, turns: Loop, condition: Value, next: &[Value]) {
+    pub fn end_loop_while(&mut self, iterations: Loop, condition: Value, next: &[Value]) {
         let (again, done) = self.branch(condition);
         self.start(again);
-        self.repeat(&turns, &next.iter().copied().map(Some).collect::<Vec<Option<Value>>>());
-        self.end_loop(turns);
+        self.repeat(&iterations, &next.iter().copied().map(Some).collect::<Vec<Option<Value>>>());
+        self.end_loop(iterations);
         self.start(done);
     }
 
@@ -250,15 +251,15 @@ pub fn for_each_lane<C: AsMut<Emitter>>(
     carried: &[Value],
     body: impl FnOnce(&mut C, Value, &[Value]) -> Vec<Value>,
 ) -> Vec<Value> {
-    let turns = owner.as_mut().begin_loop([&[bits], carried].concat());
-    let left = turns.parameters[0];
+    let iterations = owner.as_mut().begin_loop([&[bits], carried].concat());
+    let left = iterations.parameters[0];
     let lane = owner.as_mut().unary(Unary::TrailingZeros, left);
-    let carried = body(owner, lane, &turns.parameters[1..]);
+    let carried = body(owner, lane, &iterations.parameters[1..]);
     let emit = owner.as_mut();
     let below = emit.binary_with(Binary::Add, left, -1);
     let left = emit.binary(Binary::And, left, below);
     let more = emit.compare_with(Compare::NotEqual, left, 0);
-    emit.end_loop_while(turns, more, &[&[left], &carried[..]].concat());
+    emit.end_loop_while(iterations, more, &[&[left], &carried[..]].concat());
     carried
 }
 

@@ -91,6 +91,11 @@ impl Emitter {
         self.function.as_constant(value)
     }
 
+    /// Whether a vector has a constant of its own in each lane.
+    pub fn is_table(&self, value: Value) -> bool {
+        matches!(self.function.values[value].definition, Definition::Lanes(_))
+    }
+
     /// The operands of a value's definition, if that is this operation.
     pub fn operands_of<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
         self.function.as_result(value).filter(|(found, _)| *found == op)?.1.try_into().ok()

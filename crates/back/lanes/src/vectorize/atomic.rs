@@ -176,8 +176,8 @@ impl Gang<'_> {
             emit.load(address, ty.scalar())
         };
         if is_shared {
-            let turns = emit.begin_loop(vec![old]);
-            let expected = turns.parameters[0];
+            let iterations = emit.begin_loop(vec![old]);
+            let expected = iterations.parameters[0];
             let new = op.as_binary().map_or(last, |binary| emit.binary(binary, expected, last));
             // Most minima and maxima change nothing, and then need not take the cache line from other cores.
             let changes = emit.compare(Compare::NotEqual, new, expected);
@@ -187,7 +187,7 @@ impl Gang<'_> {
             };
             let found = crate::emit::either(emit, changes, false, swap, |_| vec![expected])[0];
             let lost = emit.compare(Compare::NotEqual, found, expected);
-            emit.end_loop_while(turns, lost, &[found]);
+            emit.end_loop_while(iterations, lost, &[found]);
             return found;
         }
         let new = match op.as_binary() {

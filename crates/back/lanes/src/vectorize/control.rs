@@ -39,8 +39,8 @@ pub struct Flow {
     frames: Vec<Frame>,
     /// The depths of the masked ones.
     masked: Vec<usize>,
-    /// The next turn of each open loop.
-    turns: Vec<Label>,
+    /// The next iteration of each open loop.
+    iterations: Vec<Label>,
     /// The arrivals of the masked ones.
     arrivals: Vec<Option<Value>>,
     /// Whether the lanes that are off at entry have ended for good.
@@ -51,7 +51,14 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(converged: bool, is_entry: bool) -> Self {
-        Self { frames: Vec::new(), masked: Vec::new(), turns: Vec::new(), arrivals: Vec::new(), converged, is_entry }
+        Self {
+            frames: Vec::new(),
+            masked: Vec::new(),
+            iterations: Vec::new(),
+            arrivals: Vec::new(),
+            converged,
+            is_entry,
+        }
     }
 
     /// Whether every lane that is off has ended for good, so that its private memory is free.
@@ -61,7 +68,7 @@ impl Flow {
 
     /// How many loops are open.
     pub fn loop_depth(&self) -> u32 {
-        self.turns.len() as u32
+        self.iterations.len() as u32
     }
 
     /// Whether the code being emitted is inside a construct.
@@ -197,7 +204,7 @@ impl Gang<'_> {
         self.open(label, self.described(results));
         match function.op(construct) {
             Op::Block(region) => self.region(region),
-            Op::Loop(body, _) => self.turns(construct, body),
+            Op::Loop(body, _) => self.iterations(construct, body),
             Op::If(then, otherwise) if self.shape(operands[0]) == Shape::Uniform => {
                 let condition = self.held(operands[0]);
                 let mut arms = [Join::default(), Join::default()];
@@ -248,10 +255,12 @@ impl Gang<'_> {
 
     /// Whether an arm does nothing but leave the innermost loop.
     fn only_leaves_loop(&self, region: Region) -> bool {
-        let (&[only], Some(&turn)) = (&self.function.regions[region].instructions[..], self.flow.turns.last()) else {
+        let (&[only], Some(&iteration)) =
+            (&self.function.regions[region].instructions[..], self.flow.iterations.last())
+        else {
             return false;
         };
-        self.facts.labels.target(self.function.op(only)).is_some_and(|target| target < turn)
+        self.facts.labels.target(self.function.op(only)).is_some_and(|target| target < iteration)
     }
 
     /// Whether an arm must be skipped when it has no lanes.
@@ -297,9 +306,9 @@ impl Gang<'_> {
         }
     }
 
-    fn turns(&mut self, construct: Instruction, body: Region) {
+    fn iterations(&mut self, construct: Instruction, body: Region) {
         let (function, labels) = (self.function, &self.facts.labels);
-        let (turn, parameters) = (labels.iteration(construct), &function.regions[body].parameters);
+        let (iteration, parameters) = (labels.iteration(construct), &function.regions[body].parameters);
         let mut initial: Vec<Value> = Vec::new();
         for (&parameter, &value) in parameters.iter().zip(function.operands(construct)) {
             let ty = Self::held_type(self.scalar(parameter), self.shape(parameter));
@@ -317,7 +326,7 @@ impl Gang<'_> {
         let mut shrinks = false;
         for &depth in &self.flow.masked {
             let frame = &self.flow.frames[depth];
-            if labels.is_targeted_within(frame.label, turn) {
+            if labels.is_targeted_within(frame.label, iteration) {
                 shrinks = true;
                 let types = frame.values.iter().map(|&(shape, scalar)| Self::held_type(scalar, shape));
                 let skip = usize::from(!labels.data[frame.label].escaped);
@@ -334,8 +343,8 @@ impl Gang<'_> {
             initial.push(self.emit.mask_as(self.mask, mask_type));
         }
 
-        let turns = self.emit.begin_loop(initial);
-        let (own, carried) = turns.parameters.split_at(parameters.len());
+        let iterations = self.emit.begin_loop(initial);
+        let (own, carried) = iterations.parameters.split_at(parameters.len());
         parameters.iter().zip(own).for_each(|(&parameter, &value)| self.values[parameter] = Some(value));
         for &(Induction { position, parameter, .. }, start) in &moving {
             let distance = self.emit.splat(own[position]);
@@ -343,10 +352,10 @@ impl Gang<'_> {
         }
         changing.iter().zip(carried).for_each(|(&slot, &value)| self.flow.arrivals[slot] = Some(value));
         self.mask = carried.get(changing.len()).copied().unwrap_or(self.mask);
-        self.open(turn, self.described(parameters));
-        self.flow.turns.push(turn);
+        self.open(iteration, self.described(parameters));
+        self.flow.iterations.push(iteration);
         self.nested(body);
-        self.flow.turns.pop();
+        self.flow.iterations.pop();
         if let Some(mut next) = self.close() {
             for &(Induction { position, step, .. }, _) in &moving {
                 let step = self.held(step);
@@ -355,9 +364,9 @@ impl Gang<'_> {
             next.extend(changing.iter().map(|&slot| self.flow.arrivals[slot]));
             next.push(Some(self.mask));
             self.give_way(construct);
-            self.emit.repeat(&turns, &next);
+            self.emit.repeat(&iterations, &next);
         }
-        self.emit.end_loop(turns);
+        self.emit.end_loop(iterations);
     }
 
     /// The induction variables of a loop that vary, but probably have a stride, and that all lanes add the same to.

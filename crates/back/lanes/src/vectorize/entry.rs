@@ -38,11 +38,12 @@ impl Gang<'_> {
             return;
         }
         self.await_group();
-        for (turns, index, step, end) in [(gangs, position[0], self.plan.step(), x_end), (rows, position[1], 1, y_end)]
+        for (iterations, index, step, end) in
+            [(gangs, position[0], self.plan.step(), x_end), (rows, position[1], 1, y_end)]
         {
             let next = self.emit.binary_with(Binary::Add, index, step.into());
             let more = self.emit.compare(Compare::UnsignedLess, next, end);
-            self.emit.end_loop_while(turns, more, &[next]);
+            self.emit.end_loop_while(iterations, more, &[next]);
         }
     }
 

@@ -75,6 +75,9 @@ impl Gang<'_> {
                 None if self.small_table(access, offsets).is_some() => {
                     self.remark(Choice::Lookup, "the entries that its lanes can reach fit in a few registers")
                 }
+                None if offsets.likely.is_some() || self.emit.is_table(offsets.index) => {
+                    self.remark(apart, "its lanes are too far apart to share a vector access")
+                }
                 None => self.remark(apart, "its lanes go to unrelated places"),
             },
         }

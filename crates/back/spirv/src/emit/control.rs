@@ -187,7 +187,7 @@ impl<'a> Body<'a, '_> {
         values.iter().map(carry).collect()
     }
 
-    /// The open construct at whose end, or next turn, a jump to `exit` must first arrive.
+    /// The open construct at whose end, or next iteration, a jump to `exit` must first arrive.
     fn first_stop(&self, exit: Exit) -> usize {
         let open = &self.flow.open;
         let target = open.iter().rposition(|frame| frame.label == exit.0).expect("a jump names an open construct");
@@ -336,7 +336,7 @@ impl<'a> Body<'a, '_> {
         let [header, next] = [(); 2].map(|()| self.shared.writer.new_id());
         let before = self.branch(Op::Branch, &[header]);
         self.start(header);
-        // Where each phi's value from the next turn is to be filled in.
+        // Where each phi's value from the next iteration is to be filled in.
         let mut holes = Vec::new();
         for (&parameter, &item) in parameters.iter().zip(&initial) {
             self.items[parameter] = item;

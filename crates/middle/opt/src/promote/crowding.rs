@@ -16,9 +16,9 @@ const OPERANDS_PER_JUMP: u64 = 6;
 #[derive(Clone, Copy, Default)]
 struct Presence {
     accesses: u32,
-    /// The stretch of its first access.
+    /// The segment of its first access.
     first: u32,
-    /// Whether it is accessed in several stretches.
+    /// Whether it is accessed in several segmentes.
     is_carried: bool,
     /// The stores to it inside crowded constructs, and the most jumps that those around one of them have.
     stores: u32,
@@ -32,8 +32,8 @@ struct Walk<'a> {
     survey: &'a Survey,
     jumps: IdVec<Instruction, u32>,
     slots: IdVec<Slot, Presence>,
-    /// The code between two jumps to crowded constructs is a *stretch*. This is the number of the current one.
-    stretch: u32,
+    /// The code between two jumps to crowded constructs is a *segment*. This is the number of the current one.
+    segment: u32,
     /// The operands that those jumps have already.
     operands: u64,
 }
@@ -50,9 +50,9 @@ pub(super) fn limit(function: &Function, survey: &mut Survey) {
         }
     });
     let slots = IdVec::filled(Presence::default(), function.slots.len());
-    let mut walk = Walk { function, survey, jumps, slots, stretch: 0, operands: 0 };
+    let mut walk = Walk { function, survey, jumps, slots, segment: 0, operands: 0 };
     walk.region(function.body, 0);
-    let Walk { slots, stretch, mut operands, .. } = walk;
+    let Walk { slots, segment, mut operands, .. } = walk;
 
     let is_costly = |&slot: &Slot| slots[slot].is_carried && slots[slot].stores > 0 && !slots[slot].holds_handle;
     let mut costly: Vec<Slot> = slots.ids().filter(is_costly).collect();
@@ -61,7 +61,7 @@ pub(super) fn limit(function: &Function, survey: &mut Survey) {
     for slot in costly {
         let pieces = slots[slot].stores.min(function.slots[slot].size.div_ceil(4));
         let with_it = operands + slots[slot].jumps * u64::from(pieces);
-        if with_it <= OPERAND_LIMIT + OPERANDS_PER_JUMP * u64::from(stretch) {
+        if with_it <= OPERAND_LIMIT + OPERANDS_PER_JUMP * u64::from(segment) {
             operands = with_it;
         } else {
             survey.slots[slot].needs_memory = true;
@@ -77,17 +77,17 @@ impl Walk<'_> {
             let (op, operands) = (function.op(instruction), function.operands(instruction));
             match op {
                 Op::Break(label) | Op::Continue(label) if self.jumps[label] >= CROWD => {
-                    self.stretch += 1;
+                    self.segment += 1;
                     self.operands += operands.len() as u64;
                 }
                 Op::Load(_) | Op::Store(_) | Op::Copy { .. } | Op::Clear { .. } => {
                     let Some((slot, _)) = self.survey.target(operands[0]) else { continue };
                     let presence = &mut self.slots[slot];
                     if presence.accesses == 0 {
-                        presence.first = self.stretch;
+                        presence.first = self.segment;
                     }
                     presence.accesses += 1;
-                    presence.is_carried |= presence.first != self.stretch;
+                    presence.is_carried |= presence.first != self.segment;
                     let mut moved = operands.iter().chain(function.results(instruction));
                     presence.holds_handle |= moved.any(|&value| matches!(function.ty(value), Type::Handle(_)));
                     if around > 0 && !matches!(op, Op::Load(_)) {

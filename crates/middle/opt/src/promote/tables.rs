@@ -15,8 +15,8 @@ use abreast_analysis::memory::split_pointer;
 #[derive(Clone, Default)]
 struct Table {
     bytes: Vec<u8>,
-    /// The stretch of straight code that holds its writes.
-    stretch: Option<u32>,
+    /// The segment of straight code that holds its writes.
+    segment: Option<u32>,
     is_read: bool,
     is_refused: bool,
 }
@@ -26,7 +26,7 @@ struct Finder<'a> {
     globals: &'a IdVec<GlobalId, Global>,
     survey: &'a Survey,
     tables: IdVec<Slot, Table>,
-    stretch: u32,
+    segment: u32,
 }
 
 /// Replaces every such slot, and tells whether there was one.
@@ -37,12 +37,12 @@ pub(crate) fn share_constant_tables(function: &mut Function, globals: &mut IdVec
     let survey = Survey::of(function);
     let tables = survey.slots.items.iter().map(|uses| Table { is_refused: uses.escapes, ..Table::default() });
     let mut finder =
-        Finder { function, globals, survey: &survey, tables: tables.collect::<Vec<_>>().into(), stretch: 0 };
+        Finder { function, globals, survey: &survey, tables: tables.collect::<Vec<_>>().into(), segment: 0 };
     finder.region(function.body);
 
     let mut shared = IdVec::filled(None, function.slots.len());
     for (slot, table) in function.slots.ids().zip(finder.tables.items) {
-        if !table.is_refused && table.is_read && table.stretch.is_some() {
+        if !table.is_refused && table.is_read && table.segment.is_some() {
             let data = &function.slots[slot];
             shared[slot] = Some(globals.push(Global {
                 name: format!("{}.{}.{}", data.name, function.name, globals.len()),
@@ -84,7 +84,7 @@ fn is_write(op: Op) -> bool {
 impl Finder<'_> {
     fn region(&mut self, region: Region) {
         let function = self.function;
-        self.stretch += 1;
+        self.segment += 1;
         for &instruction in &function.regions[region].instructions {
             let (op, operands) = (function.op(instruction), function.operands(instruction));
             if let (Op::Load(_) | Op::Copy { .. }, Some(&from)) = (op, operands.last())
@@ -100,13 +100,13 @@ impl Finder<'_> {
             }
             function.children(instruction).for_each(|inner| self.region(inner));
         }
-        self.stretch += 1;
+        self.segment += 1;
     }
 
     /// Applies a write to a table, unless that shows the slot to be none.
     fn write(&mut self, instruction: Instruction, slot: Slot, offset: Option<u32>) -> Option<()> {
         let (function, table) = (self.function, &mut self.tables[slot]);
-        if table.is_refused || table.is_read || *table.stretch.get_or_insert(self.stretch) != self.stretch {
+        if table.is_refused || table.is_read || *table.segment.get_or_insert(self.segment) != self.segment {
             return None;
         }
         let operands = function.operands(instruction);

@@ -178,8 +178,10 @@ impl Simplifier<'_> {
         if is_complete && follows(&|index| size - 1 - index) {
             return Some(self.unary(Unary::ByteSwap, first));
         }
-        if let Some(turn) = (1..size).find(|turn| is_complete && follows(&|index| (index + size - turn) % size)) {
-            return Some(self.with(RotateLeft, first, 8 * turn as u64));
+        if let Some(rotation) =
+            (1..size).find(|rotation| is_complete && follows(&|index| (index + size - rotation) % size))
+        {
+            return Some(self.with(RotateLeft, first, 8 * rotation as u64));
         }
         // Any other order is a permute, which pays once it stands for several operations.
         let second = second.unwrap_or_else(|| self.out.constant(ty, 0));
@@ -226,8 +228,8 @@ impl Simplifier<'_> {
                 (x, None, std::array::from_fn(|index| index))
             }
             Node::With(op @ (ShiftLeft | UnsignedShiftRight | RotateLeft), x, count) if count % 8 == 0 => {
-                let turn = if op == UnsignedShiftRight { count as usize / 8 } else { size - count as usize / 8 };
-                (x, None, std::array::from_fn(|index| (index + turn) % size))
+                let rotation = if op == UnsignedShiftRight { count as usize / 8 } else { size - count as usize / 8 };
+                (x, None, std::array::from_fn(|index| (index + rotation) % size))
             }
             Node::Unary(Unary::ByteSwap, x) => (x, None, std::array::from_fn(|index| (size + 7 - index) % 8)),
             Node::Binary(Or | Xor, x, y) if byte_set(self.ones(x)) & byte_set(self.ones(y)) == 0 => {
@@ -235,11 +237,12 @@ impl Simplifier<'_> {
                 (x, Some(y), std::array::from_fn(|index| index + 8 * usize::from(second >> index & 1)))
             }
             Node::Ternary(Ternary::FunnelRight, high, low, count) => {
-                let turn = self.bits(count).filter(|&count| count % 8 == 0 && count < 8 * size as u64)? as usize / 8;
+                let rotation =
+                    self.bits(count).filter(|&count| count % 8 == 0 && count < 8 * size as u64)? as usize / 8;
                 (
                     low,
                     Some(high),
-                    std::array::from_fn(|index| (index + turn) % size + 8 * usize::from(index + turn >= size)),
+                    std::array::from_fn(|index| (index + rotation) % size + 8 * usize::from(index + rotation >= size)),
                 )
             }
             Node::Ternary(Ternary::BytePermute, x, y, selector) => {

@@ -19,7 +19,7 @@ const NESTING_LIMIT: usize = 4;
 pub(super) struct Label {
     /// The new construct. Its operation is filled in when it closes.
     pub instruction: Instruction,
-    /// Whether a jump starts the next turn of that loop.
+    /// Whether a jump starts the next iteration of that loop.
     pub repeats: bool,
     pub jumps: Vec<Instruction>,
 }

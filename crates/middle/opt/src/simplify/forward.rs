@@ -114,7 +114,7 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Logs what any turn of a loop may change.
+    /// Logs what any iteration of a loop may change.
     pub(super) fn note_loop(&mut self, source: &Function, body: Region) {
         let mut spaces = Spaces::NONE;
         source.walk(body, &mut |instruction| spaces = spaces.or(self.changes(source, instruction)));

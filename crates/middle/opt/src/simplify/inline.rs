@@ -164,7 +164,7 @@ impl Simplifier<'_> {
         self.close_block(mark)
     }
 
-    /// Marks a callee's slots as undefined, or they would seem to carry values from one turn of a loop to the next.
+    /// Marks a callee's slots as undefined, or they would seem to carry values from one iteration of a loop to the next.
     /// The mark is a copy from nowhere, which promotion reads and the next round drops.
     fn renew_slots(&mut self, frame: &mut Frame) {
         let (source, nowhere) = (frame.source, self.out.undefined(Type::Pointer(Space::Private)));

@@ -42,7 +42,7 @@ impl Simplifier<'_> {
                     let Some(next) = self.close_block(iteration) else { break 'unrolled self.close_block(outer) };
                     values = next;
                 }
-                // The count is only a forecast; whatever turns are left stay a loop.
+                // The count is only a forecast; whatever iterations are left stay a loop.
                 if let Some(results) = self.keep_loop(frame, construct, body, Unroll::Never, &values) {
                     self.jump(exit, &results);
                 }

@@ -13,9 +13,9 @@ use crate::{Form, Options};
 const ASKED_LIMIT: u32 = 16384;
 const ARRAY_LIMIT: u32 = 6144;
 const SMALL_LIMIT: u32 = 192;
-/// The most turns of a loop that is unrolled only because it is small.
+/// The most iterations of a loop that is unrolled only because it is small.
 const SMALL_TRIPS: u32 = 16;
-/// The most turns of any loop that is unrolled, with the one that only leaves it.
+/// The most iterations of any loop that is unrolled, with the one that only leaves it.
 const TRIP_LIMIT: u32 = 1025;
 /// The largest private array, in bytes, that is worth keeping in SSA values.
 const ARRAY_BYTES: u32 = 1024;

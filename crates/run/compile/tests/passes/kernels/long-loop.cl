@@ -1,4 +1,4 @@
-// A loop with many turns and no private array stays.
+// A loop with many iterations and no private array stays.
 // flat: 1 loop
 kernel void test(global uint *p) {
     p += 256 * get_global_id(0);
