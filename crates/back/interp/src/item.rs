@@ -198,7 +198,7 @@ impl Item {
         self.next = next as Target;
     }
 
-    /// How far it has come: the calls and loop iterations that lead to its last step. Of two work-items, the one with the
+    /// How far it has come: the calls and iterations that lead to its last step. Of two work-items, the one with the
     /// lesser progress gets there first when they run abreast; they are active together if it is equal.
     pub fn progress<'a>(&'a self, code: &'a Code) -> impl Iterator<Item = u64> + 'a {
         self.returns.iter().chain([&self.next]).flat_map(|&after| {

@@ -22,7 +22,7 @@ pub enum Gangs {
 pub struct Plan {
     /// The lanes in a gang: 1, or a power of two from 4 to 64.
     pub width: u32,
-    /// Whether all lanes of a gang in rows run one work-item, which may share out a loop's iterations among them. The kernel
+    /// Whether all lanes of a gang in rows run one work-item, which may share out iterations among them. The kernel
     /// has no atomic operations, since every lane would do them.
     pub alone: bool,
     /// Whether the kernel has a loop that may wait for another work-item. Its gangs then give way to each other there.

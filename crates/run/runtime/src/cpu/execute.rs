@@ -90,7 +90,7 @@ impl Execution<'_> {
         Ok(Outcome { thread_time: self.launch.account.now() - start, ..outcome })
     }
 
-    /// Runs a participant's pieces with the planned code until it has a candidate, which a long launch may compile itself.
+    /// Runs a participant's pieces with the planned code until there is a candidate, which a long launch may compile.
     fn tune(&self, participant: usize, start: u64) -> Result<Outcome> {
         let (mut pieces, mut done) = (self.tasks.pieces(participant), 0);
         let share = self.tasks.steps() / self.tasks.participants() as u64;
