@@ -110,6 +110,12 @@ impl Selector<'_> {
 
     fn store_columns(&mut self, columns: &[VReg], places: &[Memory], spread: Spread, size: usize) {
         match *columns {
+            [column] if spread == Spread::Packed(3) => {
+                let order = self.elements(1, |byte| (byte / 3 * 4 + byte % 3) as u64);
+                let dense = self.vector(V_TBL, &[column, order]);
+                self.store_bytes(dense, 8, places[0]);
+                self.store_piece(dense, 8, 4, places[0].plus(8));
+            }
             [column] if size >= 4 && spread == Spread::Stride(-(size as i32)) => {
                 let backwards = self.reversed(column, size);
                 self.store_bytes(backwards, 16, places[places.len() - 1]);
