@@ -8,9 +8,9 @@ use fastrand::Rng;
 /// The nanoseconds that any compiling takes.
 const COMPILE_TIME: u64 = 1000;
 
-/// The most nanoseconds between two readings in a launch, which takes at least three such steps. At the slowest pace
+/// The most nanoseconds between two readings in a launch, which takes one or several such steps. At the slowest pace
 /// general code runs for most of a sequence, and at the quickest each launch pays for new code.
-const PACES: [u64; 3] = [1500, 4000, 12_000];
+const PACES: [u64; 3] = [2500, 7000, 20_000];
 
 struct Clock {
     random: Rng,

@@ -1,4 +1,4 @@
-//! What a kernel is compiled for as it keeps running, on a clock by which compiling takes 1 ms and a launch about 5 µs.
+//! What a kernel is compiled for as it keeps running, on a clock by which compiling takes 1 ms and a launch 3 µs or more.
 
 use std::cell::Cell;
 
@@ -6,7 +6,7 @@ use abreast::{Activity, Buffer, Device, Kernel, Local, Range, Source};
 
 fn clock(activity: Activity) -> u64 {
     thread_local!(static NOW: [Cell<u64>; 2] = Default::default());
-    let step = if activity == Activity::Compiling { 1_000_000 } else { 1_500 };
+    let step = if activity == Activity::Compiling { 1_000_000 } else { 3_000 };
     NOW.with(|now| now[activity as usize].replace(now[activity as usize].get() + step))
 }
 
@@ -64,8 +64,8 @@ fn each_size_of_a_cycle_earns_its_own_code_within_the_budget() {
         }
         kernel.profile()
     };
-    let (early, late) = (cycles(0..15_000), cycles(15_000..15_100));
+    let (early, late) = (cycles(0..20_000), cycles(20_000..20_100));
     assert_eq!(late.specialized_launches - early.specialized_launches, 300);
     assert!(early.retuned_launches > 0, "{early:?}");
-    assert!(buffers.iter().all(|a| a.to_vec().unwrap() == vec![15_100 * 15_099 / 2; a.len()]));
+    assert!(buffers.iter().all(|a| a.to_vec().unwrap() == vec![20_100 * 20_099 / 2; a.len()]));
 }

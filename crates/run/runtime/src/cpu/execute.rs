@@ -33,7 +33,7 @@ pub struct Execution<'a> {
 /// What one thread, or all, did in a launch.
 #[derive(Default)]
 pub struct Outcome {
-    /// Nanoseconds.
+    /// Nanoseconds; zero if one thread did it all, since that is the launch's own time.
     pub thread_time: u64,
     pub fault: Option<Fault>,
     pub slow_accesses: u64,
@@ -82,6 +82,10 @@ impl Execution<'_> {
     }
 
     fn take_part(&self, participant: usize) -> Result<Outcome> {
+        // Two readings of the clock are a tenth of the shortest launch.
+        if let (Some(candidate), 1) = (self.candidate, self.tasks.participants()) {
+            return self.steps(candidate, self.tasks.pieces(participant));
+        }
         let start = self.launch.account.now();
         let outcome = match self.candidate {
             Some(candidate) => self.steps(candidate, self.tasks.pieces(participant))?,

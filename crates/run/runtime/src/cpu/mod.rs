@@ -243,17 +243,18 @@ impl Prepared for CpuKernel {
 
         let run = || time_limit::enforce(launch, |launch, stop| self.run(launch, shape, &key, &variant, stop));
         let (outcome, time) = launch.account.run(items, run)?;
+        let thread_time = if outcome.thread_time == 0 { time } else { outcome.thread_time };
 
         if let Some(candidate) = outcome.sampled
             && let Some(mut tuner) = variant.tuner()
         {
             tuner.record_launch(candidate, time as f32 / items as f32);
         }
-        if let Some(winner @ 1..) = variant.record(time, outcome.thread_time, items) {
+        if let Some(winner @ 1..) = variant.record(time, thread_time, items) {
             let Candidate { executable, record } = variant.candidate(winner);
             self.explain(shape, executable.plan(), record, true);
         }
-        self.planner.record(shape, outcome.thread_time);
+        self.planner.record(shape, thread_time);
         self.policy.record(launch, &choice, time);
         launch.account.count(|profile| {
             profile.specialized_launches += u64::from(key.values.is_some());
