@@ -22,6 +22,7 @@ mod pragma;
 mod record;
 mod specifier;
 mod statement;
+mod unevaluated;
 mod warn;
 
 pub(crate) use clang::has;
