@@ -7,6 +7,7 @@
 use std::sync::{Condvar, PoisonError};
 use std::time::{Duration, Instant};
 
+use abreast_runtime::sync::Lock;
 use abreast_runtime::{Stream, Timestamp, os};
 use opencl_sys::CL_OUT_OF_HOST_MEMORY;
 
@@ -27,6 +28,8 @@ const PAUSES_IN_WAIT: u32 = 8;
 const LINGER: Duration = Duration::from_millis(100);
 
 static ROUSED: Condvar = Condvar::new();
+/// Whether the process is exiting, and CUDA with it. The watcher holds this while it calls CUDA.
+static IS_EXITING: Lock<bool> = Lock::new(false);
 
 /// A command that is in its queue's stream.
 pub struct Flight {
@@ -103,16 +106,15 @@ impl State {
     }
 
     /// A queue, and a position that its stream must be seen to pass before an event can end. `None` if no card is in
-    /// the event's way, or if another thread is seeing to it.
+    /// the event's way, or if another thread is seeing to it. An event that is not in flight needs the whole stream.
     pub fn obstacle<'a>(&'a self, mut event: &'a Object<Event>) -> Option<(Shared<Queue>, u64)> {
         // Each turn goes to a command that started earlier.
         loop {
             let queue = event.queue()?;
             let line = self.lines.get(&key(queue)).filter(|line| !line.is_retiring)?;
-            let (first, last) = line.in_flight.front().zip(line.in_flight.back())?;
-            match first.pending_wait() {
+            match line.in_flight.front()?.pending_wait() {
                 Some(awaited) => event = awaited,
-                None => return Some((queue.clone(), event.flight().map_or(last.position, |place| place.position))),
+                None => return Some((queue.clone(), event.flight().map_or(u64::MAX, |place| place.position))),
             }
         }
     }
@@ -198,8 +200,14 @@ pub fn start_watcher() -> Result {
     if !state.watcher.exists {
         os::thread::spawn("abreast cards", workers::STACK_SIZE, watch).map_err(|_| CL_OUT_OF_HOST_MEMORY)?;
         state.watcher.exists = true;
+        // CUDA has registered its own handler by now, so this one runs first.
+        os::console::at_exit(stop_watcher);
     }
     Ok(())
+}
+
+extern "C" fn stop_watcher() {
+    *IS_EXITING.lock() = true;
 }
 
 fn watch() {
@@ -224,11 +232,16 @@ fn watch() {
             busy = Instant::now();
         }
         drop(state);
+        let is_exiting = IS_EXITING.lock();
+        if *is_exiting {
+            return;
+        }
         for last in last_events {
             if let Some((queue, place)) = last.queue().zip(last.flight()) {
                 retire(queue, |stream| stream.mark(place.position).and_then(|()| stream.poll()));
             }
         }
+        drop(is_exiting);
         let pause = hurried.map_or(LONGEST_PAUSE, |since| LONGEST_PAUSE.min(since.elapsed() / PAUSES_IN_WAIT));
         if pause < SHORTEST_PAUSE {
             std::thread::yield_now();

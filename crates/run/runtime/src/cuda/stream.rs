@@ -146,7 +146,7 @@ impl Stream {
 
     /// Sees that there is a mark at a position, or as soon after it as there still can be.
     pub fn mark(&self, position: u64) -> Result<()> {
-        self.mark_from(position).map(drop)
+        self.mark_from(position.min(self.position())).map(drop)
     }
 
     /// The first mark from a position on, with its own position. `None` if the card has passed there.
@@ -189,9 +189,9 @@ impl Stream {
         Ok(())
     }
 
-    /// Returns once the card has passed a position.
+    /// Returns once the card has passed a position, or all that it has been given if that is less.
     pub fn wait(&self, position: u64) -> Result<()> {
-        if position == self.position() {
+        if position >= self.position() {
             return self.finish();
         }
         if let Some((at, event)) = self.awaited_mark(position)? {

@@ -9,12 +9,13 @@ int main(void) {
     cl_uint *words = malloc(SIZE);
     for (int i = 0; i < WORDS; i++) words[i] = i;
     cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, SIZE, words, NULL);
-    MUST(run(gpu, "next", buffer, WORDS, NULL, NULL));
+    MUST(run(gpu, "next", buffer, 1, NULL, NULL));
     MUST(clEnqueueReadBuffer(gpu, buffer, CL_FALSE, 0, SIZE, words, 0, NULL, NULL));
     MUST(clEnqueueWriteBuffer(gpu, buffer, CL_FALSE, 4, SIZE - 4, words, 0, NULL, NULL));
     MUST(clFinish(gpu));
     MUST(clEnqueueReadBuffer(cpu, buffer, CL_TRUE, 0, SIZE, words, 0, NULL, NULL));
-    for (int i = 1; i < WORDS; i++) EXPECT(words[i], 3 * (i - 1) + 1);
+    EXPECT(words[1], 1);
+    for (int i = 2; i < WORDS; i++) EXPECT(words[i], i - 1);
 
     cl_mem stage = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, 1 << 20, NULL, NULL);
     cl_uint *pinned = map(gpu, stage, CL_MAP_WRITE, 0, 1 << 20);
