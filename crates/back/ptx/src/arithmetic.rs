@@ -2,7 +2,7 @@
 //!
 //! Every float operation names its rounding, which forbids `ptxas` to fuse it with another.
 
-use abreast_ir::{Binary, Compare, Conversion, Op, Scalar, Ternary, Unary, evaluate};
+use abreast_ir::{Binary, Compare, Conversion, Math, Op, Scalar, Ternary, Unary, evaluate};
 
 use crate::writer::{Class, Operand, Writer, value, word};
 
@@ -29,10 +29,27 @@ impl Writer {
             (Op::Ternary(Ternary::Logic(table)), &[a, b, c]) => self.logic(table, to, [a, b, c]),
             (Op::Compare(op), &[a, b]) => self.compare(op, from, a, b),
             (Op::Convert(conversion), &[a]) => self.convert(conversion, from, to, a),
+            (Op::Math(function), _) => self.approximation(function, operands),
             (Op::Select, &[condition, then, otherwise]) => self.select(condition, then, otherwise),
             (Op::Bitcast, &[a]) => a.as_constant().map_or(a, |bits| Operand::Constant(to, bits)),
             _ => unreachable!("the flat form lacks {op:?}"),
         }
+    }
+
+    /// One of the card's approximate instructions. Each takes a subnormal number for zero.
+    fn approximation(&mut self, function: Math, operands: &[Operand]) -> Operand {
+        let name = match function {
+            Math::NativeSin => "sin",
+            Math::NativeCos => "cos",
+            Math::NativeExp2 => "ex2",
+            Math::NativeLog2 => "lg2",
+            Math::NativeSqrt => "sqrt",
+            Math::NativeRsqrt => "rsqrt",
+            Math::NativeRecip => "rcp",
+            Math::HalfDivide => return value!(self, Word, "div.full.ftz.f32", operands[0], operands[1]),
+            _ => unreachable!("the flat form lacks {function:?}"),
+        };
+        value!(self, Word, "{name}.approx.ftz.f32", operands[0])
     }
 
     /// Clears the bits of a word that are above a narrow integer.
@@ -63,7 +80,6 @@ impl Writer {
             // `neg` and `abs` may change a NaN's other bits.
             Unary::FloatNegate => return self.binary(Binary::Xor, ty.as_integer(), a, constant(ty, ty.sign_bit())),
             Unary::FloatAbs => return self.binary(Binary::And, ty.as_integer(), a, constant(ty, !ty.sign_bit())),
-            Unary::FloatSqrt if ty == Scalar::F32 => return self.float_root(a),
             Unary::FloatSqrt => return value!(self, class, "sqrt.rn.f64", a),
             Unary::Floor => "rmi",
             Unary::Ceiling => "rpi",

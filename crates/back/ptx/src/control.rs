@@ -2,12 +2,12 @@
 //!
 //! Every jump goes to a *landing*: the end of a function, of a construct, or of a loop's turn.
 
-use abreast_ir::{Instruction, Op, Region, Unroll, Value};
+use abreast_ir::{Binary, Instruction, Op, Region, Type, Unroll, Value};
 use rustc_hash::FxHashSet;
 
 use crate::function::{Emitter, result_places};
 use crate::lockstep::ticket;
-use crate::writer::{Class, Label, Operand, emit};
+use crate::writer::{Class, Label, Operand, emit, value};
 
 /// How a construct is left.
 #[derive(Clone, Copy, Default)]
@@ -35,6 +35,8 @@ impl Emitter<'_, '_> {
         self.open(results);
         if self.needs.waves {
             self.lockstep_body()
+        } else if self.is_entry && self.unit.plan.items_per_thread > 1 {
+            self.coarse_body()
         } else {
             self.region(function.body)
         }
@@ -82,11 +84,31 @@ impl Emitter<'_, '_> {
             Op::Continue(label) => self.exits[label].landing + 1,
             _ => 0,
         };
-        self.pass(&self.landings[target as usize].registers.clone(), operands);
+        let mut sources: Vec<Operand> = operands.iter().map(|&value| self.operand(value)).collect();
+        if let Op::Continue(label) = function.op(terminator) {
+            self.step_counters(label, operands, &mut sources);
+        }
+        self.assign_all(&self.landings[target as usize].registers.clone(), sources);
         let label = self.landings[target as usize].label;
         let Some(stretch) = self.stretch.filter(|stretch| (target as usize) < stretch.landings) else { return label };
         emit!(self.out, "mov.b32 %awaited, {}", ticket(label));
         stretch.end
+    }
+
+    /// Adds their steps to a loop's counters again, just before its next iteration. `ptxas` unrolls no loop whose
+    /// counter is stepped ahead of its test, as that of `while (n--)` is.
+    fn step_counters(&mut self, construct: Instruction, next: &[Value], sources: &mut [Operand]) {
+        let function = self.function;
+        let Op::Loop(body, _) = function.op(construct) else { unreachable!("only a loop continues") };
+        for ((&parameter, &next), source) in function.regions[body].parameters.iter().zip(next).zip(sources) {
+            if let Some((Op::Binary(Binary::Add), &[counter, step])) = function.as_result(next)
+                && counter == parameter
+                && function.ty(next) == Type::I32
+                && function.as_constant(step).is_some()
+            {
+                *source = value!(self.out, Word, "add.u32", self.operand(counter), self.operand(step));
+            }
+        }
     }
 
     /// Runs an arm of an `if` under a guard, or else goes on. An arm that only jumps is one conditional branch,
@@ -113,9 +135,14 @@ impl Emitter<'_, '_> {
         values.iter().map(|&value| self.values[value]).collect()
     }
 
-    /// Sets registers all at once: a source that is also a target is saved first.
+    /// Sets registers to values, all at once.
     pub fn pass(&mut self, registers: &[Operand], values: &[Value]) {
-        let pairs = registers.iter().zip(values).map(|(&to, &from)| (to, self.operand(from)));
+        self.assign_all(registers, values.iter().map(|&value| self.operand(value)).collect());
+    }
+
+    /// A source that is also a target is saved first.
+    fn assign_all(&mut self, registers: &[Operand], sources: Vec<Operand>) {
+        let pairs = registers.iter().copied().zip(sources);
         let mut moves: Vec<(Operand, Operand)> = pairs.filter(|(to, from)| to != from).collect();
         let targets: FxHashSet<Operand> = moves.iter().map(|&(to, _)| to).collect();
         moves.iter_mut().filter(|(_, from)| targets.contains(from)).for_each(|(_, from)| *from = self.out.copy(*from));

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use abreast_ir::{
-    Binary, Definition, Function, FunctionId, Id, IdVec, Instruction, Op, Origin, Scalar, Type, Unary, Value, WorkItem,
+    Binary, Definition, Function, FunctionId, Id, IdVec, Instruction, Math, Op, Origin, Scalar, Type, Unary, Value,
+    WorkItem,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,9 +12,10 @@ use crate::Unit;
 use crate::address::{Residue, address_parts};
 use crate::control::{Exit, Landing};
 use crate::lockstep::{self, Stretch};
+use crate::memory::fenced_reads;
 use crate::parameters::Slot;
 use crate::plan::{ALWAYS_FITS, WIDEST};
-use crate::roots::is_inverse_root;
+use crate::roots::{is_inverse_root, is_never_tiny};
 use crate::writer::{Class, Operand, Writer, emit, value, word};
 
 /// What a function takes beside its parameters.
@@ -56,8 +58,12 @@ pub struct Emitter<'a, 'u> {
     /// The instructions that a whole warp takes together, and the stretch between them that is being written.
     pub lockstep: FxHashSet<Instruction>,
     pub stretch: Option<Stretch>,
+    /// The accesses that count as volatile.
+    pub fenced: FxHashSet<Instruction>,
     /// In a [predicated](crate::predicate) arm, whether the lane has taken it.
     pub predicate: Option<Operand>,
+    /// In a [coarse](crate::coarsen) entry, the group along x of the work-item that is being written.
+    pub group: Option<Operand>,
     /// Outside the entry, each slot is loaded once, by an instruction in `prologue`.
     loaded: FxHashMap<(Slot, Class), Operand>,
     pub prologue: String,
@@ -97,7 +103,9 @@ pub fn write(unit: &mut Unit, id: FunctionId, entry: &str, text: &mut String) {
         exits: IdVec::filled(Exit::default(), function.instructions.len()),
         lockstep,
         stretch: None,
+        fenced: fenced_reads(function),
         predicate: None,
+        group: None,
         loaded: FxHashMap::default(),
         prologue: String::new(),
         fault: None,
@@ -227,6 +235,12 @@ impl Emitter<'_, '_> {
             Op::Binary(Binary::FloatDivide) if ty == Scalar::F32 && is_inverse_root(function, operands) => {
                 self.out.inverse_of_root(self.operand(operands[1]))
             }
+            Op::Math(Math::Rsqrt) => {
+                self.out.inverse_root(self.operand(operands[0]), is_never_tiny(function, operands[0]))
+            }
+            Op::Unary(Unary::FloatSqrt) if ty == Scalar::F32 => {
+                self.out.float_root(self.operand(operands[0]), is_never_tiny(function, operands[0]))
+            }
             _ => self.divide_by_argument(op, operands).unwrap_or_else(|| {
                 let modifiers = if matches!(op, Op::Binary(_) | Op::Ternary(_) | Op::Compare(_)) { 2 } else { 0 };
                 let mut sources = [word(0); 3];
@@ -239,7 +253,7 @@ impl Emitter<'_, '_> {
 
     fn work_item(&mut self, question: WorkItem, axis: u8, class: Class) -> Operand {
         let letter = ['x', 'y', 'z'][usize::from(axis)];
-        let required = self.unit.program.module.kernels[0].required_local_size;
+        let (required, group) = (self.unit.program.module.kernels[0].required_local_size, self.group);
         let mut special = |name: &str| match required.filter(|_| name == "ntid") {
             Some(size) => word(size[usize::from(axis)]),
             None => self.out.fetch(Class::Word, "mov", format_args!("%{name}.{letter}")),
@@ -248,7 +262,7 @@ impl Emitter<'_, '_> {
             WorkItem::LocalId => special("tid"),
             WorkItem::LocalSize => special("ntid"),
             // Only y and z can have more groups than a CUDA grid.
-            WorkItem::GroupId if axis == 0 => special("ctaid"),
+            WorkItem::GroupId if axis == 0 => group.unwrap_or_else(|| special("ctaid")),
             WorkItem::GroupId => {
                 value!(self.out, Word, "add.u32", special("ctaid"), self.slot(Slot::FirstGroup(axis), class))
             }

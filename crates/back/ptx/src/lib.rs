@@ -11,6 +11,7 @@
 mod address;
 mod arithmetic;
 mod bits;
+mod coarsen;
 mod conceal;
 mod control;
 mod dispatch;
@@ -35,7 +36,7 @@ use abreast_analysis::usage::Summary;
 use abreast_ir::{Costs, Launch, Program, Space, Span};
 
 pub use explain::explain;
-pub use plan::{ALWAYS_FITS, Bounds, Plan};
+pub use plan::{ALWAYS_FITS, Bounds, Plan, WIDEST};
 pub use residence::Capacity;
 
 /// The oldest compute capability that the code runs on.
@@ -83,6 +84,8 @@ pub struct Site {
     pub space: Space,
     /// Its origin, if that is a constant: a buffer's index, or a variable's extent.
     pub origin: Option<u64>,
+    /// Whether it is an atomic operation that was left out because its address was not aligned.
+    pub is_misaligned: bool,
 }
 
 /// A compiled kernel.
@@ -97,6 +100,7 @@ pub struct Ptx {
     slots: parameters::Slots,
     /// The size of a frame, if frames are in shared memory.
     shared_frame: Option<u32>,
+    items_per_thread: u32,
 }
 
 impl Ptx {
@@ -104,6 +108,12 @@ impl Ptx {
     /// run in parts, each of which starts at its `first_group`.
     pub fn parameters(&self, launch: &Launch<'_>, fault: u64, first_group: [u32; 3]) -> Vec<u64> {
         self.slots.fill(launch, fault, first_group)
+    }
+
+    /// The size of CUDA's grid along x, on a card with so many multiprocessors.
+    pub fn columns(&self, launch: &Launch<'_>, multiprocessors: u32) -> u32 {
+        let is_coarse = coarsen::suits(launch, self.items_per_thread, multiprocessors);
+        launch.group_count[0].div_ceil(if is_coarse { self.items_per_thread } else { 1 })
     }
 
     /// The bytes of dynamic shared memory that each group of a launch needs.
@@ -157,5 +167,6 @@ pub fn compile(program: &Program, options: Options, plan: &Plan) -> Result<Ptx, 
     };
     let mut text = format!(".version {version}\n.target sm_{OLDEST_ARCHITECTURE}\n.address_size 64\n\n");
     _ = write!(text, ".extern .shared .align 128 .b8 local_block[];\n{functions}");
-    Ok(Ptx { text, entry, sites: unit.sites, slots: unit.slots, shared_frame: plan.shares_frames.then_some(frame) })
+    let (shared_frame, items_per_thread) = (plan.shares_frames.then_some(frame), plan.items_per_thread);
+    Ok(Ptx { text, entry, sites: unit.sites, slots: unit.slots, shared_frame, items_per_thread })
 }

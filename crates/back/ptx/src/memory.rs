@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use abreast_ir::{Access, Atomic, Instruction, Op, Origin, Scalar, Space, Value};
+use abreast_ir::{Access, Atomic, Function, Instruction, Op, Origin, Scalar, Space, Value};
+use rustc_hash::FxHashSet;
 
 use crate::function::Emitter;
 use crate::parameters::Slot;
 use crate::plan::{Check, WIDEST};
-use crate::writer::{Class, Operand, emit, long, value, word};
+use crate::writer::{Class, Operand, emit, value, word};
 use crate::{Site, frame};
 
 /// The share of an access that has one check: a vector, or else one scalar in parts.
@@ -46,6 +47,23 @@ fn data(scalars: &[Operand], bits: u32) -> (String, String) {
     }
 }
 
+/// The reads in loops that have a fence. Such a loop may wait for another lane, and `ptxas` lets the others have a turn
+/// only if it reads something volatile.
+pub fn fenced_reads(function: &Function) -> FxHashSet<Instruction> {
+    let mut reads = FxHashSet::default();
+    function.walk(function.body, &mut |construct| {
+        let Op::Loop(body, _) = function.op(construct) else { return };
+        let (mut has_fence, mut own) = (false, Vec::new());
+        function.walk(body, &mut |instruction| match function.op(instruction) {
+            Op::Fence(_) => has_fence = true,
+            Op::Read(Space::Global | Space::Local, _) => own.push(instruction),
+            _ => {}
+        });
+        reads.extend(own.into_iter().filter(|_| has_fence));
+    });
+    reads
+}
+
 impl Emitter<'_, '_> {
     pub fn access(&mut self, instruction: Instruction) {
         let function = self.function;
@@ -57,25 +75,79 @@ impl Emitter<'_, '_> {
             Op::Atomic(_, space) => (space, Access::aligned(function.ty(results[0]).size()), results),
             _ => unreachable!("it is an access"),
         };
-        let (origin, offset, ty) = (operands[0], operands[1], self.scalar(values[0]));
-        let check = self.unit.plan.checks[self.unit.accesses];
+        let (plan, index) = (self.unit.plan, self.unit.accesses);
         self.unit.accesses += 1;
-        let site = Site {
-            span: function.instructions[instruction].span,
-            is_read: matches!(op, Op::Read(..)),
+        let check = plan.checks[index];
+        // Frames are shared only if their words are aligned, and are then accessed by the word.
+        if !plan.may_be_misaligned[index] || (space == Space::Private && plan.shares_frames) {
+            return self.aligned_access(instruction, space, access, values, check);
+        }
+
+        // A card refuses an address that is less aligned than its instruction, and is then lost.
+        let bytes = self.scalar(values[0]).size() * values.len() as u32;
+        let is_aligned = self.is_aligned(space, operands, WIDEST.min(access.align.into()).min(1 << bytes.ilog2()));
+        if let Op::Atomic(..) = op {
+            let outer = self.predicate;
+            self.report(is_aligned, Site { is_misaligned: true, ..self.site(instruction, space) });
+            self.predicate = self.out.both(outer, Some(is_aligned));
+            self.aligned_access(instruction, space, access, values, check);
+            self.predicate = outer;
+            return;
+        }
+        let (by_bytes, end, merged) = (self.out.label(), self.out.label(), self.define(results));
+        emit!(self.out, "@!{is_aligned} bra {by_bytes}");
+        self.aligned_access(instruction, space, access, values, check);
+        self.pass(&merged, results);
+        emit!(self.out, "bra {end}");
+        self.out.place(by_bytes);
+        self.aligned_access(instruction, space, Access { align: 1, ..access }, values, check);
+        self.pass(&merged, results);
+        self.out.place(end);
+        results.iter().zip(merged).for_each(|(&result, register)| self.values[result] = register);
+    }
+
+    /// Whether the address of an access with these operands is a multiple of `align`.
+    fn is_aligned(&mut self, space: Space, operands: &[Value], align: u32) -> Operand {
+        let (base, displacement) = self.address(space, operands[0], operands[1]);
+        let low = self.out.low_word(base);
+        let address = value!(self.out, Word, "add.s32", low, word(displacement));
+        let excess = value!(self.out, Word, "and.b32", address, word(align - 1));
+        value!(self.out, Predicate, "setp.lt.u32", excess, word(1))
+    }
+
+    fn site(&self, access: Instruction, space: Space) -> Site {
+        let function = self.function;
+        Site {
+            span: function.instructions[access].span,
+            is_read: matches!(function.op(access), Op::Read(..)),
             space,
-            origin: function.as_constant(origin),
-        };
+            origin: function.as_constant(function.operands(access)[0]),
+            is_misaligned: false,
+        }
+    }
+
+    /// An access to `values`, whose address is as aligned as `access` says.
+    fn aligned_access(
+        &mut self,
+        instruction: Instruction,
+        space: Space,
+        access: Access,
+        values: &[Value],
+        check: Check,
+    ) {
+        let (op, operands) = (self.function.op(instruction), self.function.operands(instruction));
+        let (origin, offset, ty) = (operands[0], operands[1], self.scalar(values[0]));
+        let site = self.site(instruction, space);
         let is_shared_frame = space == Space::Private && self.unit.plan.shares_frames;
         let qualified = match (space, state_space(space)) {
             _ if is_shared_frame => "shared".into(),
             (Space::Private, name) => name.into(),
-            (_, name) if access.volatile => format!("volatile.{name}"),
+            (_, name) if access.volatile || self.fenced.contains(&instruction) => format!("volatile.{name}"),
             _ if self.is_read_only(space, origin) => "global.nc".into(),
             (_, name) => name.into(),
         };
 
-        let address = (!is_shared_frame).then(|| self.aligned_address(space, origin, offset, access));
+        let address = (!is_shared_frame).then(|| self.address(space, origin, offset));
         let (mut rest, widest) = (values, if is_shared_frame { frame::WORD } else { WIDEST });
         while !rest.is_empty() {
             let start = (values.len() - rest.len()) as u32 * ty.size();
@@ -106,19 +178,6 @@ impl Emitter<'_, '_> {
             }
             in_range.inspect(|&in_range| self.report(in_range, site));
         }
-    }
-
-    /// An access's address. A checked kernel reports a misaligned one itself, so the card must not refuse it.
-    fn aligned_address(&mut self, space: Space, origin: Value, offset: Value, access: Access) -> (Operand, i64) {
-        let (base, displacement) = self.address(space, origin, offset);
-        if !self.unit.options.report_all {
-            return (base, displacement);
-        }
-        let (class, mask) = (base.class(), -i64::from(WIDEST.min(access.align.into())));
-        let bits = class.width();
-        let [added, mask] = [displacement, mask].map(|n| if bits == 64 { long(n as u64) } else { word(n) });
-        let exact = value!(self.out, class, "add.s{bits}", base, added);
-        (value!(self.out, class, "and.b{bits}", exact, mask), 0)
     }
 
     /// Whether nothing writes to a buffer during the launch.

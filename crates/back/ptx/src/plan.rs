@@ -6,7 +6,7 @@ use abreast_ir::{Extent, Function, Instruction, Launch, Op, Program, Scalar, Spa
 
 use crate::parameters::Block;
 use crate::residence::{Capacity, Traffic};
-use crate::{GROUP_LIMIT, WARP_SIZE, frame};
+use crate::{GROUP_LIMIT, WARP_SIZE, coarsen, frame};
 
 /// The widest access, in bytes.
 pub const WIDEST: u32 = 16;
@@ -29,6 +29,10 @@ pub enum Check {
 pub struct Plan {
     /// For each access, in the order of the program.
     pub(crate) checks: Vec<Check>,
+    /// For each access, whether its address may be less aligned than it says.
+    pub(crate) may_be_misaligned: Vec<bool>,
+    /// How many work-items a thread has [in a large launch](coarsen).
+    pub(crate) items_per_thread: u32,
     /// The size of group that registers must be limited for.
     pub(crate) large_group: Option<u32>,
     /// Whether there are too few work-items to fill the card, so that saving registers or instructions gains nothing.
@@ -42,6 +46,13 @@ impl Plan {
     pub fn join(&self, other: &Self) -> Self {
         Self {
             checks: self.checks.iter().zip(&other.checks).map(|(a, b)| *a.max(b)).collect(),
+            may_be_misaligned: self
+                .may_be_misaligned
+                .iter()
+                .zip(&other.may_be_misaligned)
+                .map(|(a, b)| a | b)
+                .collect(),
+            items_per_thread: self.items_per_thread.max(other.items_per_thread),
             large_group: self.large_group.max(other.large_group),
             is_sparse: self.is_sparse && other.is_sparse,
             shares_frames: self.shares_frames && other.shares_frames,
@@ -72,6 +83,9 @@ struct Access {
     /// The width of its widest vector, if it has several scalars.
     vector: u32,
     align: u32,
+    /// The alignment that its instructions need, and whether its place in its buffer or block is known to have that.
+    needed: u32,
+    is_aligned: bool,
 }
 
 impl Access {
@@ -80,7 +94,7 @@ impl Access {
         let (space, values, align) = match function.op(instruction) {
             Op::Read(space, access) => (space, function.results(instruction), access.align),
             Op::Write(space, access) => (space, &operands[2..], access.align),
-            Op::Atomic(_, space) => (space, function.results(instruction), 1),
+            Op::Atomic(_, space) => (space, function.results(instruction), u16::MAX),
             _ => return None,
         };
         let bytes = function.ty(values[0]).size() * values.len() as u32;
@@ -93,7 +107,11 @@ impl Access {
             None if origins.min == origins.max => Object::Variable(least),
             None => Object::AnyVariable(least.size),
         };
-        Some(Self { space, object, offsets, bytes, vector, align: align.into() })
+        let needed = WIDEST.min(align.into()).min(1 << bytes.ilog2());
+        // The low bits of an extent are its variable's place.
+        let has_aligned_start = matches!(object, Object::Block(_) | Object::AnyBuffer) || origins.is_aligned(needed);
+        let is_aligned = has_aligned_start && offsets.is_aligned(needed);
+        Some(Self { space, object, offsets, bytes, vector, align: align.into(), needed, is_aligned })
     }
 
     fn is_within(&self, size: u64) -> bool {
@@ -115,6 +133,7 @@ pub struct Bounds {
     accesses: Vec<Access>,
     private_size: u32,
     traffic: Traffic,
+    items_per_thread: u32,
 }
 
 impl Bounds {
@@ -143,7 +162,8 @@ impl Bounds {
                 accesses.extend(Access::of(function, instruction, &ranges[id]));
             });
         }
-        Self { accesses, private_size: program.private_size, traffic: Traffic::of(program) }
+        let (traffic, items_per_thread) = (Traffic::of(program), coarsen::items_per_thread(program));
+        Self { accesses, private_size: program.private_size, traffic, items_per_thread }
     }
 
     /// Moves a plan's frames to shared memory, if that is safe and likely to pay.
@@ -152,6 +172,13 @@ impl Bounds {
         // An access that straddled two words would reach into another lane's frame.
         plan.shares_frames = self.traffic.favours_shared_frames(launch, self.private_size, capacity)
             && private.all(|access| access.offsets.is_aligned(access.align.min(frame::WORD)));
+    }
+
+    /// Gives each thread of a plan several work-items, if the kernel is simple and the launch is large.
+    pub fn coarsen(&self, plan: &mut Plan, launch: &Launch<'_>, capacity: Capacity) {
+        if coarsen::suits(launch, self.items_per_thread, capacity.multiprocessors) {
+            plan.items_per_thread = self.items_per_thread;
+        }
     }
 
     /// The plan for a launch for which these bounds hold.
@@ -165,9 +192,16 @@ impl Bounds {
             Object::AnyVariable(least) if access.is_within(least.into()) => Check::None,
             Object::AnyVariable(_) => Check::Scalars,
         });
+        let all_bases = launch.origins.iter().fold(0, |bits, origin| bits | origin.base);
+        let may_be_misaligned = |access: &Access| {
+            let is_in_buffer = matches!(access.object, Object::Block(Block::Origin(_)) | Object::AnyBuffer);
+            !access.is_aligned || (is_in_buffer && !all_bases.is_multiple_of(access.needed.into()))
+        };
         let group: u32 = launch.local_size.iter().product();
         Plan {
             checks: checks.collect(),
+            may_be_misaligned: self.accesses.iter().map(may_be_misaligned).collect(),
+            items_per_thread: 1,
             large_group: (group > ALWAYS_FITS).then(|| group.next_power_of_two()),
             is_sparse: false,
             shares_frames: false,

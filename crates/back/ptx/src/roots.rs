@@ -4,7 +4,7 @@
 //! so a loop would wait for each in turn. Here one Newton step on an exact residual corrects the card's approximation,
 //! as it does in those instructions' usual path.
 
-use abreast_ir::{Function, Op, Scalar, Unary, Value};
+use abreast_ir::{Binary, Function, Op, Scalar, Ternary, Unary, Value, evaluate};
 
 use crate::writer::{Operand, Writer, value};
 
@@ -23,9 +23,54 @@ pub fn is_inverse_root(function: &Function, operands: &[Value]) -> bool {
         && matches!(function.as_result(operands[1]), Some((Op::Unary(Unary::FloatSqrt), _)))
 }
 
+/// Whether a float is a NaN or at least two to the [`TINY`], as a softened sum of squares is.
+pub fn is_never_tiny(function: &Function, value: Value) -> bool {
+    /// Enough for the squares of a vector of four, added one at a time.
+    const DEPTH: u32 = 6;
+
+    lower_bound(function, value, DEPTH).is_some_and(|least| least >= 2f64.powi(TINY))
+}
+
+/// A bound, from zero up, below which a float never is. Rounding keeps a sum at least as large as each term.
+fn lower_bound(function: &Function, value: Value, depth: u32) -> Option<f64> {
+    if let Some(bits) = function.as_constant(value) {
+        return Some(evaluate::float_value(Scalar::F32, bits)).filter(|&constant| constant >= 0.0);
+    }
+    let inner = |value| lower_bound(function, value, depth.checked_sub(1)?);
+    match function.as_result(value)? {
+        (Op::Unary(Unary::FloatAbs), _) => Some(0.0),
+        (Op::Binary(Binary::FloatMultiply), &[a, b]) if a == b => Some(0.0),
+        (Op::Binary(Binary::FloatAdd), &[a, b]) => Some(inner(a)?.max(inner(b)?)),
+        (Op::Ternary(Ternary::Fma), &[a, b, c]) if a == b => inner(c),
+        _ => None,
+    }
+}
+
 impl Writer {
-    pub fn float_root(&mut self, a: Operand) -> Operand {
-        let is_tiny = value!(self, Predicate, "setp.lt.f32", a, power_of_two(TINY));
+    fn is_tiny(&mut self, a: Operand, is_never_tiny: bool) -> Option<Operand> {
+        (!is_never_tiny).then(|| value!(self, Predicate, "setp.lt.f32", a, power_of_two(TINY)))
+    }
+
+    /// `rsqrt`, as the library computes it but from the card's guess. Both round every float correctly.
+    pub fn inverse_root(&mut self, a: Operand, is_never_tiny: bool) -> Operand {
+        let is_tiny = self.is_tiny(a, is_never_tiny);
+        let scaled = self.scaled_if(is_tiny, a, 2 * SCALE);
+        let guess = value!(self, Word, "rsqrt.approx.ftz.f32", scaled);
+        let (high, negated) = (value!(self, Word, "mul.rn.f32", scaled, guess), value!(self, Word, "neg.f32", guess));
+        let low = value!(self, Word, "fma.rn.f32", scaled, guess, value!(self, Word, "neg.f32", high));
+        let rough = value!(self, Word, "fma.rn.f32", high, negated, power_of_two(0));
+        let residual = value!(self, Word, "fma.rn.f32", low, negated, rough);
+        // A zero or an infinity has made a NaN. Any positive number in its place leaves the guess, which was exact.
+        let residual = value!(self, Word, "min.f32", residual, power_of_two(0));
+        let three_eighths = Operand::Constant(Scalar::F32, 0.375f32.to_bits().into());
+        let series = value!(self, Word, "fma.rn.f32", residual, three_eighths, power_of_two(-1));
+        let step = value!(self, Word, "mul.rn.f32", residual, guess);
+        let corrected = value!(self, Word, "fma.rn.f32", series, step, guess);
+        self.scaled_if(is_tiny, corrected, SCALE)
+    }
+
+    pub fn float_root(&mut self, a: Operand, is_never_tiny: bool) -> Operand {
+        let is_tiny = self.is_tiny(a, is_never_tiny);
         let scaled = self.scaled_if(is_tiny, a, 2 * SCALE);
         let inverse = value!(self, Word, "rsqrt.approx.ftz.f32", scaled);
         let root = value!(self, Word, "mul.rn.f32", scaled, inverse);
@@ -47,7 +92,8 @@ impl Writer {
         self.select(is_nan, inverse, corrected)
     }
 
-    fn scaled_if(&mut self, condition: Operand, a: Operand, exponent: i32) -> Operand {
+    fn scaled_if(&mut self, condition: Option<Operand>, a: Operand, exponent: i32) -> Operand {
+        let Some(condition) = condition else { return a };
         let scaled = value!(self, Word, "mul.rn.f32", a, power_of_two(exponent));
         self.select(condition, scaled, a)
     }

@@ -381,3 +381,45 @@ fn limits_are_named() {
     program.private_size = 1 << 20;
     assert!(refusal(&program).contains("1048576 bytes of private memory"));
 }
+
+#[test]
+fn a_large_launch_of_a_short_kernel_gives_each_thread_four_work_items() {
+    let body = "%c: bool = signed_less %id, %n
+                if %c { %x: i32 = read(global, 4) 4:i32, %own; write(global, 4) 3:i32, %own, %x; break }";
+    let program = samples::program("", body, 32);
+    let modules = [samples::GROUPS, 1 << 16].map(|groups| {
+        let origins = samples::origins([(0, 400), (0, 400)]);
+        let launch = Launch { group_count: [groups, 1, 1], ..samples::launch(&origins) };
+        let bounds = Bounds::of(&program, Some(&launch));
+        let mut plan = bounds.plan(&launch);
+        bounds.coarsen(&mut plan, &launch, samples::CAPACITY);
+        compile(&program, Options::default(), &plan).unwrap().text
+    });
+    assert_eq!(modules.each_ref().map(|text| text.matches("ld.global").count()), [1, 4]);
+    assemble(modules.into_iter());
+}
+
+#[test]
+fn a_loop_with_a_fence_reads_as_if_volatile() {
+    let reads = ["", "fence(global);"].map(|fence| {
+        let body = format!(
+            "^turns loop () {{
+                {fence} %x: i32 = read(global, 4) 4:i32, 0:i64; %c: bool = equal %x, %id; if %c {{ break ^turns }}; continue
+             }}"
+        );
+        text(&samples::program("", &body, 32), 4, Options::default()).contains("ld.volatile.global")
+    });
+    assert_eq!(reads, [false, true]);
+}
+
+#[test]
+fn a_private_read_that_may_be_misaligned_can_go_by_bytes() {
+    let modules = [12, 15].map(|mask| {
+        let body = format!(
+            "%at: i64 = and %long_id, {mask}:i64; %x: i32 = read(private, 4) %frame, %at; write(global, 4) 3:i32, %own, %x"
+        );
+        text(&samples::program("", &body, 32), 0, Options::default())
+    });
+    assert_eq!(modules.each_ref().map(|text| text.matches("ld.local.u8").count()), [0, 4]);
+    assemble(modules.into_iter());
+}

@@ -44,7 +44,10 @@ math! {
     NativeCos "native_cos", NativeSin "native_sin", NativeTan "native_tan",
     NativeExp "native_exp", NativeExp2 "native_exp2", NativeExp10 "native_exp10",
     NativeLog "native_log", NativeLog2 "native_log2", NativeLog10 "native_log10",
-    NativePowr "native_powr", NativeRsqrt "native_rsqrt",
+    NativePowr "native_powr", NativeRsqrt "native_rsqrt", NativeSqrt "native_sqrt",
+    NativeDivide "native_divide", NativeRecip "native_recip",
+    HalfCos "half_cos", HalfSin "half_sin", HalfTan "half_tan", HalfDivide "half_divide",
+    HalfLog "half_log", HalfLog2 "half_log2", HalfLog10 "half_log10", HalfPowr "half_powr",
     Clamp "clamp", Degrees "degrees", Radians "radians", Mix "mix", Sign "sign", Smoothstep "smoothstep", Step "step",
     Frac "frac",
     Dot "dot", Cross "cross", Distance "distance", Length "length", Normalize "normalize",
@@ -53,6 +56,23 @@ math! {
 }
 
 impl Math {
+    /// Whether the flat form for an NVIDIA card may have it, on `f32`.
+    pub fn is_card_instruction(self) -> bool {
+        use Math::*;
+        matches!(
+            self,
+            NativeSin
+                | NativeCos
+                | NativeExp2
+                | NativeLog2
+                | NativeSqrt
+                | NativeRsqrt
+                | NativeRecip
+                | HalfDivide
+                | Rsqrt
+        )
+    }
+
     /// Whether it takes its vectors, of up to four components, whole.
     pub fn is_geometric(self) -> bool {
         self >= Self::Dot

@@ -20,6 +20,10 @@
 real at_most(real x, real limit) { return limit < x ? limit : x; }
 real at_least(real x, real limit) { return limit > x ? limit : x; }
 
+// Where `b`, and `a` unless it is +0, are far from the ends of the range, a card has a shorter way to the same bits.
+#define tame_divide(a, b) ((a) / (b))
+#define tame_inverse(b) (1 / (b))
+
 // For n below 2^FRACTION_BITS.
 real small_to_real(word n) { return real_from_bits(bits_of(INVERSE_EPSILON) | n) - INVERSE_EPSILON; }
 
@@ -66,8 +70,10 @@ pair pair_multiply_real(pair a, real b) {
 }
 
 // b.lo must be tiny beside b.hi, as ordered_sum leaves it.
-pair pair_divide(pair a, pair b) {
-    real inverse = 1 / b.hi;
+pair pair_divide(pair a, pair b) { return pair_divide_by_inverse(a, b, 1 / b.hi); }
+pair pair_tame_divide(pair a, pair b) { return pair_divide_by_inverse(a, b, tame_inverse(b.hi)); }
+
+pair pair_divide_by_inverse(pair a, pair b, real inverse) {
     real quotient = a.hi * inverse;
     return PAIR(quotient, fma(-quotient, b.lo, fma(-quotient, b.hi, a.hi) + a.lo) * inverse);
 }

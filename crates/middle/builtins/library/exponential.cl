@@ -97,5 +97,5 @@ real real_tanh(real x) {
     pair head = ordered_sum(power - 1, power * rest.hi);
     pair m = ordered_sum(head.hi, fma(power, rest.lo, head.lo));
     pair divisor = exact_sum(m.hi, 2);
-    return copysign(pair_round(pair_divide(m, PAIR(divisor.hi, divisor.lo + m.lo))), x);
+    return copysign(pair_round(pair_tame_divide(m, PAIR(divisor.hi, divisor.lo + m.lo))), x);
 }

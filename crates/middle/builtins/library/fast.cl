@@ -21,14 +21,17 @@ real fast_log10(real x) { return fast_log2(x) * LOG10_2; }
 
 real fast_powr(real x, real y) { return fast_exp2(y * fast_log2(x)); }
 
+// The half_powr of a card is the function above, but its other powers use the card's logarithm.
+#define quick_powr fast_powr
+
 real fast_pow(real x, real y) {
-    real result = y == 0 ? 1 : fast_powr(fabs(x), y);
+    real result = y == 0 ? 1 : quick_powr(fabs(x), y);
     if (x < 0) result = trunc(y) != y ? NOT_A_NUMBER : is_odd(y) ? -result : result;
     return result;
 }
 
 real fast_pown(real x, int n) {
-    real result = fast_powr(fabs(x), (real)n);
+    real result = quick_powr(fabs(x), (real)n);
     return n == 0 ? 1 : n & 1 ? copysign(result, x) : result;
 }
 

@@ -19,7 +19,7 @@ pair split_unusual(real x) {
 
 // log(1 + f), with a few bits to spare.
 pair log_reduced(real f) {
-    real s = f / (2 + f), z = s * s;
+    real s = tame_divide(f, 2 + f), z = s * s;
     real half_f = 0.5f * f;
     real hi = fma(-half_f, f, f);
     return PAIR(hi, fma(s, fma(z, log_polynomial(z), half_f * f), fma(-half_f, f, f - hi)));
@@ -28,7 +28,7 @@ pair log_reduced(real f) {
 real real_log(real x) {
     pair parts = split(x);
     real e = parts.hi, f = parts.lo;
-    real s = f / (2 + f), z = s * s;
+    real s = tame_divide(f, 2 + f), z = s * s;
     real half_f = 0.5f * f;
     real tail = fma(s, fma(z, log_polynomial(z), half_f * f), e * SHORT_LN2_LO);
     return fma(e, SHORT_LN2, f + fma(-half_f, f, tail));
@@ -57,7 +57,7 @@ real real_log10(real x) {
 // The logarithm of what was split, with about 12 bits to spare: a power multiplies its error by up to EXP_HIGH.
 pair precise_log(pair parts) {
     real f = parts.lo;
-    real inverse = 1 / (2 + f);
+    real inverse = tame_inverse(2 + f);
     real s = f * inverse;
     real s_lo = fma(-s, f, fma(s, (real)-2, f)) * inverse;
     pair z = exact_product(s, s);

@@ -45,10 +45,10 @@ real real_rootn(real x, int n) {
 
 real real_rsqrt(real x) {
     real y = 1 / sqrt(x);
-    // Two roundings leave up to 1.5 ULP; a Newton step on the exact residual takes one away.
+    // Two roundings leave up to 1.5 ULP; two terms of the series in the residual round a float correctly.
     pair root = exact_product(x, y);
     real residual = fma(-root.lo, y, fma(-root.hi, y, (real)1));
-    return residual == residual ? fma(0.5f * y, residual, y) : y;
+    return residual == residual ? fma(fma(residual, (real)0.375f, (real)0.5f), residual * y, y) : y;
 }
 
 real real_cbrt(real x) {

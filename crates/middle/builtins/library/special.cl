@@ -2,8 +2,8 @@
 
 real erfc_of_magnitude(real x) {
     real a = at_most(fabs(x), ERFC_END);
-    real scaled = erfc_polynomial((a - ERFC_CENTRE) / (a + ERFC_CENTRE));
-    pair factor = pair_divide(ordered_sum(1, scaled), exact_sum(1, a + a));
+    real scaled = erfc_polynomial(tame_divide(a - ERFC_CENTRE, a + ERFC_CENTRE));
+    pair factor = pair_tame_divide(ordered_sum(1, scaled), exact_sum(1, a + a));
     real gaussian = exp_of_pair(exact_product(-a, a));
     return fma(gaussian, factor.hi, gaussian * factor.lo);
 }

@@ -38,6 +38,12 @@ pub(crate) fn expand(
             b.bitcast(bits, ty)
         }
         (Math::NativeRsqrt, &[x]) => inverse_root(b, x),
+        (Math::NativeSqrt, &[x]) => b.unary(FloatSqrt, x),
+        (Math::NativeDivide | Math::HalfDivide, &[x, y]) => b.binary(FloatDivide, x, y),
+        (Math::NativeRecip, &[x]) => {
+            let one = b.float(ty, 1.0);
+            b.binary(FloatDivide, one, x)
+        }
         (Math::Pow | Math::Pown, &[x, power]) if is_two(b, power) => b.binary(FloatMultiply, x, x),
         (Math::Clamp, &[x, low, high]) => clamp(b, x, low, high),
         (Math::Degrees, &[x]) => times(b, x, 1f64.to_degrees()),
@@ -168,7 +174,7 @@ fn clamp(b: &mut Builder, x: Value, low: Value, high: Value) -> Value {
     b.binary(FloatMin, raised, high)
 }
 
-fn dot(b: &mut Builder, p: Value, q: Value) -> Value {
+pub(crate) fn dot(b: &mut Builder, p: Value, q: Value) -> Value {
     let (p, q) = (b.components(p), b.components(q));
     let first = b.binary(FloatMultiply, p[0], q[0]);
     p.iter().zip(&q).skip(1).fold(first, |sum, (&p, &q)| fma(b, p, q, sum))
@@ -184,17 +190,17 @@ fn inverse_root(b: &mut Builder, x: Value) -> Value {
     b.binary(FloatDivide, one, root)
 }
 
-fn fma(b: &mut Builder, x: Value, y: Value, z: Value) -> Value {
+pub(crate) fn fma(b: &mut Builder, x: Value, y: Value, z: Value) -> Value {
     b.ternary(Ternary::Fma, x, y, z)
 }
 
-fn times(b: &mut Builder, x: Value, factor: f64) -> Value {
+pub(crate) fn times(b: &mut Builder, x: Value, factor: f64) -> Value {
     let factor = b.float(b.ty(x), factor);
     b.binary(FloatMultiply, x, factor)
 }
 
 /// A scalar in as many components as `ty` has; a vector as it is.
-fn spread(b: &mut Builder, value: Value, ty: Type) -> Value {
+pub(crate) fn spread(b: &mut Builder, value: Value, ty: Type) -> Value {
     if b.ty(value).count() == 1 { b.splat(value, ty.count()) } else { value }
 }
 

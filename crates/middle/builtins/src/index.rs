@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-/// The items of some files, by name.
+/// The items of some files, by name. Of two with one name, the later counts.
 pub(crate) struct Index(FxHashMap<&'static str, &'static str>);
 
 impl Index {

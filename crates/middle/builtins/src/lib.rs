@@ -3,10 +3,11 @@
 //! [`expand`] rewrites a module so that only primitive operations are left. A short formula is written out in place.
 //! Anything longer becomes a call into the library, which is OpenCL C in the `library` folder; only the functions that
 //! the module needs are compiled. The library computes with exactly defined operations alone, so every device gets the
-//! same bits from it.
+//! same bits from it. Only where a program asks for speed does a [card](Target::Card) use its approximations.
 
 #![forbid(unsafe_code)]
 
+mod card;
 mod convert;
 mod formulas;
 mod image;
@@ -18,7 +19,7 @@ mod wave;
 
 use abreast_clc::SUB_GROUP_SIZE;
 use abreast_ir::shader::ShaderOp;
-use abreast_ir::{Builder, Function, Id, Instruction, Module, Op, Region, Value};
+use abreast_ir::{Builder, Function, Id, Instruction, Math, Module, Op, Region, Scalar, Value};
 
 use library::Library;
 use print::Printer;
@@ -34,15 +35,27 @@ pub enum Accuracy {
     Relaxed,
 }
 
+/// Which devices a module is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// Any: only primitive operations are left.
+    Any,
+    /// An NVIDIA card. Those that [are its instructions](Math::is_card_instruction) are left too. They give other bits
+    /// only where the program has asked for speed.
+    Card,
+}
+
 /// Replaces every [`Op::Math`], [`Op::ConvertRounded`], [`Op::Image`], [`Op::Print`] and [`ShaderOp::Wave`] in a module
 /// in pointer form. A module with wave operations must have one kernel, whose wave size is settled here.
-pub fn expand(module: &mut Module, accuracy: Accuracy) {
+pub fn expand(module: &mut Module, accuracy: Accuracy, target: Target) {
     let wave_size = settle_wave_size(module);
-    let mut pass = Pass { library: Library::new(module), accuracy, wave_size, printer: Printer::new(module) };
+    let mut pass =
+        Pass { library: Library::new(module, target), accuracy, target, wave_size, printer: Printer::new(module) };
     let own = module.functions.len();
     module.functions.items.iter_mut().for_each(|function| pass.expand_function(function));
     pass.library.link_into(module);
     // The library itself uses a few formulas, such as `copysign`, and nothing that needs the library.
+    pass.accuracy = Accuracy::Full;
     module.functions.items[own..].iter_mut().for_each(|function| pass.expand_function(function));
     debug_assert!(!pass.library.has_requests());
 }
@@ -60,6 +73,7 @@ struct Pass {
     wave_size: u32,
     library: Library,
     accuracy: Accuracy,
+    target: Target,
     printer: Printer,
 }
 
@@ -68,8 +82,21 @@ fn is_library_operation(op: Op) -> bool {
 }
 
 impl Pass {
+    /// The function of a card's that takes an instruction's place.
+    fn substitute(&self, function: &Function, instruction: Instruction) -> Option<Math> {
+        if self.target != Target::Card {
+            return None;
+        }
+        let substitute = card::substitute(function.op(instruction), self.accuracy)?;
+        (function.ty(function.results(instruction)[0]).scalar() == Scalar::F32).then_some(substitute)
+    }
+
+    fn replaces(&self, function: &Function, instruction: Instruction) -> bool {
+        is_library_operation(function.op(instruction)) || self.substitute(function, instruction).is_some()
+    }
+
     fn expand_function(&mut self, function: &mut Function) {
-        if !function.instructions.items.iter().any(|instruction| is_library_operation(instruction.op)) {
+        if !function.instructions.ids().any(|instruction| self.replaces(function, instruction)) {
             return;
         }
         let mut replacements = vec![None; function.value_count()];
@@ -82,7 +109,7 @@ impl Pass {
             for operand in function.operands_mut(instruction) {
                 *operand = replacements[operand.index()].unwrap_or(*operand);
             }
-            if is_library_operation(function.op(instruction)) {
+            if self.replaces(function, instruction) {
                 let results = self.expand_instruction(&mut Builder::at(function, region), instruction);
                 for (old, new) in function.results(instruction).iter().zip(results) {
                     replacements[old.index()] = Some(new);
@@ -102,6 +129,9 @@ impl Pass {
         builder.span = builder.function.instructions[instruction].span;
         let operands = builder.function.operands(instruction).to_vec();
         let results: Vec<_> = builder.function.results(instruction).iter().map(|&value| builder.ty(value)).collect();
+        if let Some(function) = self.substitute(builder.function, instruction) {
+            return card::expand(builder, function, &operands);
+        }
         match builder.function.op(instruction) {
             Op::Math(function) => {
                 math::expand(builder, &mut self.library, self.accuracy, function, &operands, &results)

@@ -6,6 +6,7 @@ use abreast_ir::{
 };
 use abreast_source::{Diagnostics, NoIncludes, Sources};
 
+use crate::Target;
 use crate::index::Index;
 
 macro_rules! files {
@@ -25,6 +26,7 @@ const SHARED: &[&str] = files!(
     "geometric"
 );
 const FLOAT: &[&str] = files!("float", "constants_float", "fast", "texel", "image");
+const CARD: &[&str] = files!("card");
 const DOUBLE: &[&str] = files!("double", "constants_double");
 
 /// The library's error bounds count each rounding, so only an explicit `fma` may fuse.
@@ -42,12 +44,13 @@ struct Request {
 /// The library functions that a module has called so far. They will follow its own, in this order.
 pub(crate) struct Library {
     first: usize,
+    target: Target,
     requests: Vec<Request>,
 }
 
 impl Library {
-    pub(crate) fn new(module: &Module) -> Self {
-        Self { first: module.functions.len(), requests: Vec::new() }
+    pub(crate) fn new(module: &Module, target: Target) -> Self {
+        Self { first: module.functions.len(), target, requests: Vec::new() }
     }
 
     pub(crate) fn has_requests(&self) -> bool {
@@ -93,7 +96,8 @@ impl Library {
                 continue;
             }
             let names: Vec<&str> = wanted.iter().map(|(_, request)| request.name.as_str()).collect();
-            let mut unit = compile(files, &names);
+            let own = if (self.target, precision) == (Target::Card, Scalar::F32) { CARD } else { &[] };
+            let mut unit = compile(&[files, SHARED, own].concat(), &names);
             let request_of = |function: &Function| wanted.iter().find(|(_, request)| request.name == function.name);
             let ids: Vec<FunctionId> = (unit.functions.items.iter())
                 .map(|function| match request_of(function) {
@@ -127,7 +131,7 @@ fn symbol(precision: Scalar, name: &str) -> String {
 }
 
 fn compile(files: &[&'static str], names: &[&str]) -> Module {
-    let mut index = Index::new(files.iter().chain(SHARED).copied());
+    let mut index = Index::new(files.iter().copied());
     let mut text = PRELUDE.to_owned();
     names.iter().for_each(|name| index.take(name, &mut text));
     let (mut sources, mut diagnostics) = (Sources::new(), Diagnostics::new());

@@ -39,7 +39,7 @@ pub(crate) fn expand(
         return vec![geometric(builder, library, function, operands)];
     }
     let precision = builder.ty(operands[0]).scalar();
-    let native = function.name().strip_prefix("native_");
+    let native = ["native_", "half_"].into_iter().find_map(|prefix| function.name().strip_prefix(prefix));
     let fast = native.is_some() || (accuracy == Accuracy::Relaxed && HAS_FAST_VERSION.contains(&function));
     let prefix = if fast && precision == Scalar::F32 { "fast" } else { "real" };
     let name = native.unwrap_or(function.name());

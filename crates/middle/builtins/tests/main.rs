@@ -2,7 +2,7 @@
 //!
 //! What the expansions compute is checked in `abreast-accuracy` and in `tests/kernels/builtins`.
 
-use abreast_builtins::{Accuracy, expand};
+use abreast_builtins::{Accuracy, Target, expand};
 use abreast_clc::{Options, Overload, Roots, Version, compile, overloads};
 use abreast_ir::{Builder, Conversion, Function, Math, Module, Op, Rounding, Scalar, Type};
 use abreast_source::{Diagnostics, NoIncludes, Sources};
@@ -13,7 +13,7 @@ const FLOATS: [Scalar; 3] = [Scalar::F16, Scalar::F32, Scalar::F64];
 type Case = (Op, Vec<Type>, Vec<Type>);
 
 /// Expands a module with one function for each case.
-fn expanded(cases: impl IntoIterator<Item = Case>, accuracy: Accuracy) -> Module {
+fn expanded(cases: impl IntoIterator<Item = Case>, accuracy: Accuracy, target: Target) -> Module {
     let mut module = Module::default();
     for (index, (op, operands, results)) in cases.into_iter().enumerate() {
         let mut function = Function::new(format!("case{index}"), &operands, &results);
@@ -23,16 +23,22 @@ fn expanded(cases: impl IntoIterator<Item = Case>, accuracy: Accuracy) -> Module
         builder.return_(&results);
         module.functions.push(function);
     }
-    checked(module, accuracy)
+    checked(module, accuracy, target)
 }
 
-fn checked(mut module: Module, accuracy: Accuracy) -> Module {
-    expand(&mut module, accuracy);
+fn checked(mut module: Module, accuracy: Accuracy, target: Target) -> Module {
+    expand(&mut module, accuracy, target);
     module.verify().unwrap();
     for function in &module.functions.items {
         function.walk(function.body, &mut |instruction| {
-            let op = function.op(instruction);
-            assert!(!matches!(op, Op::Math(_) | Op::ConvertRounded(..) | Op::Image(_)), "{op:?} in {}", function.name);
+            let is_primitive = match function.op(instruction) {
+                Op::Math(math) => {
+                    let is_float = function.ty(function.result(instruction)) == Type::F32;
+                    target == Target::Card && math.is_card_instruction() && is_float
+                }
+                op => !matches!(op, Op::ConvertRounded(..) | Op::Image(_)),
+            };
+            assert!(is_primitive, "{:?} in {}", function.op(instruction), function.name);
         });
     }
     module
@@ -42,6 +48,7 @@ fn math_case(function: Math, ty: Type) -> Case {
     use Math::*;
     let (scalar, integer) = (Type::from(ty.scalar()), ty.with_scalar(Scalar::I32));
     let operands = match function {
+        NativeDivide | HalfDivide | HalfPowr => vec![ty; 2],
         Atan2 | Atan2pi | Hypot | Pow | Powr | NativePowr | Copysign | Fdim | Fmod | Maxmag | Minmag => vec![ty; 2],
         Nextafter | Remainder | Remquo | Step | Dot | Cross | Distance | FastDistance | Reflect => vec![ty; 2],
         Clamp | Mix | Smoothstep | Faceforward => vec![ty; 3],
@@ -62,11 +69,13 @@ fn math_case(function: Math, ty: Type) -> Case {
 
 #[test]
 fn every_math_function() {
-    for accuracy in [Accuracy::Full, Accuracy::Relaxed] {
+    for (accuracy, target) in
+        [(Accuracy::Full, Target::Any), (Accuracy::Relaxed, Target::Any), (Accuracy::Relaxed, Target::Card)]
+    {
         for &function in Math::ALL {
             let counts = if function == Math::Cross { [3, 4] } else { [1, 3] };
             let types = FLOATS.into_iter().flat_map(|scalar| counts.map(|count| Type::vector(scalar, count)));
-            expanded(types.map(|ty| math_case(function, ty)), accuracy);
+            expanded(types.map(|ty| math_case(function, ty)), accuracy, target);
         }
     }
 }
@@ -83,7 +92,7 @@ fn every_rounded_conversion() {
                 (Op::ConvertRounded(conversion, rounding), vec![Type::Vector(from, 2)], vec![Type::Vector(to, 2)])
             })
         });
-        expanded(cases, Accuracy::Full);
+        expanded(cases, Accuracy::Full, Target::Any);
     }
 }
 
@@ -102,13 +111,14 @@ fn every_overload_of_opencl_c() {
         let file = sources.add("overloads.cl", &definitions.collect::<String>());
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         let module = compile(&mut sources, file, &options, &mut NoIncludes, Roots::Named(&names), &mut diagnostics);
-        checked(module.unwrap_or_else(|| panic!("{}", diagnostics.render(&sources))), Accuracy::Full);
+        checked(module.unwrap_or_else(|| panic!("{}", diagnostics.render(&sources))), Accuracy::Full, Target::Any);
     }
 }
 
 #[test]
 fn only_what_is_called_is_linked() {
-    let module = expanded([math_case(Math::Exp, Type::F32), math_case(Math::Mix, Type::F64)], Accuracy::Full);
+    let module =
+        expanded([math_case(Math::Exp, Type::F32), math_case(Math::Mix, Type::F64)], Accuracy::Full, Target::Any);
     let mut names: Vec<&str> = module.functions.items[2..].iter().map(|function| function.name.as_str()).collect();
     names.sort();
     assert_eq!(

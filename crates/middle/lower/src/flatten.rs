@@ -397,7 +397,7 @@ impl<'a> Rewriter<'a> {
                 let (a, b) = (self.place(operands[0]), self.place(operands[1]));
                 one(a.compare(&mut self.builder, compare, b))
             }
-            Op::Unary(_) | Op::Binary(_) | Op::Ternary(_) | Op::Compare(_) | Op::Convert(_) => {
+            Op::Unary(_) | Op::Binary(_) | Op::Ternary(_) | Op::Compare(_) | Op::Convert(_) | Op::Math(_) => {
                 let parts = [0, 1, 2].map(|index| operands.get(index).map(|&operand| self.parts(operand)));
                 let component = |index: usize| {
                     let scalars: Parts = parts.iter().flatten().map(|parts| parts[index]).collect();

@@ -1,7 +1,7 @@
 //! If-conversion: what arms cost when they run on the off chance, and the selects that stand for those of a switch.
 
 use abreast_ir::shader::ShaderOp;
-use abreast_ir::{Binary, Builder, Compare, Definition, Effect, Function, Op, Type, Unary, Value};
+use abreast_ir::{Binary, Builder, Compare, Definition, Effect, Function, Math, Op, Type, Unary, Value};
 
 /// What a float division or root costs, in plain instructions.
 const DIVISION_COST: u32 = 8;
@@ -12,6 +12,8 @@ pub(crate) fn speculation_cost(op: Op) -> Option<u32> {
     match op {
         Op::Binary(SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder) => None,
         Op::Shader(ShaderOp::Mark(_)) => Some(0),
+        // A shader has `rsqrt` too, and its driver decides what that costs.
+        Op::Math(function) if function.is_card_instruction() && function != Math::Rsqrt => Some(4),
         Op::Math(_) | Op::ConvertRounded(..) | Op::Shader(_) => None,
         Op::Binary(FloatDivide) | Op::Unary(Unary::FloatSqrt) => Some(DIVISION_COST),
         Op::Construct | Op::Extract(_) | Op::Bitcast | Op::Argument(_) | Op::WorkItem(..) => Some(0),

@@ -170,6 +170,11 @@ impl<'a> Optimizer<'a> {
         unroll::strip_mine(&mut self.module.functions[id], &self.options, &self.aliasing, self.remarks)
     }
 
+    /// Has loops that end at an equality count up from zero. It leaves dead code.
+    pub fn count_up(&mut self, id: FunctionId) -> bool {
+        unroll::count_up(&mut self.module.functions[id])
+    }
+
     /// Has each block of an unrolled loop make its independent reads first.
     pub fn read_ahead(&mut self, id: FunctionId) {
         unroll::read_ahead(&mut self.module.functions[id], &self.aliasing, self.remarks);

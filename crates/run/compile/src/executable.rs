@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use abreast_builtins::Target;
 use abreast_ir::{Kernel, Module};
 use abreast_source::{Includes, Sources};
 use once_cell::race::OnceBox;
@@ -21,8 +22,8 @@ struct Built {
     log: String,
     units: Vec<Arc<Preprocessed>>,
     shader: Option<Arc<ComputeShader>>,
-    /// Threads race to make each, so that the child of a `fork` never waits for one that it does not have.
-    flat: Vec<OnceBox<Arc<Flat>>>,
+    /// For each kernel and [`Target`]. Threads race to make each, so that the child of a `fork` never waits for one that it does not have.
+    flat: Vec<[OnceBox<Arc<Flat>>; 2]>,
 }
 
 /// Builds a whole program from one unit.
@@ -80,12 +81,12 @@ impl Executable {
         options: Options,
         log: String,
     ) -> Self {
-        let (shader, flat) = (Some(Arc::new(shader)), vec![OnceBox::new()]);
+        let (shader, flat) = (Some(Arc::new(shader)), vec![Default::default()]);
         Self(Arc::new(Built { module, sources, options, log, units: Vec::new(), shader, flat }))
     }
 
     fn of(Linked { module, sources, options, log, units }: Linked) -> Self {
-        let flat = module.kernels.iter().map(|_| OnceBox::new()).collect();
+        let flat = module.kernels.iter().map(|_| Default::default()).collect();
         Self(Arc::new(Built { module, sources, options, log, units, shader: None, flat }))
     }
 
@@ -161,7 +162,22 @@ impl CompiledKernel {
 
     /// Its optimised flat form, which the first call makes.
     pub fn flat(&self) -> Result<&Arc<Flat>, Error> {
-        let make = || on_large_stack(|| Flat::new(&self.executable, self.index).map(|flat| Box::new(Arc::new(flat))));
-        self.executable.0.flat[self.index].get_or_try_init(make)
+        self.flat_for(Target::Any)
+    }
+
+    /// The same for an NVIDIA card, which has instructions for some math. HLSL keeps the CPU's bits, and so does a
+    /// kernel whose exceptions are looked for.
+    pub fn flat_for_card(&self) -> Result<&Arc<Flat>, Error> {
+        let options = self.executable.options();
+        self.flat_for(if options.language == Language::Hlsl || options.check_float {
+            Target::Any
+        } else {
+            Target::Card
+        })
+    }
+
+    fn flat_for(&self, target: Target) -> Result<&Arc<Flat>, Error> {
+        let make = || Flat::new(&self.executable, self.index, target).map(|flat| Box::new(Arc::new(flat)));
+        self.executable.0.flat[self.index][target as usize].get_or_try_init(|| on_large_stack(make))
     }
 }

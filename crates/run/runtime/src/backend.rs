@@ -1,6 +1,7 @@
 //! What every kind of device implements.
 
 use std::any::Any;
+use std::sync::Arc;
 use std::time::Duration;
 
 use abreast_compile::{CompiledKernel, Flat};
@@ -13,6 +14,11 @@ use crate::{Buffer, Clock, ContextId, Error, ErrorKind, Grid, Result, Running, S
 pub trait Backend: Send + Sync {
     /// What it is, and its limits.
     fn info(&self) -> &DeviceInfo;
+
+    /// The flat form of a kernel that it runs.
+    fn flat(&self, kernel: &CompiledKernel) -> Result<Arc<Flat>> {
+        Ok(kernel.flat()?.clone())
+    }
 
     /// Takes on a kernel, at its first launch. Code may be left until a launch shows which variant is needed.
     fn prepare(&'static self, kernel: &CompiledKernel, settings: &Settings) -> Result<Box<dyn Prepared>>;
@@ -206,6 +212,8 @@ pub struct Fault {
     pub span: Span,
     /// Whether it was a read.
     pub is_read: bool,
+    /// Whether it was in fact an atomic operation at an address that is not aligned, which a card cannot do.
+    pub is_misaligned: bool,
     /// Its address space.
     pub space: Option<Space>,
     /// Its origin: a buffer's index, or a variable's extent.

@@ -111,5 +111,6 @@ fn run(interpreter: &Interpreter, launch: &Launch<'_>, stop: Option<&Stop>) -> O
         origin: Some(fault.origin),
         offset: Some(fault.offset),
         work_item: Some(fault.global_id),
+        ..Fault::default()
     })
 }

@@ -90,7 +90,7 @@ impl Kernel {
     fn ready(&self) -> Result<&Ready> {
         let Shared { device, compiled, ready, account } = &*self.0;
         let make = || {
-            let flat = compiled.flat()?.clone();
+            let flat = device.backend.flat(compiled)?;
             let prepared = device.backend.prepare(compiled, &device.settings)?;
             let group_limit = prepared.group_limit().unwrap_or(u32::MAX).min(device.info().group_limit);
             let constants = Buffer::from_bytes(&flat.program.constants)?;

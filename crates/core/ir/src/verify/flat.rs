@@ -81,6 +81,7 @@ impl Program {
             // The sanitiser replaces it before any back end sees it.
             Op::Raise => None,
             _ if op.is_construct() || op.is_terminator() => None,
+            Op::Math(function) if function.is_card_instruction() => None,
             _ => Some("the flat form lacks this operation"),
         }
     }

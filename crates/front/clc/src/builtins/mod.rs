@@ -112,7 +112,6 @@ pub(crate) enum Arithmetic {
     /// Of four bytes, with whether those of each operand are signed. A third operand is added with saturation.
     Dot([bool; 2]),
     Fma,
-    Reciprocal,
     Any,
     All,
 }

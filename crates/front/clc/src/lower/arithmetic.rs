@@ -139,10 +139,6 @@ pub(super) fn function(b: &mut Builder, op: Arithmetic, base: Base, values: &[Va
             if values.len() == 3 { saturating(b, result, true, sum, z) } else { sum }
         }
         Arithmetic::Fma => b.ternary(Ternary::Fma, x, y, z),
-        Arithmetic::Reciprocal => {
-            let one = b.float(b.ty(x), 1.0);
-            b.binary(FloatDivide, one, x)
-        }
         Arithmetic::Any | Arithmetic::All => {
             let combine = if op == Arithmetic::Any { Or } else { And };
             let all = b.components(x).into_iter().reduce(|p, q| b.binary(combine, p, q)).unwrap_or(x);

@@ -5,6 +5,7 @@
 //! stays, for the iterations that are left. Strip-mining needs flat form, with invariants hoisted.
 
 mod candidate;
+mod count_up;
 pub(crate) mod full;
 mod iteration;
 mod read_ahead;
@@ -18,6 +19,7 @@ use abreast_ir::{Builder, Choice, Function, Instruction, Op, Remarks, Scalar, Un
 use rustc_hash::FxHashMap;
 
 use self::candidate::Candidate;
+pub(crate) use self::count_up::count_up;
 pub(crate) use self::read_ahead::read_ahead;
 use self::vectorize::Role;
 use crate::Options;
@@ -32,6 +34,8 @@ const VECTORIZE_LIMIT: u32 = 400;
 /// The numbers of iterations whose reads are worth having in flight together. A card's driver does the first by itself,
 /// unless the loop branches.
 const OVERLAPS: [u32; 3] = [4, 8, 16];
+/// A loop with no more work than this spends much of a card's time on its test.
+const TINY: u32 = 4;
 
 /// What becomes of a loop.
 enum Treatment {
@@ -132,13 +136,15 @@ impl Chooser<'_> {
         })
     }
 
-    /// How many iterations to overlap, if the loop reads a buffer and the target waits for such reads.
+    /// How many iterations to overlap, if the loop reads a buffer or is tiny, and the target waits for such reads.
     fn overlap(&self, candidate: &Candidate) -> Option<u32> {
         let (function, contents) = (self.function, candidate.contents);
         let is_refused =
             matches!(function.op(candidate.data.construct), Op::Loop(_, Unroll::Never | Unroll::Times(0 | 1)));
         let is_int = function.ty(candidate.counted.bound).scalar() == Scalar::I32;
-        if is_refused || !is_int || !contents.reads_buffer || contents.calls {
+        let is_worthwhile =
+            contents.reads_buffer || (candidate.work() <= TINY && !contents.writes && !contents.is_ordered);
+        if is_refused || !is_int || !is_worthwhile || contents.calls {
             return None;
         }
         let worthwhile = &OVERLAPS[usize::from(!contents.branches)..];
@@ -164,6 +170,9 @@ impl Treatment {
                 Choice::PartlyUnrolled,
                 format!("each work-item goes along a row, so {count} iterations share an access"),
             ),
+            Self::Overlap(count) if !candidate.contents.reads_buffer => {
+                (Choice::PartlyUnrolled, format!("{count} iterations share a test"))
+            }
             Self::Overlap(count) => (Choice::PartlyUnrolled, format!("the reads of {count} iterations overlap")),
         };
         remarks.note_at_depth(choice, builder.span, candidate.data.depth, reason);

@@ -4,7 +4,7 @@
 
 use abreast_analysis::loops::{Loop, Loops};
 use abreast_analysis::memory::{Aliasing, Place};
-use abreast_ir::{Choice, Effect, Function, Instruction, Op, Remarks, Unroll, Value};
+use abreast_ir::{Choice, Effect, Function, Instruction, Op, Remarks, Space, Unroll, Value};
 use rustc_hash::FxHashSet;
 
 pub(crate) fn read_ahead(function: &mut Function, aliasing: &Aliasing, remarks: &mut Remarks) {
@@ -29,12 +29,17 @@ fn independent_reads(function: &Function, loops: &Loops, data: &Loop, aliasing: 
     let mut late: FxHashSet<Value> = body.parameters.iter().copied().collect();
     loops.inductions(function, data).for_each(|induction| _ = late.remove(&induction.parameter));
 
-    let mut movable = Vec::new();
+    // What the block has written so far, unless something has had another effect.
+    let (mut movable, mut written) = (Vec::new(), Some(Vec::new()));
     for &instruction in &body.instructions {
         let op = function.op(instruction);
         let is_fixed = |place: Place| place.space.is_read_only() || aliasing.is_unchanging(function, &place);
+        let is_unwritten = |place: Place| {
+            let is_clear = |written: &Vec<Place>| !written.iter().any(|it| aliasing.may_overlap(function, it, &place));
+            place.space == Space::Global && written.as_ref().is_some_and(is_clear)
+        };
         let may_move = match op.effect() {
-            Effect::Reads => Place::of(function, instruction).is_some_and(is_fixed),
+            Effect::Reads => Place::of(function, instruction).is_some_and(|it| is_fixed(it) || is_unwritten(it)),
             effect => effect == Effect::Pure,
         };
         if may_move && !function.operands(instruction).iter().any(|operand| late.contains(operand)) {
@@ -42,6 +47,13 @@ fn independent_reads(function: &Function, loops: &Loops, data: &Loop, aliasing: 
         } else {
             late.extend(function.results(instruction));
         }
+        let mut note = |instruction| match (function.op(instruction), &mut written) {
+            (Op::Write(_, access), Some(places)) if !access.volatile => places.extend(Place::of(function, instruction)),
+            (op, _) if matches!(op.effect(), Effect::Writes | Effect::Convergent) => written = None,
+            _ => {}
+        };
+        note(instruction);
+        function.children(instruction).for_each(|arm| function.walk(arm, &mut note));
     }
 
     let (mut needed, mut early) = (FxHashSet::<Value>::default(), FxHashSet::default());

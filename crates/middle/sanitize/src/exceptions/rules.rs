@@ -14,24 +14,24 @@ const QUIET: &[Math] = {
     &[Copysign, Fract, Frexp, Maxmag, Minmag, Modf, Nan, Nextafter, Round, Clamp, Sign, Step, Faceforward]
 };
 
-/// The functions whose quick versions give no NaN or infinity where they should, with their `native_` names.
-const ROUGH: &[(Math, Option<Math>)] = {
+/// The functions whose quick versions give no NaN or infinity where they should, with their other names.
+const ROUGH: &[(Math, &[Math])] = {
     use Math::*;
     &[
-        (Sin, Some(NativeSin)),
-        (Cos, Some(NativeCos)),
-        (Tan, Some(NativeTan)),
-        (Exp, Some(NativeExp)),
-        (Exp2, Some(NativeExp2)),
-        (Exp10, Some(NativeExp10)),
-        (Log, Some(NativeLog)),
-        (Log2, Some(NativeLog2)),
-        (Log10, Some(NativeLog10)),
-        (Powr, Some(NativePowr)),
-        (Sincos, None),
-        (Atan2, None),
-        (Pow, None),
-        (Pown, None),
+        (Sin, &[NativeSin, HalfSin]),
+        (Cos, &[NativeCos, HalfCos]),
+        (Tan, &[NativeTan, HalfTan]),
+        (Exp, &[NativeExp]),
+        (Exp2, &[NativeExp2]),
+        (Exp10, &[NativeExp10]),
+        (Log, &[NativeLog, HalfLog]),
+        (Log2, &[NativeLog2, HalfLog2]),
+        (Log10, &[NativeLog10, HalfLog10]),
+        (Powr, &[NativePowr, HalfPowr]),
+        (Sincos, &[]),
+        (Atan2, &[]),
+        (Pow, &[]),
+        (Pown, &[]),
     ]
 };
 
@@ -62,8 +62,14 @@ pub fn flags(b: &mut Builder, op: Op, operands: &[Value], result: Value, relaxed
             | WaveOp::Prefix(FloatAdd | FloatMultiply)
             | WaveOp::MaskedPrefix(FloatAdd | FloatMultiply),
         )) => (op, result),
+        Op::Math(Math::NativeSqrt) => (Op::Unary(Unary::FloatSqrt), result),
+        Op::Math(Math::NativeDivide | Math::HalfDivide) => (Op::Binary(FloatDivide), result),
+        Op::Math(Math::NativeRecip) => {
+            let one = b.float(b.ty(result), 1.0);
+            return flags(b, Op::Binary(FloatDivide), &[one, operands[0]], result, relaxed);
+        }
         Op::Math(function) if !QUIET.contains(&function) => {
-            match ROUGH.iter().find(|&&(full, native)| relaxed && full == function || native == Some(function)) {
+            match ROUGH.iter().find(|&&(full, quick)| relaxed && full == function || quick.contains(&function)) {
                 Some(&(full, _)) => (Op::Math(full), accurately(b, full, operands, b.ty(result))),
                 None => (op, result),
             }

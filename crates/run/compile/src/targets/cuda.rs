@@ -21,8 +21,13 @@ pub fn optimize(flat: &Flat, variant: Variant) -> Result<Optimized, Error> {
     on_large_stack(|| {
         let mut remarks = flat.driver().remarks();
         let mut program = flat.specialize(variant.launch);
+        let options = variant.options(flat, &COSTS, Gang::default());
+        // Wave operations keep a warp together, so its lanes cannot count on the card to let them take turns.
+        if flat.waits && flat.summary.waves {
+            flat.interleave_waits(&mut program, options);
+        }
         if !flat.unoptimized {
-            flat.optimize(&mut program, variant.options(flat, &COSTS, Gang::default()), &mut remarks, passes);
+            flat.optimize(&mut program, options, &mut remarks, passes);
         }
         let required = &mut program.module.kernels[0].required_local_size;
         *required = required.or(variant.launch.local_size);
@@ -32,9 +37,12 @@ pub fn optimize(flat: &Flat, variant: Variant) -> Result<Optimized, Error> {
 
 /// The passes over each function. The interpreter runs them too, which tests them where there is no card.
 pub(super) fn passes(passes: &mut Passes, id: abreast_ir::FunctionId) {
+    let abreast_opt::Options { costs, checked, .. } = *passes.optimizer.options();
+    if costs.read_latency > 0 && passes.run("count-up", id, Optimizer::count_up) {
+        passes.run("dead", id, Optimizer::remove_dead_code);
+    }
     passes.improve_loops(id);
     let mut has_dead_code = passes.combine_accesses(id);
-    let abreast_opt::Options { costs, checked, .. } = *passes.optimizer.options();
     if costs.read_latency > 0 && !checked {
         passes.run("read-ahead", id, Optimizer::read_ahead);
     }

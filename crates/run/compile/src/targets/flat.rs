@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use abreast_analysis::usage::Summary;
 use abreast_analysis::waiting;
-use abreast_builtins::Accuracy;
+use abreast_builtins::{Accuracy, Target};
 use abreast_ir::{Binding, Choice, Costs, FunctionId, Module, ParameterKind, Program, Remarks, Span, Specialization};
 use abreast_lower as lower;
 use abreast_opt::{Form, Gang, Optimizer};
@@ -66,13 +66,22 @@ impl<'a> Variant<'a> {
 }
 
 impl Flat {
-    pub(crate) fn new(executable: &Executable, kernel: usize) -> Result<Self, Error> {
+    pub(crate) fn new(executable: &Executable, kernel: usize, target: Target) -> Result<Self, Error> {
         let module = lower::extract(executable.module(), kernel);
-        Self::of_module(module, executable.options(), executable.shared_sources())
+        Self::of_module_for(target, module, executable.options(), executable.shared_sources())
     }
 
     /// The flat form of a module that has one kernel. It must be called on a large stack.
-    pub fn of_module(mut module: Module, options: &Options, sources: Arc<Sources>) -> Result<Self, Error> {
+    pub fn of_module(module: Module, options: &Options, sources: Arc<Sources>) -> Result<Self, Error> {
+        Self::of_module_for(Target::Any, module, options, sources)
+    }
+
+    fn of_module_for(
+        target: Target,
+        mut module: Module,
+        options: &Options,
+        sources: Arc<Sources>,
+    ) -> Result<Self, Error> {
         let refuse =
             |span: Span, message: String| Error::at(ErrorKind::Source, &Diagnostic::error(span, message), &sources);
         let driver = Driver::new(options.trace.as_ref());
@@ -85,7 +94,7 @@ impl Flat {
             driver.run("mark-exceptions", &mut module, |module| Exceptions::mark(module, is_relaxed));
         }
         let checks = options.check.then(|| driver.run("prepare-checks", &mut module, Checks::prepare));
-        driver.run("built-ins", &mut module, |module| abreast_builtins::expand(module, accuracy));
+        driver.run("built-ins", &mut module, |module| abreast_builtins::expand(module, accuracy, target));
         let optimized = match options.unoptimized {
             true => middle::prepare(driver, &mut module, Form::Kernel),
             false => middle::optimize(
@@ -158,6 +167,18 @@ impl Flat {
     /// Whether some facts make constants of a launch's own numbers.
     pub(super) fn is_specialized_by(&self, launch: &Specialization) -> bool {
         launch.global_size.is_some() || launch.arguments.len() > self.samplers.len()
+    }
+
+    /// Has lanes that wait let the others run. Only the entry can have waiting loops, since whatever polls in a loop has been inlined.
+    pub(super) fn interleave_waits(&self, program: &mut Program, options: abreast_opt::Options) {
+        let (driver, entry) = (self.driver(), program.entry);
+        let waiting = waiting::of_entry(program);
+        if driver.time("interleave-waits", || lower::interleave_waits(&mut program.module.functions[entry], &waiting)) {
+            let remarks = &mut Remarks::default();
+            let mut passes = Passes { driver, optimizer: Optimizer::flat(program, options, remarks) };
+            passes.run("interleave-waits", entry, |_, _| ());
+            passes.run("promote", entry, Optimizer::promote);
+        }
     }
 
     /// Simplifies a program that is specialised, and runs a target's passes on each function.

@@ -35,6 +35,7 @@ pub struct Context {
     /// The event after a kernel that has passed its time limit. Until then most calls would wait for that kernel.
     overdue: Lock<Option<Handle>>,
     has_overdue: AtomicBool,
+    pub multiprocessors: u32,
     pub pool: Pool,
     pub host_blocks: HostBlocks,
     pub events: Events,
@@ -99,8 +100,20 @@ impl Card {
         // SAFETY: the pointer is to a handle.
         driver.check(unsafe { (driver.retain_context)(&mut handle, device) }, "open the device")?;
         let (generation, pool) = (os::fork::generation(), Pool::new(self.memory_size()));
+        let multiprocessors = self.attribute(driver::MULTIPROCESSOR_COUNT);
         let (overdue, has_overdue, host_blocks, events) = Default::default();
-        Ok(Context { driver, device, handle, generation, overdue, has_overdue, pool, host_blocks, events })
+        Ok(Context {
+            driver,
+            device,
+            handle,
+            generation,
+            overdue,
+            has_overdue,
+            multiprocessors,
+            pool,
+            host_blocks,
+            events,
+        })
     }
 
     /// Lets the context go with the last thing that is in it.

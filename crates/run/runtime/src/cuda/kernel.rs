@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use abreast_compile::targets::cuda::{self, Optimized};
 use abreast_compile::{Flat, Variant, on_large_stack};
 use abreast_ir::{Op, Origin, Program, Specialization};
-use abreast_ptx::{ALWAYS_FITS, Bounds, Options, Plan, Ptx};
+use abreast_ptx::{ALWAYS_FITS, Bounds, Options, Plan, Ptx, WIDEST};
 
 use super::Cuda;
 use super::module::Module;
@@ -24,6 +24,8 @@ const LARGE: usize = 10_000;
 const MOST_MODULES: u32 = 3;
 /// The integer arguments that may be the length of a loop that is worth unrolling.
 const SMALL: RangeInclusive<u64> = 1..=32;
+/// The side of a square group.
+const TILE: u32 = 16;
 
 pub struct Kernel {
     device: &'static Cuda,
@@ -43,9 +45,21 @@ struct Shape {
     local_bytes: u32,
     distinct_buffers: bool,
     values: Option<SpecializedValues>,
-    arguments: Vec<u8>,
-    /// Without their bases.
-    origins: Vec<Origin>,
+    /// The arguments, and then the origins.
+    bytes: Vec<u8>,
+}
+
+impl Shape {
+    fn bytes(launch: &Launch<'_>) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(launch.arguments.len() + size_of_val(launch.origins));
+        bytes.extend(launch.arguments);
+        for Origin { base, address, size, image } in launch.origins {
+            // Of a base, only the alignment matters.
+            bytes.extend([base % u64::from(WIDEST), *address, *size].map(u64::to_ne_bytes).as_flattened());
+            bytes.extend(image.map(u32::to_ne_bytes).as_flattened());
+        }
+        bytes
+    }
 }
 
 struct Specialized {
@@ -110,8 +124,7 @@ impl Kernel {
             local_bytes: launch.local_bytes,
             distinct_buffers: launch.buffers_are_distinct(&self.flat),
             values,
-            arguments: launch.arguments.to_vec(),
-            origins: launch.origins.iter().map(|origin| Origin { base: 0, ..*origin }).collect(),
+            bytes: Shape::bytes(launch),
         };
         let account = launch.account;
         let choose = || {
@@ -127,6 +140,7 @@ impl Kernel {
             let mut plan = bounds.plan(launch);
             if !self.is_large {
                 bounds.share_frames(&mut plan, launch, self.device.capacity());
+                bounds.coarsen(&mut plan, launch, self.device.capacity());
             }
             plan.is_sparse = is_sparse && !self.is_large;
             if let Some(current) = &*current {
@@ -183,6 +197,9 @@ impl Prepared for Kernel {
     /// Small enough that every multiprocessor gets a few groups.
     fn choose_local_size(&self, global: [u64; 3], limit: u32) -> [u32; 3] {
         let share = global.iter().product::<u64>() / (4 * u64::from(self.device.info.compute_units));
-        largest_local_size(global, limit.min(share.clamp(64, 256).next_power_of_two() as u32))
+        let limit = limit.min(share.clamp(64, 256).next_power_of_two() as u32);
+        // Neighbouring rows tend to read the same bytes.
+        let is_tiled = limit == TILE * TILE && global[..2].iter().all(|size| size.is_multiple_of(TILE.into()));
+        if is_tiled { [TILE, TILE, 1] } else { largest_local_size(global, limit) }
     }
 }

@@ -14,7 +14,9 @@ mod stream;
 mod tests;
 mod transfer;
 
-use abreast_compile::CompiledKernel;
+use std::sync::Arc;
+
+use abreast_compile::{CompiledKernel, Flat};
 use abreast_ptx::{Capacity, GROUP_LIMIT, OLDEST_ARCHITECTURE, Ptx, WARP_SIZE};
 
 use crate::{Backend, DeviceInfo, DeviceKind, DeviceMemory, Error, ErrorKind, Prepared, Result, Settings};
@@ -116,8 +118,12 @@ impl Backend for Cuda {
         &self.info
     }
 
+    fn flat(&self, kernel: &CompiledKernel) -> Result<Arc<Flat>> {
+        Ok(kernel.flat_for_card()?.clone())
+    }
+
     fn prepare(&'static self, kernel: &CompiledKernel, _: &Settings) -> Result<Box<dyn Prepared>> {
-        Ok(Box::new(kernel::Kernel::new(self, kernel.flat()?.clone())))
+        Ok(Box::new(kernel::Kernel::new(self, self.flat(kernel)?)))
     }
 
     fn allocate(&'static self, size: usize) -> Result<Option<Box<dyn DeviceMemory>>> {

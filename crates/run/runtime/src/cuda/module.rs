@@ -75,7 +75,8 @@ impl Module {
         }
         let fault = (!self.ptx.sites.is_empty()).then(|| Word::new(&self.context)).transpose()?;
         let fault_address = fault.as_ref().map_or(0, |word| word.on_card);
-        let ([columns, rows, layers], [x, y, z]) = (launch.group_count, launch.local_size);
+        let ([_, rows, layers], [x, y, z]) = (launch.group_count, launch.local_size);
+        let columns = self.ptx.columns(launch, self.context.multiprocessors);
         let parts = |count: u32| {
             (0..count).step_by(GRID_LIMIT as usize).map(move |first| (first, GRID_LIMIT.min(count - first)))
         };
@@ -120,8 +121,8 @@ impl Running {
     /// An access that faulted, once the launch has ended.
     pub(crate) fn fault(&self) -> Option<Fault> {
         let index = self.fault.as_ref()?.get().checked_sub(1)?;
-        let &Site { span, is_read, space, origin } = self.module.ptx.sites.get(index as usize)?;
-        Some(Fault { span, is_read, space: Some(space), origin, ..Fault::default() })
+        let &Site { span, is_read, space, origin, is_misaligned } = self.module.ptx.sites.get(index as usize)?;
+        Some(Fault { span, is_read, space: Some(space), origin, is_misaligned, ..Fault::default() })
     }
 }
 

@@ -84,7 +84,15 @@ impl Kernel {
             Bug::ReadOutside | Bug::WriteOutside => {
                 let (span, space, is_read) = (site.span, site.space, site.bug == Bug::ReadOutside);
                 let work_item = Some(work_item.map(u64::from));
-                let fault = Fault { span, is_read, space, origin: Some(origin), offset: Some(offset), work_item };
+                let fault = Fault {
+                    span,
+                    is_read,
+                    space,
+                    origin: Some(origin),
+                    offset: Some(offset),
+                    work_item,
+                    ..Fault::default()
+                };
                 return self.describe_fault(flat, arguments, &fault, site.bytes).message;
             }
             Bug::OutsideMember(length) => {

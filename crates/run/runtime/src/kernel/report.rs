@@ -93,6 +93,7 @@ impl Kernel {
         };
         let is_null = fault.origin == Some(Origin::NULL.into());
         let place = match (fault.origin.map(Extent::from_bits), parameter, space) {
+            _ if fault.is_misaligned => "atomically at an address that is not aligned, which a card cannot do".into(),
             (Some(Extent { size: size @ 1.., .. }), ..) => format!("outside {variable} of {size} bytes"),
             (_, _, Space::Private | Space::Local) if is_null => {
                 "through a pointer that is null or in no variable".into()

@@ -3,7 +3,7 @@
 mod planner;
 
 use abreast_cpu::{Isa, Machine, MachineCode};
-use abreast_ir::{Choice, FunctionId, Program, Remarks};
+use abreast_ir::{Choice, FunctionId, Remarks};
 pub use abreast_lanes::{Gangs, Plan, Survey};
 use abreast_lower as lower;
 use abreast_opt::{Gang, Optimizer};
@@ -29,7 +29,7 @@ pub fn compile(
 
         let mut program = flat.specialize(variant.launch);
         if plan.waits && plan.width > 1 {
-            interleave_waits(flat, &mut program, options);
+            flat.interleave_waits(&mut program, options);
         }
         if !flat.unoptimized {
             let joins_logic = costs.three_input_logic && plan.width > 1 && !plan.alone;
@@ -74,18 +74,6 @@ fn improve(passes: &mut Passes, id: FunctionId, joins_logic: bool) {
     has_dead_code |= joins_logic && passes.run("logic", id, Optimizer::join_logic);
     if has_dead_code {
         passes.run("dead", id, Optimizer::remove_dead_code);
-    }
-}
-
-/// Only the entry can have waiting loops, since whatever polls in a loop has been inlined.
-fn interleave_waits(flat: &Flat, program: &mut Program, options: abreast_opt::Options) {
-    let (driver, entry) = (flat.driver(), program.entry);
-    let waiting = abreast_analysis::waiting::of_entry(program);
-    if driver.time("interleave-waits", || lower::interleave_waits(&mut program.module.functions[entry], &waiting)) {
-        let remarks = &mut Remarks::default();
-        let mut passes = Passes { driver, optimizer: Optimizer::flat(program, options, remarks) };
-        passes.run("interleave-waits", entry, |_, _| ());
-        passes.run("promote", entry, Optimizer::promote);
     }
 }
 
