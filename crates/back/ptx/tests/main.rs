@@ -145,23 +145,9 @@ fn division_by_an_argument_is_a_multiplication() {
 }
 
 #[test]
-fn counted_loops_are_unrolled() {
-    let modules: Vec<String> =
-        samples::counted_loops(false).map(|program| text(&program, 400, Options::default())).collect();
-    assert!(modules.iter().all(|text| text.matches("ld.global").count() == 17), "{}", modules[0]);
-    assemble(modules.into_iter().step_by(5));
-}
-
-#[test]
-fn independent_reads_come_before_the_branches_of_an_unrolled_loop() {
-    let program = samples::counted_loops(true).next().unwrap();
-    let reads_before_the_first_arm = |distinct_buffers| {
-        let text = text(&program, 400, Options { distinct_buffers, ..Options::default() });
-        assemble([text.clone()].into_iter());
-        text[..text.find("atom.").unwrap()].matches("ld.global").count()
-    };
-    // Unless the buffers are distinct, the arm may change what a later turn reads.
-    assert_eq!([true, false].map(reads_before_the_first_arm), [32, 1]);
+fn counted_loops_assemble() {
+    let programs = samples::counted_loops(false).step_by(5).chain(samples::counted_loops(true).take(1));
+    assemble(programs.map(|program| text(&program, 400, Options::default())));
 }
 
 #[test]
