@@ -26,6 +26,7 @@ NOT_RUN = {
     r"^scripts/package|^pip install|apt install": "it needs a release build; scripts/check-package installs both packages",
     r"^scripts/install-shaderc|^cc engine\.c": "it installs a release build; the tests of abreast-shaderc do both steps",
     r"^scripts/bench_(audit|shaders)": "it needs a release build, and a peer to compare with",
+    r"^scripts/shader_corpus": "it needs the shaders of another project",
     r"^scripts/fuzz": "it needs a build of its own; the tests of abreast-fuzz run each target",
     r"--device cuda|ABREAST_DEVICE=cuda": "it needs an NVIDIA card",
     r"--peer |--oclgrind |abreast-accuracy -- speed": "it needs a peer to compare with, and takes minutes",
@@ -34,9 +35,9 @@ NOT_RUN = {
 
 # What stands in for the reader's own files and choices, and for a release build.
 REPLACED = {
-    r"^cargo run (?:--release )?-p (\S+) -- ": r"\1 ",
+    r"^cargo run (?:--release )?(?:-p|--bin) (\S+) -- ": r"\1 ",
     r"^sudo (abreast-audit .*)/etc/shadow": r"\1shadow",
-    r"--count 20000": "--count 3",
+    r"--count [12]0000": "--count 3",
     r"\[FUNCTION\.\.\.\] .*": "sin --count 100",
 }
 

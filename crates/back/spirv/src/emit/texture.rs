@@ -39,7 +39,10 @@ impl Body<'_, '_> {
 
     fn image(&mut self, value: Value) -> Option<(Id, Texture)> {
         match self.load_handle(value)? {
-            (id, Handle::Texture(texture), _) => Some((id, texture)),
+            (id, Handle::Texture(texture), _) => {
+                self.check_sign(texture);
+                Some((id, texture))
+            }
             (id, Handle::Combined(texture), non_uniform) => {
                 let ty = self.shared.handle_type(Handle::Texture(texture));
                 let image = self.pure(Op::Image, ty, &[id]);
@@ -307,8 +310,23 @@ impl Body<'_, '_> {
         }
     }
 
+    /// Refuses the use of a texture whose stated format has integers of the other sign.
+    fn check_sign(&mut self, texture: Texture) {
+        let name = texture.format.map(|format| format!("{format:?}")).unwrap_or_default();
+        if name.ends_with('i') && name.ends_with("ui") == texture.signed {
+            self.shared.fail(format!("the format {name} and the texture's type must agree in their sign"));
+        }
+    }
+
+    fn check_writable(&mut self, texture: Texture) {
+        if texture.scalar == abreast_ir::Scalar::F64 {
+            self.shared.fail("Vulkan has no texels of `double` to write to");
+        }
+    }
+
     fn write_texel(&mut self, inputs: Inputs, operands: &[Value]) -> Option<()> {
         let (image, texture) = self.image(operands[0])?;
+        self.check_writable(texture);
         let (ty, mut texel) = (self.function.ty(operands[2]), self.exact(operands[2], texture.signed));
         let unknown = self.shared.image_format(texture) == ImageFormat::Unknown;
         if unknown {
@@ -333,6 +351,8 @@ impl Body<'_, '_> {
         use ImageFormat::*;
         let selected = self.selected(operands[0])?;
         let Handle::Texture(texture) = self.shared.declared_handle(selected.resource) else { return None };
+        self.check_sign(texture);
+        self.check_writable(texture);
         let format = self.shared.image_format(texture);
         if !(matches!(format, R32i | R32ui | R64i | R64ui) || (format == R32f && op == Atomic::Exchange)) {
             self.shared.fail("an atomic operation needs a texture of single 32- or 64-bit integers");

@@ -37,12 +37,9 @@ struct Splitting<'a> {
 }
 
 /// Whether a format's components are the kind of number that a texture is declared with.
-fn holds(format: ImageFormat, texture: &ir::shader::Texture, minds_sign: bool) -> bool {
+fn holds(format: ImageFormat, texture: &ir::shader::Texture) -> bool {
     let name = format!("{format:?}");
-    let is_alike = match name.strip_suffix('i') {
-        Some(rest) => texture.scalar.is_integer() && (!minds_sign || texture.signed != rest.ends_with('u')),
-        None => texture.scalar.is_float(),
-    };
+    let is_alike = name.ends_with('i') == texture.scalar.is_integer();
     format == ImageFormat::Unknown || is_alike && name.contains("64") == (texture.scalar == ir::Scalar::I64)
 }
 
@@ -220,8 +217,7 @@ impl Unit<'_> {
         let mut handle = self.handle(object)?;
         if let Handle::Texture(texture) = &mut handle {
             texture.format = splitting.format;
-            let minds_sign = texture.writable && !self.program.options.lenient();
-            if splitting.format.is_some_and(|format| !holds(format, texture, minds_sign)) {
+            if splitting.format.is_some_and(|format| !holds(format, texture)) {
                 self.report.error(span, format!("this format cannot hold `{}`", types.name(object.element)));
             }
         }

@@ -105,7 +105,7 @@ const SEMANTICS: &[(&str, u32, SystemValue)] = &[
     ("SV_ViewportArrayIndex", LAST_OUT | PS_IN, uint(BuiltIn::ViewportIndex)),
     ("SV_Coverage", PS_IN | PS_OUT, array(BuiltIn::SampleMask, Scalar::Uint, 1)),
     ("SV_InnerCoverage", PS_IN, number(BuiltIn::FullyCoveredEXT, Scalar::Bool, 1)),
-    ("SV_ViewID", ANY_IN, uint(BuiltIn::ViewIndex)),
+    ("SV_ViewID", ANY_IN & !of(Stage::Compute, false), uint(BuiltIn::ViewIndex)),
     ("SV_ShadingRate", LAST_OUT, uint(BuiltIn::PrimitiveShadingRateKHR)),
     ("SV_ShadingRate", PS_IN, uint(BuiltIn::ShadingRateKHR)),
     ("SV_CullPrimitive", MS_OUT, number(BuiltIn::CullPrimitiveEXT, Scalar::Bool, 1)),

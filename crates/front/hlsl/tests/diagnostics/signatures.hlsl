@@ -30,3 +30,4 @@ struct Layered { float4 at : SV_Position; uint layer : SV_RenderTargetArrayIndex
 [shader("mesh")] [numthreads(1, 1, 1)] [outputtopology("line")]
 void layered(out vertices Layered v[2], out indices uint2 i[1]) {}
 [shader("domain")] [domain("tri")] void rated(out uint rate : SV_ShadingRate) {} // error: cannot write `SV_ShadingRate`
+[shader("compute")] [numthreads(1, 1, 1)] void viewed(uint view : SV_ViewID) {} // error: cannot have `SV_ViewID`
