@@ -2,8 +2,10 @@
 
 use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
 
 use clap::Args;
 
@@ -11,6 +13,7 @@ use crate::failure::{Failure, Result, refuse};
 
 /// The folder of Python's packages in which the wheel puts the driver.
 const WHEEL_FOLDER: &str = "abreast.libs";
+const ICD_FILE: &str = "abreast.icd";
 
 #[derive(Args)]
 pub struct Exec {
@@ -59,40 +62,56 @@ fn find() -> Result<PathBuf> {
     })
 }
 
+/// Writes an `.icd` file that names the driver, whole, since a loader may be reading the folder.
+fn list_in(folder: &Path, driver: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let draft = folder.join(format!("abreast-{}.draft", std::process::id()));
+    fs::write(&draft, [driver.as_os_str().as_encoded_bytes(), b"\n"].concat())?;
+    fs::rename(draft, folder.join(ICD_FILE))
+}
+
+/// A folder in the user's cache that lists just this driver. Every loader takes one, except on Windows.
+fn own_vendors(driver: &Path) -> Option<PathBuf> {
+    let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|cache| cache.is_absolute());
+    let cache = named.or_else(|| Some(std::env::home_dir()?.join(".cache"))).filter(|_| cfg!(unix))?;
+    let mut hasher = DefaultHasher::new();
+    driver.hash(&mut hasher);
+    // Older loaders of Khronos's need the last slash.
+    let folder = cache.join(format!("abreast/vendors-{:016x}/", hasher.finish()));
+    list_in(&folder, driver).ok().map(|()| folder)
+}
+
 /// Runs a program whose first platform is abreast.
 pub fn exec(Exec { words }: &Exec) -> Result<()> {
     let driver = find()?;
     let mut command = Command::new(&words[0]);
-    // `ocl-icd` takes a driver in place of a folder in the first, and Khronos's loader takes one in the second.
-    command.args(&words[1..]).env("OCL_ICD_VENDORS", &driver).env("OCL_ICD_FILENAMES", &driver);
+    command.args(&words[1..]);
+    match own_vendors(&driver) {
+        Some(folder) => command.env("OCL_ICD_VENDORS", folder).env_remove("OCL_ICD_FILENAMES"),
+        // `ocl-icd` takes a driver in the first, and Khronos's loader in the second. One that reads both lists it twice.
+        None => command.env("OCL_ICD_VENDORS", &driver).env("OCL_ICD_FILENAMES", &driver),
+    };
     let cause = become_program(&mut command);
     refuse!("cannot run `{}`: {cause}", words[0].display())
 }
 
 #[cfg(unix)]
-fn become_program(command: &mut Command) -> std::io::Error {
+fn become_program(command: &mut Command) -> io::Error {
     std::os::unix::process::CommandExt::exec(command)
 }
 
 #[cfg(windows)]
-fn become_program(command: &mut Command) -> std::io::Error {
+fn become_program(command: &mut Command) -> io::Error {
     command.status().map_or_else(|cause| cause, |status| std::process::exit(status.code().unwrap_or(1)))
 }
 
 /// Adds the driver to the system's list or, unless `is_listed`, takes it off.
 #[cfg(not(windows))]
 pub fn register(Registration { folder }: &Registration, is_listed: bool) -> Result<()> {
-    use std::fs;
-
-    let file = folder.join("abreast.icd");
-    let outcome = if is_listed {
-        let line = [find()?.as_os_str().as_encoded_bytes(), b"\n"].concat();
-        fs::create_dir_all(folder).and_then(|()| fs::write(&file, line))
-    } else {
-        fs::remove_file(&file)
-    };
+    let file = folder.join(ICD_FILE);
+    let outcome = if is_listed { list_in(folder, &find()?) } else { fs::remove_file(&file) };
     match outcome {
-        Err(cause) if is_listed || cause.kind() != std::io::ErrorKind::NotFound => {
+        Err(cause) if is_listed || cause.kind() != io::ErrorKind::NotFound => {
             refuse!("cannot change {}: {cause}; `abreast exec` needs no rights", file.display())
         }
         _ => Ok(()),

@@ -6,6 +6,7 @@ use crate::command::{Folder, tests};
 
 tests! {
     exec_finds_the_driver_of_each_layout,
+    exec_needs_no_cache,
     exec_says_what_is_missing,
     register_writes_a_file_that_unregister_removes,
 }
@@ -25,7 +26,9 @@ fn installed(files: &[&str]) -> Folder {
 
 /// The status, and all that is printed.
 fn run(folder: &Folder, words: &[&str]) -> (Option<i32>, String) {
-    let output = Command::new(folder.path("bin/abreast")).args(words).current_dir(folder.path("")).output().unwrap();
+    let mut command = Command::new(folder.path("bin/abreast"));
+    command.env("XDG_CACHE_HOME", folder.path("cache")).env("OCL_ICD_FILENAMES", "another.so");
+    let output = command.args(words).current_dir(folder.path("")).output().unwrap();
     (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
@@ -35,10 +38,17 @@ fn exec_finds_the_driver_of_each_layout() {
         let driver = format!("{place}/libabreast_opencl.so");
         let folder = installed(&[&driver]);
         let driver = folder.path(&driver).canonicalize().unwrap().display().to_string();
-        let script = "echo $OCL_ICD_VENDORS $OCL_ICD_FILENAMES $0 $1; exit 7";
-        let expected = (Some(7), format!("{driver} {driver} --help --\n"));
+        let script = "echo $(cat $OCL_ICD_VENDORS*) $OCL_ICD_FILENAMES $0 $1; exit 7";
+        let expected = (Some(7), format!("{driver} --help --\n"));
         assert_eq!(run(&folder, &["exec", "sh", "-c", script, "--help", "--"]), expected);
     }
+}
+
+fn exec_needs_no_cache() {
+    let folder = installed(&["bin/libabreast_opencl.so", "cache"]);
+    let driver = folder.path("bin/libabreast_opencl.so").canonicalize().unwrap().display().to_string();
+    let printed = run(&folder, &["exec", "printenv", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"]);
+    assert_eq!(printed, (Some(0), format!("{driver}\n{driver}\n")));
 }
 
 fn exec_says_what_is_missing() {
