@@ -1,6 +1,6 @@
 //! Turns regions into branches.
 //!
-//! Every jump goes to a *landing*: the end of a function, of a construct, or of a loop's turn.
+//! Every jump goes to a *landing*: the end of a function, of a construct, or of a loop's iteration.
 
 use abreast_ir::{Binary, Instruction, Op, Region, Type, Unroll, Value};
 use rustc_hash::FxHashSet;
@@ -13,7 +13,7 @@ use crate::writer::{Class, Label, Operand, emit, value};
 #[derive(Clone, Copy, Default)]
 pub struct Exit {
     breaks: u32,
-    /// While it is open, the index of its end among the landings. A loop's turn is the next.
+    /// While it is open, the index of its end among the landings. A loop's iteration is the next.
     landing: u32,
 }
 
@@ -90,9 +90,9 @@ impl Emitter<'_, '_> {
         }
         self.assign_all(&self.landings[target as usize].registers.clone(), sources);
         let label = self.landings[target as usize].label;
-        let Some(stretch) = self.stretch.filter(|stretch| (target as usize) < stretch.landings) else { return label };
+        let Some(segment) = self.segment.filter(|segment| (target as usize) < segment.landings) else { return label };
         emit!(self.out, "mov.b32 %awaited, {}", ticket(label));
-        stretch.end
+        segment.end
     }
 
     /// Adds their steps to a loop's counters again, just before its next iteration. `ptxas` unrolls no loop whose

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Unit;
 use crate::address::{Residue, address_parts};
 use crate::control::{Exit, Landing};
-use crate::lockstep::{self, Stretch};
+use crate::lockstep::{self, Segment};
 use crate::memory::fenced_reads;
 use crate::parameters::Slot;
 use crate::plan::{ALWAYS_FITS, WIDEST};
@@ -55,9 +55,9 @@ pub struct Emitter<'a, 'u> {
     pub residues: FxHashMap<Value, Residue>,
     pub landings: Vec<Landing>,
     pub exits: IdVec<Instruction, Exit>,
-    /// The instructions that a whole warp takes together, and the stretch between them that is being written.
+    /// The instructions that a whole warp takes together, and the segment between them that is being written.
     pub lockstep: FxHashSet<Instruction>,
-    pub stretch: Option<Stretch>,
+    pub segment: Option<Segment>,
     /// The accesses that count as volatile.
     pub fenced: FxHashSet<Instruction>,
     /// In a [predicated](crate::predicate) arm, whether the lane has taken it.
@@ -102,7 +102,7 @@ pub fn write(unit: &mut Unit, id: FunctionId, entry: &str, text: &mut String) {
         landings: Vec::new(),
         exits: IdVec::filled(Exit::default(), function.instructions.len()),
         lockstep,
-        stretch: None,
+        segment: None,
         fenced: fenced_reads(function),
         predicate: None,
         group: None,

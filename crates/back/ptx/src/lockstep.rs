@@ -2,7 +2,7 @@
 //!
 //! The hardware does not promise to bring lanes together again. So every lane of the warp enters each construct that
 //! holds a wave operation, and takes part in it. A lane that is not active has in `%awaited` the ticket of the label
-//! where it becomes so again; an active one has zero. It skips the *stretches* of other instructions, which branch as
+//! where it becomes so again; an active one has zero. It skips the *segmentes* of other instructions, which branch as
 //! usual.
 //!
 //! `ptxas` 12.9 and 13.0 invert a vote on `x == 1` or `x != 1` if `x` is 0 on one path and 1 on another. So every vote
@@ -47,7 +47,7 @@ pub fn ticket(label: Label) -> Operand {
 
 /// Instructions that only the active lanes run.
 #[derive(Clone, Copy)]
-pub struct Stretch {
+pub struct Segment {
     pub end: Label,
     /// The number of landings outside it. A jump to one of those awaits it.
     pub landings: usize,
@@ -82,12 +82,12 @@ impl Emitter<'_, '_> {
         emit!(self.out, "@{arrives} mov.b32 %awaited, 0");
     }
 
-    fn stretch<T>(&mut self, write: impl FnOnce(&mut Self, Label) -> T) -> T {
+    fn segment<T>(&mut self, write: impl FnOnce(&mut Self, Label) -> T) -> T {
         let (active, end) = (self.is_active(), self.out.label());
         emit!(self.out, "@!{active} bra {end}");
-        self.stretch = Some(Stretch { end, landings: self.landings.len() });
+        self.segment = Some(Segment { end, landings: self.landings.len() });
         let written = write(self, end);
-        self.stretch = None;
+        self.segment = None;
         self.out.place(end);
         // Without this, `ptxas` threads a jump past the next test of `%awaited`, and then votes on a divided warp.
         emit!(self.out, "bar.warp.sync {ALL_LANES}");
@@ -100,7 +100,7 @@ impl Emitter<'_, '_> {
         while let Some(&first) = rest.first() {
             let length = rest.iter().take_while(|instruction| !self.lockstep.contains(instruction)).count();
             match function.op(first) {
-                _ if length > 0 => self.stretch(|this, _| this.instructions(&rest[..length])),
+                _ if length > 0 => self.segment(|this, _| this.instructions(&rest[..length])),
                 op if op.is_construct() => self.lockstep_construct(first),
                 _ => self.lockstep_instruction(first),
             }
@@ -115,7 +115,7 @@ impl Emitter<'_, '_> {
             return emit!(self.out, "@{any} bar.sync 0");
         }
         self.instruction(instruction);
-        // A lane that has left a loop keeps the results of its last turn.
+        // A lane that has left a loop keeps the results of its last iteration.
         let active = self.is_active();
         for &result in self.function.results(instruction) {
             let fresh = self.values[result];
@@ -129,12 +129,12 @@ impl Emitter<'_, '_> {
         let end = self.enter(construct);
         if let Op::Loop(region, _) = function.op(construct) {
             let (parameters, head) = (self.define(&function.regions[region].parameters), self.out.label());
-            self.stretch(|this, _| this.pass(&parameters, function.operands(construct)));
+            self.segment(|this, _| this.pass(&parameters, function.operands(construct)));
             self.out.place(head);
-            let turn = self.open(parameters);
+            let iteration = self.open(parameters);
             self.lockstep_region(region);
             self.land();
-            self.resume(turn);
+            self.resume(iteration);
             let any = self.any_is_active();
             emit!(self.out, "@{any} bra {head}");
         } else {
@@ -155,12 +155,12 @@ impl Emitter<'_, '_> {
     fn choose_arms(&mut self, construct: Instruction) -> Vec<Label> {
         let (function, operands) = (self.function, self.function.operands(construct));
         match function.op(construct) {
-            Op::If(..) => self.stretch(|this, _| {
+            Op::If(..) => self.segment(|this, _| {
                 let ([then, otherwise], condition) = ([(); 2].map(|()| this.out.label()), this.operand(operands[0]));
                 emit!(this.out, "selp.b32 %awaited, {}, {}, {condition}", ticket(then), ticket(otherwise));
                 vec![then, otherwise]
             }),
-            Op::Switch(switch) => self.stretch(|this, end| {
+            Op::Switch(switch) => self.segment(|this, end| {
                 let labels = this.out.dispatch(this.operand(operands[0]), &function.switches[switch]);
                 for &label in &labels {
                     this.out.place(label);

@@ -5,8 +5,8 @@ use abreast_ir::{Function, FunctionId, IdVec, Launch, Op, Program, Region, Space
 
 use crate::frame;
 
-/// The turns that a loop is taken to make.
-const TURNS: f32 = 8.0;
+/// The iterations that a loop is taken to make.
+const ITERATIONS: f32 = 8.0;
 /// The most work-items that a multiprocessor holds, and the fewest that keep it busy if they seldom wait for a buffer.
 const MOST_RESIDENT: u64 = 2048;
 const LEAST_RESIDENT: u64 = 512;
@@ -67,7 +67,7 @@ impl Traffic {
                 Op::Call(callee) => sum.add(callees[callee], 1.0),
                 op => {
                     let arms = function.children(instruction).count() as f32;
-                    let share = if let Op::Loop(..) = op { TURNS } else { arms.recip() };
+                    let share = if let Op::Loop(..) = op { ITERATIONS } else { arms.recip() };
                     function
                         .children(instruction)
                         .for_each(|it| sum.add(Self::of_region(function, it, callees), share));

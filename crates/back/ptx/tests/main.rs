@@ -125,8 +125,9 @@ fn a_branch_on_whether_logic_gives_zero_does_not_crash_ptxas() {
 fn arguments_seem_to_vary_where_lanes_may_overtake() {
     let callee = "function @take(%at: i64): i32 { %old: i32 = atomic(add, global) 4:i32, %at, 1:i32; return %old }";
     let call = "%old: i32 = call @take 0:i64";
-    let polling =
-        format!("^turns loop () {{ {call}; %c: bool = equal %old, %id; if %c {{ break ^turns }}; continue }}");
+    let polling = format!(
+        "^iterations loop () {{ {call}; %c: bool = equal %old, %id; if %c {{ break ^iterations }}; continue }}"
+    );
     let modules = [call, &polling].map(|body| text(&samples::program(callee, body, 32), 4, Options::default()));
     assert_eq!(modules.each_ref().map(|text| text.contains("st.param.b64 [argument0], 0;")), [true, false]);
     // The argument, and the address of the launch's parameters.
@@ -213,13 +214,13 @@ fn a_short_if_has_no_branch_in_a_sparse_launch() {
 }
 
 #[test]
-fn an_index_that_some_turns_pass_on_needs_no_check() {
+fn an_index_that_some_iterations_pass_on_needs_no_check() {
     for choice in ["select %c, %moved, %top", "if %c { break %moved } else { break %top }"] {
         let body = format!(
-            "^turns loop (%top = 0:i32) {{
+            "^iterations loop (%top = 0:i32) {{
               %l: i64 = sign_extend %top; %x: i8 = read(global, 1) 4:i32, %l
               %done: bool = equal %x, 0:i8; %c: bool = equal %x, 1:i8
-              if %done {{ break ^turns }}
+              if %done {{ break ^iterations }}
               %more: i32 = add %top, 1:i32; %moved: i32 = and %more, 63:i32
               %next: i32 = {choice}
               continue %next
@@ -270,10 +271,10 @@ fn every_lane_takes_part_in_wave_operations() {
 fn a_loop_that_ends_on_equality_needs_no_check() {
     for tested in ["%k, 64:i32", "%next, 80:i32"] {
         let body = format!(
-            "^turns loop (%k = 0:i32) {{
+            "^iterations loop (%k = 0:i32) {{
               %l: i64 = sign_extend %k; write(global, 4) 4:i32, %l, %k
               %next: i32 = add %k, 16:i32; %done: bool = equal {tested}
-              if %done {{ break ^turns }}
+              if %done {{ break ^iterations }}
               continue %next
             }}"
         );
@@ -389,8 +390,8 @@ fn a_large_launch_of_a_short_kernel_gives_each_thread_four_work_items() {
 fn a_loop_with_a_fence_reads_as_if_volatile() {
     let reads = ["", "fence(global);"].map(|fence| {
         let body = format!(
-            "^turns loop () {{
-                {fence} %x: i32 = read(global, 4) 4:i32, 0:i64; %c: bool = equal %x, %id; if %c {{ break ^turns }}; continue
+            "^iterations loop () {{
+                {fence} %x: i32 = read(global, 4) 4:i32, 0:i64; %c: bool = equal %x, %id; if %c {{ break ^iterations }}; continue
              }}"
         );
         text(&samples::program("", &body, 32), 4, Options::default()).contains("ld.volatile.global")

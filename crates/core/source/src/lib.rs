@@ -19,7 +19,7 @@ mod warning;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use encoding::{decode, encode};
-pub use preprocess::{Config, Dialect, IncludeRequest, Includes, NoIncludes, limits, preprocess};
+pub use preprocess::{Config, Dialect, IncludeRequest, Includes, MacroTable, NoIncludes, limits, preprocess};
 pub use print::print_tokens;
 pub use sources::{FileId, Location, Sources, read_limited};
 pub use span::Span;

@@ -7,7 +7,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+
+use once_cell::race::OnceBox;
 
 /// The bytes of a source file, unless it has more than [`FILE_SIZE`] or, as a device may, no end.
 pub fn read_limited(file: impl Read) -> io::Result<Vec<u8>> {
@@ -45,7 +47,8 @@ pub(crate) struct Text {
     pub(crate) joined: String,
     /// Where a backslash and line end were taken out.
     joins: Vec<u32>,
-    line_starts: OnceLock<Vec<u32>>,
+    /// It takes no lock, which the child of a `fork` might find held.
+    line_starts: OnceBox<Vec<u32>>,
 }
 
 impl Text {
@@ -68,7 +71,7 @@ impl Text {
             copied = text.len() - after.len();
         }
         joined.push_str(&text[copied..]);
-        Text { joined, joins, line_starts: OnceLock::new() }
+        Text { joined, joins, line_starts: OnceBox::new() }
     }
 
     /// The index and extent of the line, as the user wrote it, that holds `offset`.
@@ -77,7 +80,7 @@ impl Text {
             let ends = self.joined.match_indices('\n').map(|(at, _)| at as u32 + 1);
             let mut starts: Vec<u32> = [0].into_iter().chain(ends).chain(self.joins.iter().copied()).collect();
             starts.sort();
-            starts
+            Box::new(starts)
         });
         let next = starts.partition_point(|&start| start <= offset);
         (next as u32 - 1, starts[next - 1] as usize..starts.get(next).map_or(self.joined.len(), |&end| end as usize))

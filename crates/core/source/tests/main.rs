@@ -144,7 +144,8 @@ fn literals_keep_their_bytes_when_they_are_read_and_printed() {
 
 #[test]
 fn macros_on_demand_act_as_if_they_were_defined_first() {
-    let config = Config { on_demand: "_A 1\n_B (-_C)\n_C long int\n_D\n_E 5\n_F 6\n", ..Config::default() };
+    let table = abreast_source::MacroTable::new("_A 1\n_B (-_C)\n_C long int\n_D\n_E 5\n_F 6\n");
+    let config = Config { on_demand: Some(&table), ..Config::default() };
     let text = "#define JOIN(a, b) a##b\n#undef _E\n#ifdef _F\n_B JOIN(_, A) _D _E _G\n#endif";
     assert_eq!(run_with(text, &config).words(), run("(-long int) 1 _E _G").words());
 }

@@ -61,7 +61,7 @@ pub fn preprocess(
     let config = Config {
         dialect: Dialect::OpenCl,
         predefined: &predefined::macros(options),
-        on_demand: predefined::CLANG_MACROS,
+        on_demand: Some(&predefined::CONSTANTS),
         has: Some(check::has),
         expands_before_pasting: false,
         defines: &options.defines,

@@ -1,14 +1,17 @@
 //! The macros and headers that every program has.
 
+use abreast_source::MacroTable;
+
 use crate::{FEATURES, Options, Version};
 
 pub(crate) const HEADERS: [(&str, &str); 1] = [("abreast/c99.h", include_str!("headers/c99.h"))];
 
-/// The macros that clang, and so every other driver, has for sizes, limits and byte order.
+/// OpenCL C's constants, and the macros that clang, and so every other driver, has for sizes, limits and byte order.
 ///
 /// `__clang__` is among them, because the branch that it picks is the one that a program was tested with. `__GNUC__` is
 /// not, since other drivers lack it; nor are `__llvm__` and `__SPIR__`, which guard uses of that back end's intrinsics.
-pub(crate) const CLANG_MACROS: &str = include_str!("headers/clang.txt");
+pub(crate) static CONSTANTS: MacroTable =
+    MacroTable::new(concat!(include_str!("headers/constants.txt"), include_str!("headers/clang.txt")));
 
 /// The `#define` lines that come before a program.
 pub(crate) fn macros(options: &Options) -> String {

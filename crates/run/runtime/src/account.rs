@@ -49,6 +49,8 @@ pub struct Account {
     state: Lock<(Profile, Budget)>,
     /// The profile's compile time, for a launch to read without the lock.
     compile_time: AtomicU64,
+    /// The nanoseconds that its latest launch ran for.
+    latest_time: AtomicU64,
     /// The line that it adds to in the table of `ABREAST_PROFILE`, if that is on.
     line: Option<Line>,
 }
@@ -69,6 +71,7 @@ impl Account {
             clock: clock.unwrap_or(|_| os::clock::now()),
             state: Lock::default(),
             compile_time: AtomicU64::new(0),
+            latest_time: AtomicU64::new(0),
             line,
         }
     }
@@ -86,8 +89,16 @@ impl Account {
         self.state.lock().0
     }
 
-    pub(crate) fn count(&self, change: impl Fn(&mut Profile)) {
+    pub(crate) fn latest_time(&self) -> u64 {
+        self.latest_time.load(Ordering::Relaxed)
+    }
+
+    fn count(&self, change: impl Fn(&mut Profile)) {
         change(&mut self.state.lock().0);
+        self.count_in_table(change);
+    }
+
+    fn count_in_table(&self, change: impl Fn(&mut Profile)) {
         if let Some(line) = &self.line {
             change(TABLE.get(Lock::default).lock().entry(line.clone()).or_default());
         }
@@ -117,22 +128,43 @@ impl Account {
 
     /// Runs a launch of so many work-items. It also returns the time, less that of compiling meanwhile.
     pub(crate) fn run<T>(&self, items: u64, work: impl FnOnce() -> Result<T>) -> Result<(T, u64)> {
+        self.run_and_count(items, work, |_, _| ())
+    }
+
+    /// As [`Self::run`], and lets `count` add what came of the launch to the profile.
+    pub(crate) fn run_and_count<T>(
+        &self,
+        items: u64,
+        work: impl FnOnce() -> Result<T>,
+        count: impl Fn(&mut Profile, &T),
+    ) -> Result<(T, u64)> {
         let (start, compile_time) = (self.now(), self.compile_time.load(Ordering::Relaxed));
         let outcome = work();
         let elapsed = self.now() - start;
         let compiling = self.compile_time.load(Ordering::Relaxed) - compile_time;
         let time = elapsed.saturating_sub(compiling);
-        self.record_run(items, time);
+        self.record(items, time, |profile| outcome.iter().for_each(|outcome| count(profile, outcome)));
         Ok((outcome?, time))
     }
 
     /// Notes a launch that has ended.
     pub(crate) fn record_run(&self, items: u64, time: u64) {
-        self.state.lock().1.record_run(time, items);
-        self.count(|profile| {
+        self.record(items, time, |_| ());
+    }
+
+    /// It takes the lock once, since each time is some percent of the shortest launch.
+    fn record(&self, items: u64, time: u64, count: impl Fn(&mut Profile)) {
+        let change = |profile: &mut Profile| {
             profile.launches += 1;
             profile.run_time += Duration::from_nanos(time);
-        });
+            count(profile);
+        };
+        self.latest_time.store(time, Ordering::Relaxed);
+        let mut state = self.state.lock();
+        state.1.record_run(time, items);
+        change(&mut state.0);
+        drop(state);
+        self.count_in_table(change);
     }
 }
 

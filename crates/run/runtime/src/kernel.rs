@@ -87,6 +87,11 @@ impl Kernel {
         self.0.account.profile()
     }
 
+    /// The nanoseconds that its latest launch ran for, without any compiling.
+    pub fn latest_time(&self) -> u64 {
+        self.0.account.latest_time()
+    }
+
     fn ready(&self) -> Result<&Ready> {
         let Shared { device, compiled, ready, account } = &*self.0;
         let make = || {
@@ -223,9 +228,9 @@ impl Kernel {
         let mut check_buffers = Vec::new();
         let exceptions = ready.flat.exceptions.as_ref().map(|_| Buffer::zeroed(Exceptions::REPORT_SIZE)).transpose()?;
         let origin_count = program.origin_count as usize;
-        let mut words: SmallVec<[u64; 32]> = smallvec![0; program.argument_size.div_ceil(8) as usize];
+        let mut words: SmallVec<[u64; 16]> = smallvec![0; program.argument_size.div_ceil(8) as usize];
         let block = &mut bytemuck::cast_slice_mut(&mut words)[..program.argument_size as usize];
-        let mut origins: SmallVec<[Origin; 16]> = smallvec![Origin::default(); origin_count];
+        let mut origins: SmallVec<[Origin; 10]> = smallvec![Origin::default(); origin_count];
         let mut buffers: SmallVec<[Option<&Buffer>; 16]> = smallvec![None; origin_count];
         buffers[Origin::CONSTANTS as usize] = Some(&ready.constants);
         buffers[Origin::PRINT as usize] = print;

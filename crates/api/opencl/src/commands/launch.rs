@@ -38,7 +38,7 @@ impl Runner {
     }
 }
 
-fn borrow(values: &[Value<Shared<Memory>>]) -> SmallVec<[Argument<'_>; 32]> {
+fn borrow(values: &[Value<Shared<Memory>>]) -> SmallVec<[Argument<'_>; 12]> {
     values.iter().map(Value::argument).collect()
 }
 
@@ -57,20 +57,29 @@ impl Work for Launch {
         self.runner.kernel.generate(&borrow(&self.values), &self.range)
     }
 
+    fn preparation(&self) -> Option<Box<dyn FnOnce() -> abreast_runtime::Result<()>>> {
+        let (runner, values, range) =
+            (self.manner.pace == Pace::Long).then(|| (self.runner.clone(), self.values.clone(), self.range))?;
+        Some(Box::new(move || runner.kernel.generate(&borrow(&values), &range)))
+    }
+
     fn run(&mut self, stream: Option<&Stream>) -> abreast_runtime::Result<()> {
-        // Generating code does not count toward the next estimate.
-        if self.manner.pace == Pace::Long {
+        // Generating code does not count toward the next estimate. On the host it has been done.
+        if self.manner.pace == Pace::Long && stream.is_some() {
             self.prepare()?;
         }
         let (kernel, arguments, mut printed) = (&self.runner.kernel, borrow(&self.values), Vec::new());
-        let start = os::clock::now();
-        let result = match stream.filter(|_| self.manner.gate == Gate::Started) {
-            Some(stream) => kernel.start(&arguments, &self.range, stream).map(|started| self.started = started),
-            None => kernel.launch(&arguments, &self.range, &mut printed),
+        let (result, time) = match stream.filter(|_| self.manner.gate == Gate::Started) {
+            Some(stream) => {
+                let start = os::clock::now();
+                let result = kernel.start(&arguments, &self.range, stream).map(|started| self.started = started);
+                (result, os::clock::now() - start)
+            }
+            None => (kernel.launch(&arguments, &self.range, &mut printed), kernel.latest_time()),
         };
         if self.items > 0 {
             self.runner.latest[0].store(self.items, Relaxed);
-            self.runner.latest[1].store(os::clock::now() - start, Relaxed);
+            self.runner.latest[1].store(time, Relaxed);
         }
         if !printed.is_empty() {
             os::console::print(&printed);
@@ -88,7 +97,10 @@ fn launch(queue: Handle<Queue>, kernel: Handle<Kernel>, range: Range, kind: cl_c
     let runner = kernel.runner(&queue.device).ok_or(CL_INVALID_PROGRAM_EXECUTABLE)?.clone();
     let values = kernel.values()?;
     let (arguments, report) = (borrow(&values), |error| queue.context.report(error));
-    let items = runner.kernel.validate(&arguments, &range).map_err(report)?.items();
+    let grid = runner.kernel.validate(&arguments, &range).map_err(report)?;
+    // The host need not choose the groups again. A card treats a size that it chose itself otherwise.
+    let local = range.local.or(queue.stream.is_none().then(|| grid.local_size.map(u64::from)));
+    let (items, range) = (grid.items(), Range { local, ..range });
     let can_start = queue.stream.is_some() && runner.kernel.can_start(&arguments).map_err(report)?;
     drop(arguments);
     let manner = Manner { gate: if can_start { Gate::Started } else { Gate::Ended }, ..runner.pace(items).into() };

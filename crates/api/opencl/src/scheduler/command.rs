@@ -23,6 +23,11 @@ pub trait Work: Send + 'static {
         Ok(())
     }
 
+    /// The same as a job of its own, if it may take long. It changes nothing that the program can see.
+    fn preparation(&self) -> Option<Box<dyn FnOnce() -> Result>> {
+        None
+    }
+
     /// Does the work, or gives it to the queue's stream. It is called again if it lacked memory that is free later.
     fn run(&mut self, stream: Option<&Stream>) -> Result;
 
@@ -49,6 +54,10 @@ impl<F: FnMut(Option<&Stream>) -> Result + Send + 'static> Work for F {
 impl Work for Box<dyn Work> {
     fn prepare(&mut self) -> Result {
         (**self).prepare()
+    }
+
+    fn preparation(&self) -> Option<Box<dyn FnOnce() -> Result>> {
+        (**self).preparation()
     }
 
     fn run(&mut self, stream: Option<&Stream>) -> Result {

@@ -2,14 +2,17 @@
 
 use std::cell::Cell;
 use std::mem::{self, ManuallyDrop};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use abreast_runtime::os;
 use opencl_sys::CL_OUT_OF_RESOURCES;
 
+use super::command::Deferred;
 use super::flight::Watcher;
-use super::state::{Guard, State};
+use super::line::Running;
+use super::state::{Guard, State, key};
 use super::workers;
 use crate::event::Failure;
 
@@ -44,10 +47,27 @@ pub fn survive_forks() {
     unsafe { os::fork::around(before, in_parent, in_child) };
 }
 
+/// Prepares a host's command that this thread has taken from its line. Meanwhile a child would find it there.
+pub(super) fn prepare(command: Deferred) -> Deferred {
+    let Some(line) = command.event.queue().filter(|queue| queue.stream.is_none()).map(|queue| key(queue)) else {
+        return command;
+    };
+    let Some(preparation) = command.work.preparation() else { return command };
+    let swap = |command: Option<Deferred>| {
+        let mut state = State::lock();
+        let running = state.lines.get_mut(&line).and_then(|line| line.running.as_mut());
+        mem::replace(&mut running.expect("this thread has the line").unbegun, command)
+    };
+    swap(Some(command));
+    // The command meets any failure again when it runs, and tells of it then.
+    _ = catch_unwind(AssertUnwindSafe(preparation));
+    swap(None).expect("only a child takes it")
+}
+
 impl State {
-    /// Fails the commands that another thread was running, and those that a card was.
+    /// Fails the commands that another thread was running, and those that a card was. One that had not begun waits again.
     fn fail_orphans(&mut self) {
-        let mut orphans = Vec::new();
+        let (mut orphans, mut unbegun) = (Vec::new(), Vec::new());
         for line in self.lines.values_mut() {
             line.is_retiring = false;
             for flight in mem::take(&mut line.in_flight) {
@@ -56,9 +76,12 @@ impl State {
                 // Its destructors would call CUDA, and the program.
                 mem::forget(flight);
             }
-            let orphan = line.running.take_if(|running| running.thread != workers::this_thread());
-            orphans.extend(orphan.map(|running| (running.queue, running.number, running.event)));
+            match line.running.take_if(|running| running.thread != workers::this_thread()) {
+                Some(Running { queue, unbegun: Some(command), .. }) => unbegun.push((queue, command)),
+                orphan => orphans.extend(orphan.map(|running| (running.queue, running.number, running.event))),
+            }
         }
+        unbegun.into_iter().for_each(|(queue, command)| self.defer(&queue, command));
         for (queue, number, event) in &orphans {
             queue.note_failure(*number);
             if let Some(event) = event {

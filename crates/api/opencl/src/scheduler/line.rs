@@ -38,6 +38,8 @@ pub struct Running {
     pub number: u64,
     pub event: Option<Shared<Event>>,
     pub thread: usize,
+    /// The command itself, while it is only being prepared. The child of a `fork` can then start it afresh.
+    pub unbegun: Option<Deferred>,
 }
 
 impl Line {

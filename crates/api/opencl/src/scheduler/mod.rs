@@ -110,7 +110,7 @@ fn leave(
 
 /// Runs a command that has been taken from its line. The caller sees to the commands that this readies.
 fn run((start, command): (command::Start, Deferred)) -> Guard {
-    let Deferred { event, waits, work, .. } = command;
+    let Deferred { event, waits, work, .. } = fork::prepare(command);
     let queue = event.queue().expect("a command has a queue");
     let outcome = command::execute(start, queue, Some(&event), waits, work);
     let state = leave(outcome, queue, event.number(), Some(&event), event.is_blocking);

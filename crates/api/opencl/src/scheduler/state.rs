@@ -68,7 +68,13 @@ impl State {
 
     /// Gives this thread a queue, to start a command on.
     pub fn start(&mut self, queue: &Shared<Queue>, number: u64, event: Option<&Shared<Event>>) -> Start {
-        let running = Running { queue: queue.clone(), number, event: event.cloned(), thread: workers::this_thread() };
+        let running = Running {
+            queue: queue.clone(),
+            number,
+            event: event.cloned(),
+            thread: workers::this_thread(),
+            unbegun: None,
+        };
         self.lines.entry(key(queue)).or_default().start(running)
     }
 

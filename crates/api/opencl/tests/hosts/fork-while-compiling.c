@@ -1,4 +1,4 @@
-// After a fork while a worker generates a kernel's code, the child's own launch of that kernel ends.
+// After a fork while a worker generates a kernel's code, the child makes that launch itself, and then its own.
 #include "host.h"
 
 int main(void) {
@@ -17,7 +17,7 @@ int main(void) {
         alarm(30);
         cl_event own;
         MUST(clEnqueueNDRangeKernel(queue, k, 1, NULL, &size, NULL, 0, NULL, &own));
-        clFinish(queue); /* It may tell of the launch that the fork cut short. */
+        MUST(clFinish(queue));
         _exit(status_of(own) != CL_COMPLETE);
     }
     clFinish(queue);

@@ -270,9 +270,9 @@ fn counting(compare: &str, first: i32, step: u32, branches: bool) -> Program {
     let branch = if branches { branch } else { "" };
     let body = format!(
         "%scaled: i32 = multiply %id, 3:i32; %length: i32 = and %scaled, 127:i32; %bound: i32 = add %length, {first}:i32
-         %total: i32 = ^turns loop (%k = {first}:i32, %sum = 0:i32, %previous = 1:i32) {{
+         %total: i32 = ^iterations loop (%k = {first}:i32, %sum = 0:i32, %previous = 1:i32) {{
            %done: bool = {compare} %bound, %k
-           if %done {{ break ^turns %sum }}
+           if %done {{ break ^iterations %sum }}
            %index: i32 = subtract %k, {first}:i32; %l: i64 = sign_extend %index; %o: i64 = shift_left %l, 2:i64
            %word: i32 = read(global, 4) 4:i32, %o
            {branch}
@@ -428,11 +428,12 @@ fn statements(random: &mut Rng, labels: &mut Vec<String>, calls: bool) -> String
                 inner(random, labels, &["break"])
             ),
             _ => {
-                let (turn, body) = (format!("%turn{}", labels.len()), inner(random, labels, &["break", "continue"]));
-                let body = body.replace(&format!("continue {label} }}"), &format!("continue {label} {turn}n }}"));
+                let (iteration, body) =
+                    (format!("%iteration{}", labels.len()), inner(random, labels, &["break", "continue"]));
+                let body = body.replace(&format!("continue {label} }}"), &format!("continue {label} {iteration}n }}"));
                 format!(
-                    "{label} loop ({turn} = %bits) {{ %done: bool = equal {turn}, 0:i32; if %done {{ break {label} }}
-                         {turn}n: i32 = unsigned_shift_right {turn}, 1:i32\n{body}continue {label} {turn}n }}\n"
+                    "{label} loop ({iteration} = %bits) {{ %done: bool = equal {iteration}, 0:i32; if %done {{ break {label} }}
+                         {iteration}n: i32 = unsigned_shift_right {iteration}, 1:i32\n{body}continue {label} {iteration}n }}\n"
                 )
             }
         };

@@ -199,10 +199,13 @@ impl Preprocessor<'_> {
             let old = &self.macros[old as usize];
             let key = |element: &Element| (element.token.kind, element.token.symbol, element.role, element.pasted);
             let differs = old.parameters != parameters || !old.body.iter().map(key).eq(body.iter().map(key));
-            // A macro that is defined on demand has no place, and a program may well spell its value otherwise.
-            if differs && !old.span.is_nowhere() {
-                let message = format!("the macro `{}` is redefined", self.sources.text(name.symbol));
-                let diagnostic = Diagnostic::warning(name.span, message).with_note(old.span, "it was defined here");
+            // A macro that is defined on demand has no place. A program may well spell a reserved one's value otherwise.
+            let (text, has_place) = (self.sources.text(name.symbol), !old.span.is_nowhere());
+            if differs && (has_place || !text.starts_with('_')) {
+                let mut diagnostic = Diagnostic::warning(name.span, format!("the macro `{text}` is redefined"));
+                if has_place {
+                    diagnostic = diagnostic.with_note(old.span, "it was defined here");
+                }
                 self.warn(warning::MACRO_REDEFINED, diagnostic);
             }
         }

@@ -10,6 +10,7 @@ mod include;
 mod on_demand;
 mod pragma;
 
+pub use self::on_demand::MacroTable;
 use crate::encoding::stray_byte;
 use crate::lexer::Lexer;
 use crate::{Diagnostic, Diagnostics, FileId, Sources, Span, Symbol, Token, TokenKind, Warning};
@@ -47,9 +48,8 @@ pub struct Config<'a> {
     pub dialect: Dialect,
     /// The language's own `#define` lines, read first.
     pub predefined: &'a str,
-    /// Further macros, each defined only when its name is met, so that a long list costs nothing. Each line is a name
-    /// that starts with `_`, a space and a value. The lines are sorted.
-    pub on_demand: &'a str,
+    /// Further macros, each defined only when its name is met, so that a long list costs nothing.
+    pub on_demand: Option<&'a MacroTable>,
     /// Answers `__has_builtin(name)` and its kin, given the operator and the name. Without it the answer is 0.
     pub has: Option<fn(&str, &str) -> bool>,
     /// Whether an argument's macros are expanded even beside `##`, as older HLSL compilers do.

@@ -4,21 +4,53 @@ use super::Preprocessor;
 use super::expand::Meaning;
 use crate::lexer::first_token;
 use crate::{Span, Symbol, Token, TokenKind};
-use std::cmp::Ordering;
 
-/// The value on the line for `name`, by binary search.
-fn find<'a>(mut lines: &'a str, name: &str) -> Option<&'a str> {
-    while !lines.is_empty() {
-        let start = lines[..lines.len() / 2].rfind('\n').map_or(0, |at| at + 1);
-        let (line, later) = lines[start..].split_once('\n')?;
-        let (key, value) = line.split_once(' ').unwrap_or((line, ""));
-        match name.cmp(key) {
-            Ordering::Less => lines = &lines[..start],
-            Ordering::Equal => return Some(value),
-            Ordering::Greater => lines = later,
-        }
+/// The places in a table: a power of two, and far more than it has macros, so that most searches end at once.
+const SLOTS: usize = 2048;
+
+/// Macros without parameters, in a hash table that is made when the compiler is built.
+#[derive(Debug)]
+pub struct MacroTable {
+    lines: &'static str,
+    /// For each place, one more than where a line starts; or zero.
+    slots: [u16; SLOTS],
+}
+
+/// The place at which the search starts for the name that begins at `start`.
+const fn home(text: &[u8], mut start: usize) -> usize {
+    let mut hash = 0usize;
+    while start < text.len() && text[start] > b' ' {
+        hash = hash.wrapping_mul(31).wrapping_add(text[start] as usize);
+        start += 1;
     }
-    None
+    hash % SLOTS
+}
+
+impl MacroTable {
+    /// Each line is a name that does not start in lower case, a space and a value.
+    pub const fn new(lines: &'static str) -> Self {
+        assert!(lines.len() < u16::MAX as usize);
+        let (text, mut slots, mut at) = (lines.as_bytes(), [0; SLOTS], 0);
+        while at < text.len() {
+            if at == 0 || text[at - 1] == b'\n' {
+                assert!(!text[at].is_ascii_lowercase());
+                let mut slot = home(text, at);
+                while slots[slot] != 0 {
+                    slot = (slot + 1) % SLOTS;
+                }
+                slots[slot] = at as u16 + 1;
+            }
+            at += 1;
+        }
+        Self { lines, slots }
+    }
+
+    fn value(&self, name: &str) -> Option<&'static str> {
+        let starts = (home(name.as_bytes(), 0)..).map(|slot| usize::from(self.slots[slot % SLOTS]));
+        let mut rests =
+            starts.map_while(|start| start.checked_sub(1)).filter_map(|at| self.lines[at..].strip_prefix(name));
+        Some(rests.find(|rest| rest.starts_with([' ', '\n']))?.lines().next()?.trim_start())
+    }
 }
 
 impl Preprocessor<'_> {
@@ -28,7 +60,7 @@ impl Preprocessor<'_> {
         while self.meanings.len() <= symbol.index() {
             let next = Symbol::from_index(self.meanings.len());
             self.meanings.push(Meaning::None);
-            if self.sources.text(next).starts_with('_') {
+            if self.sources.text(next).starts_with(|first: char| first == '_' || first.is_ascii_uppercase()) {
                 self.define_on_demand(next);
             }
         }
@@ -36,7 +68,7 @@ impl Preprocessor<'_> {
 
     #[inline(never)]
     fn define_on_demand(&mut self, name: Symbol) {
-        let Some(value) = find(self.config.on_demand, self.sources.text(name)) else { return };
+        let Some(value) = self.config.on_demand.and_then(|table| table.value(self.sources.text(name))) else { return };
         let mut body = Vec::new();
         for mut word in value.split(' ') {
             let mut flags = Token::SPACE_BEFORE;

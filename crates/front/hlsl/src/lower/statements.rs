@@ -13,7 +13,7 @@ pub const LONGEST_NESTED_CHAIN: usize = 16;
 #[derive(Clone, Copy, Default)]
 pub struct Exits {
     leave: Option<Instruction>,
-    next_turn: Option<Op>,
+    next_iteration: Option<Op>,
 }
 
 /// Whether a `continue` of the enclosing loop is among the statements.
@@ -64,11 +64,14 @@ impl Lowering<'_, '_> {
                 };
                 let (outer, label) = (self.exits, self.ir.begin_loop(&[], &[], unroll).0);
                 self.leave_unless(condition.filter(|_| tests_first), label);
-                let turn = ((step.is_some() || !tests_first) && continues(body)).then(|| self.ir.begin_block(&[]));
-                self.exits = Exits { leave: Some(label), next_turn: Some(turn.map_or(Op::Continue(label), Op::Break)) };
+                let iteration = ((step.is_some() || !tests_first) && continues(body)).then(|| self.ir.begin_block(&[]));
+                self.exits = Exits {
+                    leave: Some(label),
+                    next_iteration: Some(iteration.map_or(Op::Continue(label), Op::Break)),
+                };
                 self.block_of(body);
                 self.exits = outer;
-                if turn.is_some() {
+                if iteration.is_some() {
                     self.ir.end();
                 }
                 step.into_iter().for_each(|step| self.noted(step, Self::discard));
@@ -77,7 +80,7 @@ impl Lowering<'_, '_> {
             }
             Stmt::Switch(selector, ref cases) => self.switch(selector, cases),
             Stmt::Break => self.ir.break_(self.exits.leave.expect("the parser has checked it"), &[]),
-            Stmt::Continue => self.ir.effect(self.exits.next_turn.expect("the parser has checked it"), &[]),
+            Stmt::Continue => self.ir.effect(self.exits.next_iteration.expect("the parser has checked it"), &[]),
             Stmt::Discard(span) => {
                 self.note_scope();
                 self.ir.span = span;

@@ -54,6 +54,9 @@ impl Outcome {
 
 impl Execution<'_> {
     pub fn run(&self) -> Result<Outcome> {
+        if self.tasks.participants() == 1 {
+            return self.with_own_copies(|execution| execution.take_part(0));
+        }
         let total = Mutex::new(Ok(Outcome::default()));
         pool::run(self.tasks.participants(), &|participant| {
             let own = self.with_own_copies(|execution| execution.take_part(participant));

@@ -242,7 +242,11 @@ impl Prepared for CpuKernel {
         self.add_candidate(launch, &key, &variant, 0);
 
         let run = || time_limit::enforce(launch, |launch, stop| self.run(launch, shape, &key, &variant, stop));
-        let (outcome, time) = launch.account.run(items, run)?;
+        let (outcome, time) = launch.account.run_and_count(items, run, |profile, outcome| {
+            profile.specialized_launches += u64::from(key.values.is_some());
+            profile.slow_accesses += outcome.slow_accesses;
+            profile.retuned_launches += u64::from(outcome.is_retuned);
+        })?;
         let thread_time = if outcome.thread_time == 0 { time } else { outcome.thread_time };
 
         if let Some(candidate) = outcome.sampled
@@ -256,11 +260,6 @@ impl Prepared for CpuKernel {
         }
         self.planner.record(shape, thread_time);
         self.policy.record(launch, &choice, time);
-        launch.account.count(|profile| {
-            profile.specialized_launches += u64::from(key.values.is_some());
-            profile.slow_accesses += outcome.slow_accesses;
-            profile.retuned_launches += u64::from(outcome.is_retuned);
-        });
         Ok(outcome.fault.map(|fault| Fault {
             span: fault.span,
             space: Some(fault.space),
