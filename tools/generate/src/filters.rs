@@ -44,8 +44,9 @@ impl Generator {
 
     /// Neighbours in y read neighbouring elements, which may make the lanes follow y.
     fn column_read(&mut self) -> String {
-        let id = self.pick(&["get_local_id", "get_global_id"]);
-        format!("for (int k = 0; k < u % 4; k++) h = h * 31 + a[{id}(0) * 20 + {id}(1) + k + get_group_id(1)];")
+        let (x, y) =
+            self.pick(&[("get_local_id(0)", "get_local_id(1)"), ("get_global_id(0) % 128", "get_global_id(1)")]);
+        format!("for (int k = 0; k < u % 4; k++) h = h * 31 + a[{x} * 20 + {y} + k + get_group_id(1)];")
     }
 
     fn pixel_write(&mut self) -> Option<String> {
