@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use abreast_runtime::Stream;
 use abreast_runtime::sync::Lock;
@@ -22,6 +23,8 @@ pub struct Queue {
     properties: Vec<cl_queue_properties>,
     /// The numbers of the commands that have failed, and that no call has told the program of.
     unheard: Lock<BTreeSet<u64>>,
+    /// Whether one has ever failed. Until then, a wait need not take that lock.
+    has_failed: AtomicBool,
 }
 
 impl Class for Queue {
@@ -44,10 +47,14 @@ impl Queue {
 
     pub fn note_failure(&self, number: u64) {
         self.unheard.lock().insert(number);
+        self.has_failed.store(true, Ordering::Release);
     }
 
     /// Whether a command up to this number has failed unheard. The caller tells the program, and no later one will.
     pub fn hear_failures(&self, number: u64) -> bool {
+        if !self.has_failed.load(Ordering::Acquire) {
+            return false;
+        }
         let mut unheard = self.unheard.lock();
         let has_any = unheard.first().is_some_and(|&first| first <= number);
         if has_any {
@@ -77,8 +84,8 @@ fn new(
     if stream.is_some() {
         scheduler::start_watcher()?;
     }
-    let (context, device, (anchor, unheard)) = (context.keep(), device.keep(), Default::default());
-    Ok(Object::new(Queue { stream, anchor, context, device, flags, properties, unheard }))
+    let (context, device, (anchor, unheard, has_failed)) = (context.keep(), device.keep(), Default::default());
+    Ok(Object::new(Queue { stream, anchor, context, device, flags, properties, unheard, has_failed }))
 }
 
 pub fn create(context: Handle<Context>, device: Handle<Device>, flags: cl_bitfield) -> Result<Shared<Queue>> {

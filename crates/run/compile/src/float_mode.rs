@@ -12,8 +12,10 @@ pub fn in_default_float_mode<T>(work: impl FnOnce() -> T) -> T {
         work()
     }
 
-    let _restore = Restore(Mode::current());
-    Mode::DEFAULT.enter();
+    let restore = Restore(Mode::current());
+    if !restore.0.is_default() {
+        Mode::DEFAULT.enter();
+    }
     apart(work)
 }
 
@@ -43,11 +45,19 @@ impl Mode {
         mode
     }
 
+    /// Its flags, the low six bits, do not count.
+    fn is_default(&self) -> bool {
+        self.sse >> 6 == Self::DEFAULT.sse >> 6 && self.x87 == Self::DEFAULT.x87
+    }
+
     fn enter(&self) {
+        let current = Self::current();
         // SAFETY: both values are the default, or were read from this thread.
         unsafe {
-            std::arch::asm!("ldmxcsr [{}]", in(reg) &self.sse);
-            if Self::current().x87 != self.x87 {
+            if current.sse != self.sse {
+                std::arch::asm!("ldmxcsr [{}]", in(reg) &self.sse);
+            }
+            if current.x87 != self.x87 {
                 // A flag that is left set would trap as soon as it is unmasked.
                 std::arch::asm!("fnclex", "fldcw [{}]", in(reg) &self.x87);
             }
@@ -65,6 +75,10 @@ struct Mode {
 #[cfg(target_arch = "aarch64")]
 impl Mode {
     const DEFAULT: Self = Self { control: 0, status: 0 };
+
+    fn is_default(&self) -> bool {
+        self.control == Self::DEFAULT.control
+    }
 
     fn current() -> Self {
         let mut mode = Self::DEFAULT;
@@ -95,6 +109,10 @@ impl Mode {
 
     fn current() -> Self {
         Self
+    }
+
+    fn is_default(&self) -> bool {
+        true
     }
 
     fn enter(&self) {}

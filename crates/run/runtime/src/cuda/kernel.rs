@@ -24,8 +24,8 @@ const LARGE: usize = 10_000;
 const MOST_MODULES: u32 = 3;
 /// The integer arguments that may be the length of a loop that is worth unrolling.
 const SMALL: RangeInclusive<u64> = 1..=32;
-/// The side of a square group.
-const TILE: u32 = 16;
+/// The shape of a group in a launch of rows. Each warp stays within one row, and so reads whole cache lines.
+const TILE: [u32; 3] = [32, 8, 1];
 
 pub struct Kernel {
     device: &'static Cuda,
@@ -199,7 +199,7 @@ impl Prepared for Kernel {
         let share = global.iter().product::<u64>() / (4 * u64::from(self.device.info.compute_units));
         let limit = limit.min(share.clamp(64, 256).next_power_of_two() as u32);
         // Neighbouring rows tend to read the same bytes.
-        let is_tiled = limit == TILE * TILE && global[..2].iter().all(|size| size.is_multiple_of(TILE.into()));
-        if is_tiled { [TILE, TILE, 1] } else { largest_local_size(global, limit) }
+        let is_tiled = limit == TILE[0] * TILE[1] && (0..2).all(|axis| global[axis].is_multiple_of(TILE[axis].into()));
+        if is_tiled { TILE } else { largest_local_size(global, limit) }
     }
 }
