@@ -1,6 +1,6 @@
 //! From a flat kernel to PTX. [`optimize`] serves every launch of a specialisation, and [`emit`] those of one plan.
 
-use abreast_ir::{Program, Remarks};
+use abreast_ir::{Program, Remarks, WorkItem};
 use abreast_opt::{Gang, Optimizer};
 use abreast_ptx::{COSTS, Options, Plan, Ptx};
 
@@ -14,6 +14,12 @@ pub struct Optimized {
     pub program: Program,
     is_specialized: bool,
     remarks: Remarks,
+}
+
+/// Whether a kernel is better off in square groups, because neighbours in x go to places that are far apart. It must be
+/// called on a large stack.
+pub fn favours_tiles(flat: &Flat) -> bool {
+    flat.summary.asks(WorkItem::GlobalId) & 2 != 0 && abreast_lanes::survey(&flat.program, &COSTS, 0).is_scattered
 }
 
 /// Specialises and optimises a kernel for a card.

@@ -24,12 +24,13 @@ const LARGE: usize = 10_000;
 const MOST_MODULES: u32 = 3;
 /// The integer arguments that may be the length of a loop that is worth unrolling.
 const SMALL: RangeInclusive<u64> = 1..=32;
-/// The shape of a group in a launch of rows. Each warp stays within one row, and so reads whole cache lines.
-const TILE: [u32; 3] = [32, 8, 1];
+/// The side of a square group.
+const TILE: u32 = 16;
 
 pub struct Kernel {
     device: &'static Cuda,
     flat: Arc<Flat>,
+    favours_tiles: bool,
     is_large: bool,
     policy: ValuePolicy,
     sampler: Sampler,
@@ -95,7 +96,16 @@ impl Kernel {
         let policy =
             ValuePolicy::new(if is_worthwhile { Numbers::words_within(&flat, SMALL) } else { Numbers::default() });
         let (sampler, specializations, launches) = Default::default();
-        Self { device, flat, is_large, policy, sampler, specializations, launches }
+        Self {
+            device,
+            favours_tiles: cuda::favours_tiles(&flat),
+            flat,
+            is_large,
+            policy,
+            sampler,
+            specializations,
+            launches,
+        }
     }
 
     fn specialized(
@@ -198,8 +208,7 @@ impl Prepared for Kernel {
     fn choose_local_size(&self, global: [u64; 3], limit: u32) -> [u32; 3] {
         let share = global.iter().product::<u64>() / (4 * u64::from(self.device.info.compute_units));
         let limit = limit.min(share.clamp(64, 256).next_power_of_two() as u32);
-        // Neighbouring rows tend to read the same bytes.
-        let is_tiled = limit == TILE[0] * TILE[1] && (0..2).all(|axis| global[axis].is_multiple_of(TILE[axis].into()));
-        if is_tiled { TILE } else { largest_local_size(global, limit) }
+        let fits_tiles = limit == TILE * TILE && global[..2].iter().all(|size| size.is_multiple_of(TILE.into()));
+        if self.favours_tiles && fits_tiles { [TILE, TILE, 1] } else { largest_local_size(global, limit) }
     }
 }
