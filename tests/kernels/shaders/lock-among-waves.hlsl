@@ -1,5 +1,6 @@
 // Lanes take a lock, and wait for each other, inside a loop and a branch that hold wave operations.
 // groups: 4
+// waits: for a lock and for a flag
 // expect: 288 0 96 4
 globallycoherent RWStructuredBuffer<uint> result;
 groupshared uint flag;

@@ -10,6 +10,7 @@
 //! | `prints: TEXT` | A line that the kernel prints. |
 //! | `warning: TEXT`, `fault: TEXT` | Part of what standard error shows. A fault fails the launch. |
 //! | `strays: REASON` | It goes out of range without a fault. No other kernel that succeeds may take the slow path. |
+//! | `waits: REASON` | Lanes of a shader wait for each other, which Vulkan does not promise. That trial shows as ignored. |
 //! | `error: TEXT` | Part of what a build that fails shows. |
 //! | `-spirv FLAGS: REMARK` | DXC's flags. |
 //!
@@ -49,6 +50,7 @@ struct Case {
     is_refused: bool,
     faults: bool,
     strays: bool,
+    waits: bool,
 }
 
 impl Case {
@@ -71,6 +73,7 @@ impl Case {
             }
             case.is_refused |= key == "error";
             case.strays |= key == "strays";
+            case.waits |= key == "waits";
             case.faults |= key == "fault";
         }
         if !case.expected.is_empty() {
@@ -173,11 +176,12 @@ pub fn trials() -> (Vec<Trial>, String) {
         }
         let suits_vulkan = name.ends_with(".hlsl") && !case.build.iter().any(|option| option.starts_with("--check"));
         for device in present.iter().filter(|device| suits_vulkan || !device.starts_with("vulkan")) {
-            let device = device.clone();
+            let (device, is_ignored) = (device.clone(), case.waits && device.starts_with("vulkan"));
             let (case, variants) = (case.clone(), if device.starts_with("cpu") { GANGS } else { &GANGS[..2] });
-            trials.push(Trial::test(format!("{name} on {device}"), move || {
+            let trial = Trial::test(format!("{name} on {device}"), move || {
                 variants.iter().rev().try_for_each(|options| case.check(&format!("run --device {device} {options}")))
-            }));
+            });
+            trials.push(trial.with_ignored_flag(is_ignored));
         }
         for &device in &absent {
             let case = case.clone();

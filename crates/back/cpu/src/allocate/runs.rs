@@ -13,7 +13,7 @@ const WISHED_RUNS: usize = 4;
 
 /// For each input of a run, the register that would save a move. They are the last, which other values take last.
 pub(super) fn wishes(function: &Function) -> FxHashMap<usize, u8> {
-    let runs = function.operands.split(|operand| operand.role != Role::RunUse).filter(|run| !run.is_empty());
+    let runs = function.operands.split(|operand| operand.role != Role::RunUse).flat_map(|run| run.chunks(LONGEST));
     let starts = (1..=WISHED_RUNS).map(|number| (32 - LONGEST * number) as u8).cycle();
     let placed = runs.zip(starts).flat_map(|(run, start)| run.iter().zip(start..));
     placed.map(|(operand, register)| (operand.value.index(), register)).collect()
