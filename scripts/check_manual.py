@@ -26,10 +26,12 @@ NOT_RUN = {
     r"^scripts/package|^pip install|apt install": "it needs a release build; scripts/check-package installs both packages",
     r"^scripts/install-shaderc|^cc engine\.c": "it installs a release build; the tests of abreast-shaderc do both steps",
     r"^scripts/bench_(audit|shaders)": "it needs a release build, and a peer to compare with",
-    r"^scripts/shader_corpus": "it needs the shaders of another project",
+    r"^scripts/(shader_corpus|compare_warnings)": "it needs the sources of another project",
     r"^scripts/fuzz": "it needs a build of its own; the tests of abreast-fuzz run each target",
-    r"--device cuda|ABREAST_DEVICE=cuda": "it needs an NVIDIA card",
+    r"--device cuda|ABREAST_DEVICE=cuda|check_card_math|/cards/": "it needs an NVIDIA card",
     r"--peer |--oclgrind |abreast-accuracy -- speed": "it needs a peer to compare with, and takes minutes",
+    r"perf (record|report)": "it needs perf and the reader's program; the command's tests read the map",
+    r"^scripts/check_csmith": "scripts/test runs it itself",
     r"abreast-scale": "it takes minutes",
 }
 
@@ -57,7 +59,7 @@ class Command:
 
 def is_command(line: str) -> bool:
     word = line.split(" ")[0]
-    return bool(re.match(r"abreast|sudo$|[A-Z_]+=|[\w.]+/\w", word) or shutil.which(word))
+    return bool(re.match(r"abreast(?!:)|sudo$|[A-Z_]+=|[\w.]+/\w", word) or shutil.which(word))
 
 
 def commands(page: Path) -> Iterator[Command]:
@@ -85,9 +87,9 @@ def problem(command: Command, folder: Path, environment: dict[str, str]) -> str 
     for pattern, replacement in REPLACED.items():
         text = re.sub(pattern, replacement, text)
     run = subprocess.run(
-        ["bash", "-c", text], cwd=folder, env=environment, capture_output=True, text=True, timeout=600, check=False
+        ["bash", "-c", text], cwd=folder, env=environment, capture_output=True, timeout=600, check=False
     )
-    printed = run.stdout + run.stderr
+    printed = (run.stdout + run.stderr).decode(errors="replace")
     if run.returncode != int(any(line.startswith("error") for line in command.shown)):
         return f"the exit status is {run.returncode}\n{printed}"
     # With other files a command prints other lines.
@@ -97,7 +99,7 @@ def problem(command: Command, folder: Path, environment: dict[str, str]) -> str 
 
 def furnish(folder: Path, programs: Path) -> dict[str, str]:
     """Fills the scratch folder, and gives the environment for commands in it."""
-    for name in ["examples", "docs"]:
+    for name in ["examples", "docs", "bench"]:
         shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("target"))
     for name in ["target", "bin"]:
         (folder / name).mkdir()
@@ -110,7 +112,7 @@ def furnish(folder: Path, programs: Path) -> dict[str, str]:
 
 
 def main() -> int:
-    pages = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*/*.md"))]
+    pages = [CHECKOUT / "README.md", CHECKOUT / "CONTRIBUTING.md", *sorted(CHECKOUT.glob("docs/*/*.md"))]
     passed = failed = 0
     with tempfile.TemporaryDirectory() as scratch:
         environment = furnish(Path(scratch), Path(sys.argv[1]).resolve())
