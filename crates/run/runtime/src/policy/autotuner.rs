@@ -14,6 +14,9 @@ const FEWEST_SAMPLES: usize = 3;
 /// A candidate that takes this much longer than candidate 0 is sampled no further.
 const HOPELESS: f32 = 1.4;
 
+/// A candidate that takes less than this share of the planned code's time, and has no close second, needs no more samples.
+const CLEAR: f32 = 0.5;
+
 /// A candidate must be at least this quick to replace candidate 0. Smaller gains are within the noise.
 const WORTHWHILE: f32 = 0.96;
 
@@ -31,13 +34,6 @@ impl Candidate {
     fn median(&self) -> Option<f32> {
         let Self::Ready(ratios) = self else { return None };
         (ratios.len() >= FEWEST_SAMPLES).then(|| ratios[ratios.len() / 2])
-    }
-
-    /// How many samples it has been in, if it needs more.
-    fn unfinished_samples(&self) -> Option<usize> {
-        let Self::Ready(ratios) = self else { return None };
-        let has_hope = self.median().is_none_or(|median| median < HOPELESS);
-        (ratios.len() < SAMPLES && has_hope).then_some(ratios.len())
     }
 }
 
@@ -59,6 +55,18 @@ impl Autotuner {
 
     fn numbered(&self) -> impl Iterator<Item = (usize, &Candidate)> {
         (1..).zip(&self.candidates)
+    }
+
+    /// The candidates that need more samples: how many each has, and its number.
+    fn unfinished(&self) -> impl Iterator<Item = (usize, usize)> {
+        let medians = || self.candidates.iter().filter_map(Candidate::median);
+        let best = medians().fold(1.0, f32::min);
+        let is_clear = best < CLEAR && medians().filter(|&median| median < HOPELESS * best).count() == 1;
+        self.numbered().filter_map(move |(number, candidate)| {
+            let Candidate::Ready(ratios) = candidate else { return None };
+            let is_in_doubt = candidate.median().is_none_or(|median| median < HOPELESS * best && !is_clear);
+            (ratios.len() < SAMPLES && is_in_doubt).then_some((ratios.len(), number))
+        })
     }
 
     /// A candidate for the caller to compile, unless one is being compiled or none is left.
@@ -88,19 +96,18 @@ impl Autotuner {
     /// Whether the leader has won.
     pub fn is_decided(&self) -> bool {
         let is_to_come = |candidate: &Candidate| matches!(candidate, Candidate::Planned | Candidate::Compiling);
-        !self.candidates.iter().any(|candidate| is_to_come(candidate) || candidate.unfinished_samples().is_some())
+        !self.candidates.iter().any(is_to_come) && self.unfinished().next().is_none()
     }
 
     /// Whether a candidate has code, but too few samples to lead.
     pub fn has_newcomer(&self) -> bool {
-        self.candidates.iter().filter_map(Candidate::unfinished_samples).any(|samples| samples < FEWEST_SAMPLES)
+        self.unfinished().any(|(samples, _)| samples < FEWEST_SAMPLES)
     }
 
     /// The candidates for the next sample, in the order in which to run them: at most `limit`, or two. There are none
     /// if no sample is needed.
     pub fn next_sample(&self, limit: usize) -> Vec<usize> {
-        let unfinished = self.numbered().filter_map(|(number, it)| Some((it.unfinished_samples()?, number)));
-        let mut by_need: Vec<(usize, usize)> = unfinished.collect();
+        let mut by_need: Vec<(usize, usize)> = self.unfinished().collect();
         by_need.sort_unstable();
         let mut sample: Vec<usize> = by_need.iter().take(limit.max(2) - 1).map(|&(_, number)| number).collect();
         if !sample.is_empty() {
@@ -167,6 +174,13 @@ mod tests {
             sample.iter().for_each(|&candidate| runs[candidate] += 1);
         }
         runs
+    }
+
+    #[test]
+    fn a_clear_winner_ends_the_tuning_at_once() {
+        let mut tuner = compiled(2);
+        let runs = sample(&mut tuner, |candidate, _| [1.0, 0.6, 0.1][candidate]);
+        assert_eq!((tuner.leader(), runs, tuner.is_decided()), (2, [FEWEST_SAMPLES; 3], true));
     }
 
     #[test]
