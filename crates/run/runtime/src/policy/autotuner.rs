@@ -11,7 +11,7 @@ pub const SAMPLES: usize = 24;
 /// The fewest samples whose median one interruption does not move.
 const FEWEST_SAMPLES: usize = 3;
 
-/// A candidate that takes this much longer than candidate 0 is sampled no further.
+/// A candidate that takes this much longer than the best is sampled no further.
 const HOPELESS: f32 = 1.4;
 
 /// A candidate that takes less than this share of the planned code's time, and has no close second, needs no more samples.
