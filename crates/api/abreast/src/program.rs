@@ -1,19 +1,30 @@
 //! A built program.
 
-use abreast_compile::{Executable, Options};
+use abreast_compile::{Executable, Options, spirv};
+use abreast_runtime::Variables;
 
 use crate::{Device, Error, ErrorKind, Kernel, Result, Source};
 
-/// A program that has been checked. A kernel's code is made when the kernel is first launched.
+/// A program that has been checked. A kernel's code is made when the kernel is first launched. Its kernels, and those of
+/// its clones, share its program-scope variables.
 #[derive(Clone)]
-pub struct Program(Executable);
+pub struct Program(Executable, Variables);
 
 impl Source {
     /// Builds the program, and reports every error in it.
     pub fn build(&self) -> Result<Program> {
         let trace = self.options.trace.clone().or_else(abreast_runtime::trace_from_environment);
         let options = Options { trace, ..self.options.clone() };
-        self.feed(|input, _, includes| abreast_compile::build(input, &options, includes)).map(Program)
+        let executable = match &self.spirv {
+            Some(bytes) => {
+                let refuse = |error| {
+                    abreast_compile::Error::new(abreast_compile::ErrorKind::Source, format!("{}: {error}", self.name))
+                };
+                abreast_compile::build_spirv(&self.name, spirv::Binary::new(bytes).map_err(refuse)?, &options)?
+            }
+            None => self.feed(|input, _, includes| abreast_compile::build(input, &options, includes))?,
+        };
+        Ok(Program(executable, Variables::default()))
     }
 
     /// The text after preprocessing.
@@ -48,7 +59,7 @@ impl Program {
                 format!("there is no kernel `{name}`; the program has {known}"),
             ));
         };
-        Ok(Kernel(device.0.kernel(compiled)))
+        Ok(Kernel(device.0.kernel_sharing(compiled, &self.1)))
     }
 }
 

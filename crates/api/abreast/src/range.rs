@@ -15,7 +15,8 @@ impl Range {
         Self(abreast_runtime::Range { dimensions, offset: [0; 3], global, local: None })
     }
 
-    /// Sets the size of a group, which must divide the global size. Dimensions that are left out are 1.
+    /// Sets the size of a group, which must divide the global size unless the kernel is OpenCL C 2.0 or later, or SPIR-V.
+    /// Dimensions that are left out are 1.
     pub fn local(mut self, local: impl AsRef<[usize]>) -> Self {
         self.0.dimensions = self.0.dimensions.max(local.as_ref().len() as u32);
         self.0.local = Some(padded(local.as_ref(), 1));

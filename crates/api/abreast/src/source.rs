@@ -14,8 +14,10 @@ fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 /// A program's text and options.
 #[derive(Clone, Debug)]
 pub struct Source {
-    name: String,
+    pub(crate) name: String,
     text: String,
+    /// The bytes of a module, in place of the text.
+    pub(crate) spirv: Option<Vec<u8>>,
     headers: Vec<(String, String)>,
     reads_files: bool,
     pub(crate) options: Options,
@@ -27,11 +29,16 @@ impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let name = name.into();
         let options = Options { language: Self::language_of(&name).unwrap_or_default(), ..Options::default() };
-        Self { name, text: text.into(), headers: Vec::new(), reads_files: true, options }
+        Self { name, text: text.into(), spirv: None, headers: Vec::new(), reads_files: true, options }
     }
 
-    /// A file's bytes: UTF-8, or UTF-16 with a byte order mark.
+    /// A file's bytes: UTF-8, or UTF-16 with a byte order mark; or a module of OpenCL's SPIR-V.
     pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Self {
+        let name = name.into();
+        #[cfg(feature = "jit")]
+        if abreast_compile::spirv::is_spirv(bytes) || name.ends_with(".spv") {
+            return Self { spirv: Some(bytes.to_vec()), ..Self::new(name, "") };
+        }
         Self::new(name, abreast_compile::decode(bytes))
     }
 
@@ -128,6 +135,12 @@ impl Source {
         &self,
         step: impl FnOnce(Input<'_>, &Options, &mut dyn Includes) -> std::result::Result<T, abreast_compile::Error>,
     ) -> Result<T> {
+        if self.spirv.is_some() {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format!("`{}` is SPIR-V, and this needs source text", self.name),
+            ));
+        }
         let headers: Vec<_> = self.headers.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
         let mut read =
             |path: &str| if self.reads_files { read_file(path.as_ref()) } else { Err(io::ErrorKind::NotFound.into()) };

@@ -165,7 +165,7 @@ pub enum Emit {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum LanguageName {
-    #[value(alias = "cl")]
+    #[value(alias = "cl", alias = "spirv")]
     Opencl,
     Hlsl,
 }

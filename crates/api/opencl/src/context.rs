@@ -10,6 +10,7 @@ use opencl_sys::*;
 use crate::device::Device;
 use crate::ffi::{Class, Handle, In, Info, Object, Result, Shared, UserData, lock, require};
 use crate::platform::{self, PLATFORM};
+use crate::shared::Allocations;
 
 type Notify = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void)>;
 /// A callback that is told of an object.
@@ -18,6 +19,7 @@ pub type Callback = Option<unsafe extern "C" fn(*mut c_void, *mut c_void)>;
 pub struct Context {
     pub id: ContextId,
     pub devices: Vec<Shared<Device>>,
+    pub allocations: Allocations,
     properties: Vec<cl_context_properties>,
     notify: (Notify, UserData),
     destructors: Destructors,
@@ -112,7 +114,14 @@ fn new(
     }
     require(notify.is_some() || data.is_null(), CL_INVALID_VALUE)?;
     let (id, devices) = (ContextId::unique(), devices()?);
-    Ok(Object::new(Context { id, devices, properties, notify: (notify, data), destructors: Destructors::default() }))
+    Ok(Object::new(Context {
+        id,
+        devices,
+        allocations: Allocations::default(),
+        properties,
+        notify: (notify, data),
+        destructors: Destructors::default(),
+    }))
 }
 
 /// The keys and values of a list of properties, in which no key may come twice.

@@ -18,7 +18,8 @@ use crate::platform;
 use crate::program::{self, Program, build};
 use crate::queue::{self, Queue};
 use crate::sampler::{self, Sampler};
-use crate::unsupported::{self, absent, refuse};
+use crate::shared::{self, unified};
+use crate::unsupported::{absent, refuse};
 
 pub fn table() -> &'static cl_icd_dispatch {
     static TABLE: LazyLock<cl_icd_dispatch> = LazyLock::new(fill_table);
@@ -76,6 +77,8 @@ fn fill_table() -> cl_icd_dispatch {
 
         clCreateProgramWithSource: program::create_with_source.creation(),
         clCreateProgramWithBinary: program::create_with_binary.creation(),
+        clCreateProgramWithIL: program::create_with_spirv.creation(),
+        clSetProgramSpecializationConstant: program::specialize.status(),
         clCreateProgramWithBuiltInKernels: program::create_with_built_in_kernels.creation(),
         clRetainProgram: retain::<Program>.status(),
         clReleaseProgram: release::<Program>.status(),
@@ -93,6 +96,9 @@ fn fill_table() -> cl_icd_dispatch {
         clRetainKernel: retain::<Kernel>.status(),
         clReleaseKernel: release::<Kernel>.status(),
         clSetKernelArg: kernel::set_argument.status(),
+        clSetKernelArgSVMPointer: kernel::set_pointer.status(),
+        clSetKernelExecInfo: kernel::set_execution_info.status(),
+        clGetKernelSuggestedLocalWorkSize: launch::suggest_local_size.status(),
         clGetKernelInfo: kernel::info.query(),
         clGetKernelArgInfo: kernel::argument_info.query(),
         clGetKernelWorkGroupInfo: kernel::group_info.query(),
@@ -133,24 +139,21 @@ fn fill_table() -> cl_icd_dispatch {
         clEnqueueBarrier: commands::plain_barrier.status(),
         clEnqueueWaitForEvents: commands::wait_for_events.status(),
 
+        clSVMAlloc: Some(allocate_shared),
+        clSVMFree: Some(free_shared),
+        clEnqueueSVMFree: shared::commands::free.command(),
+        clEnqueueSVMMemcpy: shared::commands::copy::<CL_COMMAND_SVM_MEMCPY>.command(),
+        clEnqueueSVMMemFill: shared::commands::fill::<CL_COMMAND_SVM_MEMFILL>.command(),
+        clEnqueueSVMMap: shared::commands::map.command(),
+        clEnqueueSVMUnmap: shared::commands::unmap.command(),
+        clEnqueueSVMMigrateMem: shared::commands::migrate.command(),
+
         clCreateSubDevices: refuse::<Device, CL_INVALID_VALUE, _>(),
         clSetCommandQueueProperty: absent::<Queue, _>(),
         clSetDefaultDeviceCommandQueue: absent::<Context, _>(),
         clCreatePipe: absent::<Context, _>(),
         clGetPipeInfo: refuse::<Memory, CL_INVALID_MEM_OBJECT, _>(),
-        clCreateProgramWithIL: absent::<Context, _>(),
-        clSetProgramSpecializationConstant: absent::<Program, _>(),
         clSetProgramReleaseCallback: absent::<Program, _>(),
-        clSVMAlloc: Some(unsupported::allocate_shared),
-        clSVMFree: Some(unsupported::free_shared),
-        clSetKernelArgSVMPointer: absent::<Kernel, _>(),
-        clSetKernelExecInfo: absent::<Kernel, _>(),
-        clEnqueueSVMFree: absent::<Queue, _>(),
-        clEnqueueSVMMemcpy: absent::<Queue, _>(),
-        clEnqueueSVMMemFill: absent::<Queue, _>(),
-        clEnqueueSVMMap: absent::<Queue, _>(),
-        clEnqueueSVMUnmap: absent::<Queue, _>(),
-        clEnqueueSVMMigrateMem: absent::<Queue, _>(),
 
         // The loader exports these extensions' functions, and calls them without a look at the entry.
         clCreateSubDevicesEXT: refuse::<Device, CL_INVALID_VALUE, _>(),
@@ -173,7 +176,7 @@ fn fill_table() -> cl_icd_dispatch {
         clEnqueueAcquireEGLObjectsKHR: absent::<Queue, _>(),
         clEnqueueReleaseEGLObjectsKHR: absent::<Queue, _>(),
 
-        // SAFETY: what is left is Direct3D's, or newer than OpenCL 3.0, and zero is `None`.
+        // SAFETY: what is left is Direct3D's, and zero is `None`.
         ..unsafe { std::mem::zeroed() }
     }
 }
@@ -182,19 +185,56 @@ fn no_shared_context(_: In<cl_context_properties>, _: cl_uint) -> Result<crate::
     Err(CL_INVALID_OPERATION)
 }
 
+// These two report no error.
+
+unsafe extern "C" fn allocate_shared(
+    context: cl_context,
+    flags: cl_svm_mem_flags,
+    size: usize,
+    alignment: cl_uint,
+) -> *mut c_void {
+    // SAFETY: these are the arguments of an OpenCL call.
+    shared::allocate
+        .creation()
+        .map_or(ptr::null_mut(), |entry| unsafe { entry(context, flags, size, alignment, ptr::null_mut()) })
+}
+
+unsafe extern "C" fn free_shared(context: cl_context, pointer: *mut c_void) {
+    // SAFETY: these are the arguments of an OpenCL call.
+    shared::free.status().map(|entry| unsafe { entry(context, pointer) });
+}
+
 // The loader exports the same names, so the table never refers to an exported symbol: it might get the loader's.
 
 unsafe extern "C" fn extension_function(name: *const c_char) -> *mut c_void {
     // SAFETY: the name is null or a C string.
-    let function = match (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_bytes()) {
-        Some(b"clIcdGetPlatformIDsKHR") => table().clGetPlatformIDs.map(|function| function as *mut c_void),
-        Some(b"clGetKernelSubGroupInfoKHR") => {
-            table().clGetKernelSubGroupInfoKHR.map(|function| function as *mut c_void)
-        }
-        Some(b"clGetPlatformInfo") => table().clGetPlatformInfo.map(|function| function as *mut c_void),
-        _ => None,
-    };
-    function.unwrap_or(ptr::null_mut())
+    let name = (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_bytes());
+    macro_rules! by_name {
+        ($($($name:literal)|+ => $function:expr,)*) => {
+            match name.unwrap_or_default() {
+                $($($name)|+ => $function.map_or(ptr::null_mut(), |function| function as *mut c_void),)*
+                _ => ptr::null_mut(),
+            }
+        };
+    }
+    by_name! {
+        b"clIcdGetPlatformIDsKHR" => table().clGetPlatformIDs,
+        b"clGetPlatformInfo" => table().clGetPlatformInfo,
+        b"clGetKernelSubGroupInfoKHR" => table().clGetKernelSubGroupInfo,
+        b"clCreateProgramWithILKHR" => table().clCreateProgramWithIL,
+        b"clGetKernelSuggestedLocalWorkSizeKHR" => table().clGetKernelSuggestedLocalWorkSize,
+        b"clHostMemAllocINTEL" => unified::allocate_on_host.creation(),
+        b"clDeviceMemAllocINTEL" => unified::allocate_on_device.creation(),
+        b"clSharedMemAllocINTEL" => unified::allocate_shared.creation(),
+        b"clMemFreeINTEL" | b"clMemBlockingFreeINTEL" => shared::free.status(),
+        b"clGetMemAllocInfoINTEL" => unified::info.query(),
+        b"clSetKernelArgMemPointerINTEL" => table().clSetKernelArgSVMPointer,
+        b"clEnqueueMemcpyINTEL" => shared::commands::copy::<CL_COMMAND_MEMCPY_INTEL>.command(),
+        b"clEnqueueMemFillINTEL" => shared::commands::fill::<CL_COMMAND_MEMFILL_INTEL>.command(),
+        b"clEnqueueMemsetINTEL" => shared::commands::set.command(),
+        b"clEnqueueMigrateMemINTEL" => shared::commands::migrate_one.command(),
+        b"clEnqueueMemAdviseINTEL" => shared::commands::advise.command(),
+    }
 }
 
 unsafe extern "C" fn platform_extension_function(platform: cl_platform_id, name: *const c_char) -> *mut c_void {

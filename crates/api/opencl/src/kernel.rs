@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::sync::{Arc, Mutex, Weak};
 
 use abreast_ir::{ImageAccess, ParameterKind};
-use abreast_runtime::Argument;
+use abreast_runtime::{Argument, Buffer};
 use opencl_sys::*;
 use smallvec::SmallVec;
 
@@ -14,6 +14,7 @@ use crate::ffi::{Class, Handle, In, Info, Maybe, Object, Out, Result, Shared, lo
 use crate::memory::Memory;
 use crate::program::Program;
 use crate::sampler::Sampler;
+use crate::shared::Kind;
 
 /// The kernel of one name on each device that the program is built for. There is at least one.
 pub type Runners = Vec<(Shared<Device>, Arc<Runner>)>;
@@ -25,6 +26,7 @@ pub struct Kernel {
     pub program: Shared<Program>,
     runners: Runners,
     arguments: Mutex<Vec<Option<Stored>>>,
+    reach: Mutex<Reach>,
     /// While any kernel holds this, the program cannot be built again.
     attachment: Arc<()>,
 }
@@ -34,8 +36,18 @@ pub struct Kernel {
 pub enum Value<M> {
     Bytes(SmallVec<[u8; 16]>),
     Memory(M),
+    /// An address in shared memory. A launch holds its allocation too.
+    Pointer(usize, Option<Buffer>),
     Null,
     Local(usize),
+}
+
+/// The shared memory that a program has said a kernel may reach through pointers in memory.
+#[derive(Clone, Default)]
+struct Reach {
+    /// Addresses in allocations: those of `CL_KERNEL_EXEC_INFO_SVM_PTRS`, and those of its twin for unified memory.
+    listed: [Vec<usize>; 2],
+    kinds: Vec<Kind>,
 }
 
 impl Value<Shared<Memory>> {
@@ -46,7 +58,8 @@ impl Value<Shared<Memory>> {
                 Some(image) => Argument::Image(&memory.buffer, &image.description),
                 None => Argument::Buffer(&memory.buffer),
             },
-            Self::Null => Argument::Null,
+            Self::Pointer(address, Some(whole)) => Argument::Pointer(whole, address - whole.host_address().addr()),
+            Self::Pointer(_, None) | Self::Null => Argument::Null,
             Self::Local(size) => Argument::Local(*size as u64),
         }
     }
@@ -60,7 +73,7 @@ impl Kernel {
     fn new(program: &Handle<Program>, name: &str) -> Result<Shared<Self>> {
         let (runners, attachment) = program.attach(name)?;
         let arguments = Mutex::new(vec![None; runners[0].1.kernel.signature().parameters.len()]);
-        Ok(Object::new(Self { program: program.keep(), runners, arguments, attachment }))
+        Ok(Object::new(Self { program: program.keep(), runners, arguments, reach: Mutex::default(), attachment }))
     }
 
     fn signature(&self) -> &abreast_ir::Kernel {
@@ -95,11 +108,30 @@ impl Kernel {
             values.push(match argument.as_ref().ok_or(CL_INVALID_KERNEL_ARGS)? {
                 Value::Bytes(bytes) => Value::Bytes(SmallVec::from_slice(bytes)),
                 Value::Memory(memory) => Value::Memory(memory.upgrade().ok_or(CL_INVALID_MEM_OBJECT)?),
+                &Value::Pointer(address, _) => {
+                    let (allocation, _) =
+                        self.program.context.allocations.find(address).ok_or(CL_INVALID_KERNEL_ARGS)?;
+                    Value::Pointer(address, Some(allocation.buffer))
+                }
                 Value::Null => Value::Null,
                 Value::Local(size) => Value::Local(*size),
             });
         }
         Ok(values)
+    }
+
+    /// The allocations that a launch may reach through pointers in memory. The CPU can reach all at no cost, as programs
+    /// that were written for other drivers count on; a card gets only those that are declared.
+    pub fn reachable(&self, device: &Device, values: &[Value<Shared<Memory>>]) -> Vec<Buffer> {
+        let (reach, allocations) = (lock(&self.reach), &self.program.context.allocations);
+        let mut reached = allocations.buffers(|allocation| device.is_host() || reach.kinds.contains(&allocation.kind));
+        let shared = values.iter().filter_map(|value| match value {
+            Value::Memory(memory) => memory.buffer.sharing().map(|_| memory.buffer.host_address().addr()),
+            _ => None,
+        });
+        let addresses = reach.listed.iter().flatten().copied().chain(shared);
+        reached.extend(addresses.filter_map(|address| Some(allocations.find(address)?.0.buffer)));
+        reached
     }
 }
 
@@ -125,6 +157,7 @@ pub fn clone(kernel: Handle<Kernel>) -> Result<Shared<Kernel>> {
         program: kernel.program.clone(),
         runners: kernel.runners.clone(),
         arguments: Mutex::new(lock(&kernel.arguments).clone()),
+        reach: Mutex::new(lock(&kernel.reach).clone()),
         attachment: kernel.attachment.clone(),
     }))
 }
@@ -134,7 +167,7 @@ pub fn set_argument(kernel: Handle<Kernel>, index: cl_uint, size: usize, value: 
     let handle = value.cast::<*mut c_void>();
     let context = &kernel.program.context;
     match &parameter.kind {
-        ParameterKind::Local(_) => require(size > 0, CL_INVALID_ARG_SIZE)?,
+        ParameterKind::Local(_) => {}
         ParameterKind::Value(ty) => require(size == ty.size() as usize, CL_INVALID_ARG_SIZE)?,
         _ => require(size == size_of::<cl_mem>(), CL_INVALID_ARG_SIZE)?,
     }
@@ -172,6 +205,40 @@ pub fn set_argument(kernel: Handle<Kernel>, index: cl_uint, size: usize, value: 
         }
     };
     lock(&kernel.arguments)[index as usize] = Some(argument);
+    Ok(())
+}
+
+pub fn set_pointer(kernel: Handle<Kernel>, index: cl_uint, pointer: In<c_void>) -> Result {
+    let parameter = kernel.signature().parameters.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)?;
+    let (address, is_buffer) =
+        (pointer.raw().addr(), matches!(parameter.kind, ParameterKind::Global(_) | ParameterKind::Constant(_)));
+    require(
+        is_buffer && (address == 0 || kernel.program.context.allocations.find(address).is_some()),
+        CL_INVALID_ARG_VALUE,
+    )?;
+    lock(&kernel.arguments)[index as usize] =
+        Some(if address == 0 { Value::Null } else { Value::Pointer(address, None) });
+    Ok(())
+}
+
+pub fn set_execution_info(kernel: Handle<Kernel>, name: cl_kernel_exec_info, size: usize, value: In<c_void>) -> Result {
+    let truth = || value.cast::<cl_bool>().get().filter(|_| size == size_of::<cl_bool>()).ok_or(CL_INVALID_VALUE);
+    let kind = match name {
+        CL_KERNEL_EXEC_INFO_SVM_PTRS | CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL => {
+            require(size.is_multiple_of(size_of::<usize>()) && (size == 0 || !value.is_null()), CL_INVALID_VALUE)?;
+            let addresses = value.cast().slice(size / size_of::<usize>()).unwrap_or_default().to_vec();
+            lock(&kernel.reach).listed[usize::from(name != CL_KERNEL_EXEC_INFO_SVM_PTRS)] = addresses;
+            return Ok(());
+        }
+        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => return require(truth()? == CL_FALSE, CL_INVALID_OPERATION),
+        CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL => Kind::Unified(CL_MEM_TYPE_HOST_INTEL),
+        CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL => Kind::Unified(CL_MEM_TYPE_DEVICE_INTEL),
+        CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => Kind::Unified(CL_MEM_TYPE_SHARED_INTEL),
+        _ => return Err(CL_INVALID_VALUE),
+    };
+    let (is_reached, kinds) = (truth()? != CL_FALSE, &mut lock(&kernel.reach).kinds);
+    kinds.retain(|&other| other != kind);
+    kinds.extend(is_reached.then_some(kind));
     Ok(())
 }
 
@@ -226,6 +293,8 @@ pub fn group_info(kernel: Handle<Kernel>, device: Maybe<Device>, name: cl_kernel
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Info::list(&required.unwrap_or_default().map(|size| size as usize)),
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => (runner.kernel.device().info().lanes as usize).into(),
         CL_KERNEL_PRIVATE_MEM_SIZE => u64::from(runner.kernel.private_bytes().map_err(report)?).into(),
+        // Spills are part of the stack, on the CPU and on a card.
+        CL_KERNEL_SPILL_MEM_SIZE_INTEL => 0u64.into(),
         CL_KERNEL_LOCAL_MEM_SIZE => {
             let arguments = lock(&kernel.arguments).clone();
             let parameters = kernel.signature().parameters.iter().zip(&arguments);

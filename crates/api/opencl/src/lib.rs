@@ -1,4 +1,4 @@
-//! An OpenCL 3.0 driver, which programs reach through the ICD loader.
+//! An OpenCL 3.1 driver, which programs reach through the ICD loader.
 //!
 //! Each OpenCL function is a plain Rust function that returns a `Result`. The `ffi` module checks its handles, wraps its
 //! pointers and catches its panics, and `dispatch` lists them all. Commands go through the `scheduler`.
@@ -18,5 +18,6 @@ mod program;
 mod queue;
 mod sampler;
 mod scheduler;
+mod shared;
 mod sub_group;
 mod unsupported;

@@ -12,8 +12,8 @@ use crate::ffi::{Class, Info, Maybe, Object, Out, Result, Shared, require};
 use crate::scheduler;
 
 pub const NAME: &str = "abreast";
-pub const VERSION: &str = concat!("OpenCL 3.0 abreast ", env!("CARGO_PKG_VERSION"));
-pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
+pub const VERSION: &str = concat!("OpenCL 3.1 abreast ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: cl_version = make_version(3, 1, 0);
 pub const EXTENSION: &str = "cl_khr_icd";
 pub const EXTENSION_VERSION: cl_version = make_version(1, 0, 0);
 

@@ -64,9 +64,3 @@ macro_rules! refusals {
 }
 
 refusals!(A B C D E F G H);
-
-pub extern "C" fn allocate_shared(_context: *mut c_void, _flags: u64, _size: usize, _alignment: u32) -> *mut c_void {
-    ptr::null_mut()
-}
-
-pub extern "C" fn free_shared(_context: *mut c_void, _pointer: *mut c_void) {}

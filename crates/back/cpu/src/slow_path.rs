@@ -87,7 +87,7 @@ impl Access<'_, '_> {
                 variable(self.in_context(layout.local + block * layout.local_stride))
             }
             Space::Constant if extent.size > 0 => variable(origins[Origin::CONSTANTS as usize].base as *mut u8),
-            Space::Global | Space::Constant => {
+            Space::Global | Space::Constant | Space::Generic => {
                 origins.get(origin as usize).map(|it| (it.base as *mut u8, 0, it.size))?
             }
         };

@@ -62,7 +62,7 @@ impl Shared<'_> {
             WorkItem::LocalId => local_id(),
             WorkItem::GroupId => self.group_id[dimension],
             WorkItem::GlobalSize => count * size,
-            WorkItem::LocalSize => size,
+            WorkItem::LocalSize | WorkItem::EnqueuedLocalSize => size,
             WorkItem::GroupCount => count,
             WorkItem::GlobalOffset => launch.global_offset[dimension],
             WorkItem::Dimensions => launch.dimensions.into(),
@@ -76,7 +76,7 @@ impl Shared<'_> {
             Space::Private => Bytes::of(private).variable(extent),
             Space::Local => Bytes::of(&mut self.local).variable(extent),
             Space::Constant if extent.size > 0 => self.buffers.bytes(Origin::CONSTANTS).variable(extent),
-            Space::Global | Space::Constant => self.buffers.bytes(origin as u32),
+            Space::Global | Space::Constant | Space::Generic => self.buffers.bytes(origin as u32),
         }
     }
 

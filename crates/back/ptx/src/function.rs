@@ -260,7 +260,7 @@ impl Emitter<'_, '_> {
         };
         match question {
             WorkItem::LocalId => special("tid"),
-            WorkItem::LocalSize => special("ntid"),
+            WorkItem::LocalSize | WorkItem::EnqueuedLocalSize => special("ntid"),
             // Only y and z can have more groups than a CUDA grid.
             WorkItem::GroupId if axis == 0 => group.unwrap_or_else(|| special("ctaid")),
             WorkItem::GroupId => {

@@ -32,7 +32,7 @@ fn state_space(space: Space) -> &'static str {
     match space {
         Space::Private => "local",
         Space::Local => "shared",
-        Space::Global | Space::Constant => "global",
+        Space::Global | Space::Constant | Space::Generic => "global",
     }
 }
 

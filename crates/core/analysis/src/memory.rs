@@ -1,6 +1,6 @@
 //! Where an access goes, and whether two accesses may touch the same bytes.
 
-use abreast_ir::{Binary, Binding, Definition, Effect, Function, Instruction, Op, Program, Space, Type, Value};
+use abreast_ir::{Binary, Binding, Definition, Effect, Function, Instruction, Op, Program, Space, Value};
 
 /// A set of address spaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,9 +14,12 @@ impl Spaces {
     /// All that another work-item can change.
     pub const SHARED: Self = Self::of(Space::Local).or(Self::of(Space::Global));
 
-    /// One space.
+    /// One space, or all that the generic one stands for.
     pub const fn of(space: Space) -> Self {
-        Self(1 << space as u8)
+        match space {
+            Space::Generic => Self::of(Space::Private).or(Self::of(Space::Local)).or(Self::of(Space::Global)),
+            _ => Self(1 << space as u8),
+        }
     }
 
     /// The union.
@@ -37,7 +40,7 @@ pub fn scalars(function: &Function, access: Instruction) -> &[Value] {
 
 /// The space that a pointer points into.
 fn space_of(function: &Function, pointer: Value) -> Space {
-    if let Type::Pointer(space) = function.ty(pointer) { space } else { Space::Global }
+    function.ty(pointer).space().unwrap_or(Space::Global)
 }
 
 /// The spaces whose contents may be different after an instruction. A call may change any.
@@ -48,7 +51,7 @@ pub fn changed_spaces(function: &Function, instruction: Instruction) -> Spaces {
         }
         Op::Write(space, _) => Spaces::of(space),
         op if op.effect() != Effect::Writes => Spaces::NONE,
-        Op::Atomic(_, Space::Private) | Op::Call(_) | Op::Shader(_) => Spaces::WRITABLE,
+        Op::Atomic(_, Space::Private | Space::Generic) | Op::Call(_) | Op::Shader(_) => Spaces::WRITABLE,
         // Barriers, atomics and volatile reads are how a work-item learns of what others wrote.
         _ => Spaces::SHARED,
     }
@@ -96,7 +99,7 @@ impl Aliasing {
     /// Whether two places may share a byte.
     pub fn may_overlap(&self, function: &Function, a: &Place, b: &Place) -> bool {
         if a.space != b.space {
-            return false;
+            return a.space.overlaps(b.space);
         }
         if a.object == b.object {
             let distance = b.offset.wrapping_sub(a.offset);

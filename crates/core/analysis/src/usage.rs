@@ -24,7 +24,7 @@ pub struct Summary {
     /// The scalars that it takes from the argument block, by their place, in order.
     pub arguments: Vec<(u32, Scalar)>,
     /// For each [`WorkItem`], a bit for each dimension.
-    questions: [u8; 8],
+    questions: [u8; 9],
     /// Whether an origin that is not a constant is read, and whether one is written.
     unknown: [bool; 2],
 }

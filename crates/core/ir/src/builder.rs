@@ -33,6 +33,11 @@ impl<'a> Builder<'a> {
         self.region
     }
 
+    /// Whether a region is the current one or holds it, so that the values which it has so far are visible.
+    pub fn is_open(&self, region: Region) -> bool {
+        region == self.region || self.open.iter().any(|&(_, outer)| outer == region)
+    }
+
     /// Whether the current region has its terminator.
     #[inline]
     pub fn is_terminated(&self) -> bool {
@@ -196,6 +201,16 @@ impl<'a> Builder<'a> {
         }
         let bytes = self.integer(Type::I64, bytes);
         self.offset(pointer, bytes)
+    }
+
+    /// [`Op::CastSpace`], or the pointer itself if it has that space.
+    pub fn cast_space(&mut self, pointer: Value, space: Space) -> Value {
+        let ty = Type::Pointer(space);
+        match self.function.definition(pointer) {
+            _ if self.ty(pointer) == ty => pointer,
+            definition @ (Definition::Constant(0) | Definition::Undefined) => self.function.intern(ty, definition),
+            _ => self.value(Op::CastSpace, &[pointer], ty),
+        }
     }
 
     /// [`Op::Load`].

@@ -168,6 +168,11 @@ impl Function {
         self.values.len()
     }
 
+    /// Whether any of its values, dead ones too, has this type.
+    pub fn has_type(&self, ty: Type) -> bool {
+        self.values.items.iter().any(|value| value.0 == ty)
+    }
+
     /// A value's type.
     #[inline]
     pub fn ty(&self, value: Value) -> Type {

@@ -17,6 +17,8 @@ pub struct Kernel {
     pub wave_size: Option<u32>,
     /// Whether a write out of range fails the launch, as in OpenCL C, or is only dropped, as in HLSL.
     pub faults_on_dropped_write: bool,
+    /// Whether the local size need not divide the global size, so that the last groups are short.
+    pub allows_short_groups: bool,
     /// Its attributes, as `CL_KERNEL_ATTRIBUTES` spells them.
     pub attributes: String,
     /// Its declaration.

@@ -22,6 +22,7 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+mod convention;
 mod costs;
 pub mod evaluate;
 mod function;
@@ -43,6 +44,7 @@ mod verify;
 
 pub use abreast_source::Span;
 pub use builder::Builder;
+pub use convention::{Convention, Hidden};
 pub use costs::Costs;
 pub use function::{Definition, Function, Inlining, InstructionData, RegionData, SlotData, SwitchData};
 pub use id::{FunctionId, GlobalId, Id, IdVec, Instruction, Layout, Region, Slot, Switch, Value};

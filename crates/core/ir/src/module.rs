@@ -1,7 +1,7 @@
 //! A module: the functions, globals and kernels of one translation unit, or of several linked.
 
 use crate::shader::Shaders;
-use crate::{Function, FunctionId, GlobalId, IdVec, Kernel, Layout, Layouts, Space, Span};
+use crate::{Function, FunctionId, GlobalId, Id, IdVec, Kernel, Layout, Layouts, Op, Space, Span};
 
 /// A module.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,37 @@ pub struct Module {
     pub shaders: Shaders,
 }
 
+impl Module {
+    /// The callee and the span of each call that closes a cycle, which a front end must refuse.
+    pub fn recursive_calls(&self) -> Vec<(FunctionId, Span)> {
+        let calls_of = |function: &Function| {
+            let mut calls = Vec::new();
+            function.walk(function.body, &mut |instruction| {
+                if let Op::Call(callee) = function.op(instruction) {
+                    calls.push((callee, function.instructions[instruction].span));
+                }
+            });
+            calls.into_iter()
+        };
+        let mut unfollowed: Vec<_> = self.functions.items.iter().map(calls_of).collect();
+        let (mut is_open, mut recursive) = (vec![false; unfollowed.len()], Vec::new());
+        for root in 0..unfollowed.len() {
+            // A chain of calls may be as long as the module, so this search keeps its own stack.
+            let mut path = vec![root];
+            while let Some(&caller) = path.last() {
+                let call = unfollowed[caller].next();
+                is_open[caller] = call.is_some();
+                match call {
+                    None => drop(path.pop()),
+                    Some(call) if is_open[call.0.index()] => recursive.push(call),
+                    Some((callee, _)) => path.push(callee.index()),
+                }
+            }
+        }
+        recursive
+    }
+}
+
 /// Who can name a function or a global.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Linkage {
@@ -28,7 +59,7 @@ pub enum Linkage {
     Internal,
     /// Other modules too.
     Export,
-    /// Another module defines it.
+    /// Another module defines it. For a global that is left so after linking, the launch gives a buffer.
     Import,
 }
 
@@ -47,13 +78,13 @@ pub struct Global {
     pub align: u32,
     /// Its type, where a shader needs one.
     pub layout: Option<Layout>,
-    /// Its contents, in constant memory. In other spaces it starts undefined.
+    /// Its first contents, in constant or global memory. In other spaces it starts undefined.
     pub initializer: Option<Initializer>,
     /// Its declaration.
     pub span: Span,
 }
 
-/// The contents of a constant global.
+/// The first contents of a global.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Initializer {
     /// Its first bytes; the rest are zero.

@@ -36,6 +36,8 @@ pub enum Op {
     /// `(arguments...) -> i32`: the library's `printf`, with an index into the module's formats. Vectors stay whole,
     /// and a string is a pointer to constant data.
     Print(u32),
+    /// `()`: a library operation on each side of an atomic one that orders other accesses. A CPU's do so by themselves.
+    Order,
     /// `() -> global pointer` to the launch's print buffer.
     PrintBuffer,
     /// `(i32)`: notes that the source at its span raised these floating-point exceptions, a bit for each.
@@ -60,6 +62,8 @@ pub enum Op {
         /// The bytes between elements.
         stride: u32,
     },
+    /// `(pointer) -> pointer`: the same place under another address space; or null, if it is not in that one.
+    CastSpace,
     /// `(pointer) -> i64`
     PointerToInteger,
     /// `(i64) -> pointer`
@@ -153,7 +157,9 @@ impl Op {
         match self {
             Unary(_) | Binary(_) | Ternary(_) | Compare(_) | Select | Convert(_) | Bitcast | Construct => Effect::Pure,
             Extract(_) | Math(_) | ConvertRounded(..) | PrintBuffer | Offset | Field { .. } => Effect::Pure,
-            Element { .. } | PointerToInteger | IntegerToPointer | Describe(_) | Argument(_) => Effect::Pure,
+            Element { .. } | CastSpace | PointerToInteger | IntegerToPointer | Describe(_) | Argument(_) => {
+                Effect::Pure
+            }
             WorkItem(..) => Effect::Pure,
             Load(access) | Read(_, access) if !access.volatile => Effect::Reads,
             Agrees => Effect::Reads,
@@ -161,7 +167,7 @@ impl Op {
             Shader(op) => op.effect(),
             Wave(_) => Effect::Convergent,
             Load(_) | Read(..) | Store(_) | Write(..) | Copy { .. } | Clear { .. } | Atomic(..) => Effect::Writes,
-            Print(_) | Raise | Subscript { .. } | Barrier(_) | Fence(_) | Call(_) => Effect::Writes,
+            Print(_) | Order | Raise | Subscript { .. } | Barrier(_) | Fence(_) | Call(_) => Effect::Writes,
             Block(_) | If(..) | Switch(_) | Loop(..) | Break(_) | Continue(_) | Return | Unreachable => Effect::Control,
         }
     }
@@ -390,6 +396,8 @@ pub enum WorkItem {
     GroupCount,
     GlobalOffset,
     Dimensions,
+    /// The local size of all but the last, short groups. Only the pointer form has it.
+    EnqueuedLocalSize,
 }
 
 /// The memory that a barrier or a fence orders.

@@ -1,6 +1,6 @@
 //! The flat form: one kernel, ready for a back end that runs it.
 
-use crate::{Extent, FunctionId, Module, Property, Variable, WorkItem};
+use crate::{Extent, FunctionId, Hidden, Module, Property, Variable, WorkItem};
 
 /// One kernel in flat form.
 ///
@@ -27,8 +27,9 @@ use crate::{Extent, FunctionId, Module, Property, Variable, WorkItem};
 /// bits of its offset.
 ///
 /// Where a program turns a pointer into an integer, or stores one, it sees its object's address plus the offset. Each
-/// buffer and each variable has its own multiple of `1 << ORIGIN_SHIFT` in its address. An integer turns back into the
-/// nearest object, if the pointer's space has that one, and otherwise into null.
+/// buffer and each variable has [an address by its number](Origin::numbered_address), but a shared allocation has the
+/// host's. An integer turns back into the allocation that holds it, or else the nearest numbered object, if the
+/// pointer's space has that one; and otherwise into null.
 #[derive(Clone, Debug)]
 pub struct Program {
     /// The entry and what it reaches, each function after all that it calls. Its only kernel is the one to launch.
@@ -37,6 +38,8 @@ pub struct Program {
     pub entry: FunctionId,
     /// How each of the kernel's parameters reaches it.
     pub bindings: Vec<Binding>,
+    /// What a launch gives beside the arguments.
+    pub hidden: Hidden,
     /// The length of the argument block, in bytes.
     pub argument_size: u32,
     /// The number of entries in the table of origins.
@@ -64,8 +67,10 @@ pub enum Binding {
     Local(u32),
 }
 
-/// An origin's address is its index shifted left by this many bits.
+/// An object's number is this far up in its address.
 pub const ORIGIN_SHIFT: u32 = 40;
+/// This bit is set in the address of every numbered object but null. No address of the host's has it.
+pub const NUMBERED_SHIFT: u32 = 62;
 
 /// An entry in a launch's table of origins, as generated code reads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,7 +78,7 @@ pub const ORIGIN_SHIFT: u32 = 40;
 pub struct Origin {
     /// Where its bytes are, on the device. At least four bytes can be read there, whatever the size.
     pub base: u64,
-    /// [`Property::Address`]: `index << ORIGIN_SHIFT` for the first entry with this base and size; 0 for null.
+    /// [`Property::Address`]: the host's, for shared memory; else the numbered one of the first entry with these bytes.
     pub address: u64,
     /// [`Property::Size`].
     pub size: u64,
@@ -90,6 +95,11 @@ impl Origin {
     pub const PRINT: u32 = 2;
     /// The origin of the first parameter that has one.
     pub const FIRST_PARAMETER: u32 = 3;
+
+    /// The address of the object with this number.
+    pub const fn numbered_address(number: u32) -> u64 {
+        if number == Self::NULL { 0 } else { 1 << NUMBERED_SHIFT | (number as u64) << ORIGIN_SHIFT }
+    }
 
     /// Where a property is, in bytes from the start of the entry.
     pub const fn offset_of(property: Property) -> u32 {

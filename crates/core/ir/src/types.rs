@@ -86,8 +86,8 @@ impl Scalar {
     }
 }
 
-/// An address space. Pointers into different spaces never alias, except that a buffer may be both `Global` and
-/// `Constant` if nothing writes it.
+/// An address space. Pointers into different spaces never alias, except through a `Generic` one, and except that a buffer
+/// may be both `Global` and `Constant` if nothing writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Space {
     /// One work-item's memory.
@@ -98,9 +98,19 @@ pub enum Space {
     Global,
     /// Buffers and program data that do not change during a launch.
     Constant,
+    /// Any of the first three, as each pointer's own object tells. Only the pointer form has it.
+    Generic,
 }
 
 impl Space {
+    /// The spaces that a generic pointer may point into.
+    pub const IN_GENERIC: [Self; 3] = [Self::Global, Self::Local, Self::Private];
+
+    /// Whether a pointer into it and one into `other` may point into the same space.
+    pub fn overlaps(self, other: Self) -> bool {
+        self == other || ([self, other].contains(&Self::Generic) && ![self, other].contains(&Self::Constant))
+    }
+
     /// Whether nothing can write it while the program runs.
     pub const fn is_read_only(self) -> bool {
         matches!(self, Self::Constant)
@@ -146,6 +156,12 @@ impl Type {
             Self::Scalar(scalar) | Self::Vector(scalar, _) => scalar,
             Self::Pointer(_) | Self::Handle(_) => Scalar::I64,
         }
+    }
+
+    /// The space that it points into, if it is a pointer.
+    #[inline]
+    pub const fn space(self) -> Option<Space> {
+        if let Self::Pointer(space) = self { Some(space) } else { None }
     }
 
     /// The number of components: 1 for all but vectors.

@@ -18,7 +18,7 @@ fn build(path: &str, options: &Options) -> Result<(), Box<dyn Error>> {
     let (count, preprocessed) = (tokens.len(), start.elapsed());
     let unit = abreast_clc::check(&sources, tokens, options, &mut diagnostics);
     let checked = start.elapsed();
-    let module = unit.and_then(|unit| abreast_clc::lower(&[&unit], &sources, Roots::Kernels, &mut diagnostics));
+    let module = unit.and_then(|unit| abreast_clc::lower(&[&unit], &sources, Roots::KERNELS, &mut diagnostics));
     let (check, lower) = (checked - preprocessed, start.elapsed() - checked);
     eprint!("{}", diagnostics.render(&sources));
     module.ok_or("refused")?.verify()?;

@@ -16,7 +16,7 @@ ids! {
     StatementId,
     /// A parameter or private variable.
     LocalId,
-    /// A variable in constant or local memory, or a string literal.
+    /// A variable in constant, global or local memory, or a string literal.
     GlobalId,
     /// A function.
     FunctionId,
@@ -34,6 +34,7 @@ pub struct Unit {
     pub(crate) locals: IdVec<LocalId, Local>,
     pub(crate) globals: IdVec<GlobalId, Global>,
     pub(crate) functions: IdVec<FunctionId, Function>,
+    pub(crate) allows_short_groups: bool,
 }
 
 impl Unit {
@@ -116,7 +117,7 @@ pub(crate) enum ExprKind {
     Address(ExprId),
     /// A pointer plus a `long` number of elements.
     Advance(ExprId, ExprId),
-    /// The same IR value under another C type, or discarded as `void`.
+    /// The same value under another C type or address space, or discarded as `void`.
     Retype(ExprId),
     Convert(Conversion, ExprId),
     /// `as_type`, or a cast between a pointer and a 64-bit integer.
@@ -223,7 +224,7 @@ pub(crate) struct Local {
     pub(crate) is_used: bool,
 }
 
-/// The contents of a constant object.
+/// The first contents of a constant or global object.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Data {
     /// The first bytes; the rest are zero.

@@ -54,7 +54,7 @@ impl Unit {
     /// The constant data that `expr` names, and where in it.
     fn stored(&self, expr: ExprId, depth: u32) -> Option<(&Data, u32)> {
         let (global, offset) = self.place(expr, depth)?;
-        let global = &self.globals[global?];
+        let global = Some(&self.globals[global?]).filter(|global| global.ty.is_unchanging())?;
         let end = offset.checked_add(self.types.size(self.exprs[expr].ty)?.into())?;
         (offset >= 0 && end <= self.types.size(global.ty)?.into()).then_some((global.data.as_ref()?, offset as u32))
     }

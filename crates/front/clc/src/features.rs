@@ -30,6 +30,10 @@ const fn optional(name: &'static str, summary: &'static str) -> Feature {
     Feature { name, major: 3, since: Version::V2_0, summary }
 }
 
+/// The features that change what a declaration means.
+pub(crate) const GENERIC_SPACE: &str = "__opencl_c_generic_address_space";
+pub(crate) const GLOBAL_VARIABLES: &str = "__opencl_c_program_scope_global_variables";
+
 /// All that exist. Every device has them all.
 pub const FEATURES: &[Feature] = &[
     extension("cl_khr_byte_addressable_store", "Stores of single bytes"),
@@ -46,6 +50,7 @@ pub const FEATURES: &[Feature] = &[
     extension("cl_khr_fp16", "`half`: arithmetic, vectors, conversions, math functions and `read_imageh`"),
     extension("cl_khr_fp64", "`double`"),
     extension("cl_khr_3d_image_writes", "`write_imagef` and its kin on 3D images"),
+    extension("cl_khr_image2d_from_buffer", "2D images whose texels are a buffer's bytes"),
     extension("cl_khr_extended_bit_ops", "`bitfield_insert`, `bitfield_extract_signed` and `_unsigned`, `bit_reverse`"),
     Feature { major: 2, ..extension("cl_khr_integer_dot_product", "`dot` and `dot_acc_sat` of four bytes") },
     extension("cl_khr_subgroups", "Sub-groups: ids, barriers, votes, broadcasts, reductions and scans"),
@@ -57,7 +62,17 @@ pub const FEATURES: &[Feature] = &[
     extension("cl_khr_subgroup_shuffle_relative", "`sub_group_shuffle_up` and `_down`"),
     extension("cl_khr_subgroup_clustered_reduce", "Reductions over part of a sub-group"),
     extension("cl_khr_subgroup_rotate", "`sub_group_rotate` and `sub_group_clustered_rotate`"),
+    extension("cl_intel_subgroups", "Shuffles of vectors and of pairs, and block reads and writes"),
     extension("cl_intel_required_subgroup_size", "The attribute `intel_reqd_sub_group_size`"),
+    extension("cl_khr_work_group_uniform_arithmetic", "Products and logic over a whole work-group"),
+    extension("cl_khr_il_program", "SPIR-V as input"),
+    extension("cl_khr_spirv_queries", "The lists of what SPIR-V may declare"),
+    extension("cl_khr_spirv_linkonce_odr", "SPIR-V's linkage `LinkOnceODR`"),
+    extension("cl_khr_spirv_no_integer_wrap_decoration", "SPIR-V's decorations `NoSignedWrap` and `NoUnsignedWrap`"),
+    extension("cl_khr_expect_assume", "SPIR-V's hints `OpExpectKHR` and `OpAssumeTrueKHR`"),
+    extension("cl_khr_device_uuid", "The UUIDs of the device and the driver"),
+    extension("cl_khr_suggested_local_work_size", "The local size that a launch would get"),
+    extension("cl_intel_unified_shared_memory", "Host, device and shared allocations, as SYCL uses them"),
     extension("cl_amd_media_ops", "`amd_bitalign`, `amd_sad` and their kin"),
     extension("cl_amd_media_ops2", "`amd_bfe`, `amd_min3` and their kin"),
     Feature { since: Version::V1_0, ..optional("__opencl_c_int64", "`long`") },
@@ -65,6 +80,12 @@ pub const FEATURES: &[Feature] = &[
     optional("__opencl_c_fp64", "`double`"),
     optional("__opencl_c_images", "Images and samplers"),
     optional("__opencl_c_3d_image_writes", "Writes to 3D images"),
+    optional("__opencl_c_read_write_images", "`read_write` images"),
+    optional(GENERIC_SPACE, "Pointers that name no address space, `to_global` and its kin"),
+    optional(GLOBAL_VARIABLES, "Program-scope and `static` variables in global memory"),
+    optional("__opencl_c_atomic_order_acq_rel", "Atomic operations that acquire and release"),
+    optional("__opencl_c_atomic_order_seq_cst", "Sequentially consistent atomic operations"),
+    optional("__opencl_c_atomic_scope_device", "Atomic operations across the device"),
     optional("__opencl_c_subgroups", "Sub-groups"),
     optional("__opencl_c_work_group_collective_functions", "`work_group_reduce_add`, scans, votes and broadcasts"),
     optional("__opencl_c_integer_dot_product_input_4x8bit", "Dot products of `char4` and `uchar4`"),
@@ -79,20 +100,14 @@ pub const FEATURES: &[Feature] = &[
     optional("__opencl_c_ext_fp64_local_atomic_min_max", "Atomic extremes of `double` in local memory"),
 ];
 
-/// The sizes that a kernel may ask for its sub-groups. A warp has no room for more than 32.
-pub const SUB_GROUP_SIZES: [u32; 4] = [4, 8, 16, 32];
-/// The size in a kernel that asks for none: one AVX-512 register of words, two of AVX2, or half a warp.
-pub const SUB_GROUP_SIZE: u32 = 16;
-
 /// What a name belongs to, if that is a part of OpenCL C 2.0 which is absent.
 pub(crate) fn absent(name: &str) -> Option<&'static str> {
-    const PARTS: [(&str, &str); 3] = [
+    const PARTS: [(&str, &str); 2] = [
         ("pipes are", "pipe reserve_id_t read_pipe write_pipe reserve_read_pipe reserve_write_pipe"),
         (
             "blocks and device-side enqueue are",
             "__block queue_t clk_event_t ndrange_t enqueue_kernel get_default_queue",
         ),
-        ("the generic address space is", "generic __generic to_global to_local to_private get_fence"),
     ];
     PARTS.iter().find(|(_, names)| crate::lists(names, name)).map(|&(part, _)| part)
 }

@@ -19,9 +19,10 @@ mod print;
 mod types;
 mod warnings;
 
+pub use abreast_clstd::{SUB_GROUP_SIZE, SUB_GROUP_SIZES};
 pub use ast::Unit;
 pub use builtins::{Overload, overloads};
-pub use features::{FEATURES, Feature, SUB_GROUP_SIZE, SUB_GROUP_SIZES};
+pub use features::{FEATURES, Feature};
 pub use lower::{Roots, lower};
 pub use options::{Options, Version};
 

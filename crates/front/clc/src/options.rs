@@ -2,6 +2,8 @@
 
 use abreast_source::{Diagnostics, WarningFlags};
 
+use crate::FEATURES;
+
 /// A version of OpenCL C.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[allow(missing_docs)]
@@ -12,6 +14,7 @@ pub enum Version {
     V1_2 = 120,
     V2_0 = 200,
     V3_0 = 300,
+    V3_1 = 310,
 }
 
 /// How to build.
@@ -25,6 +28,10 @@ pub struct Options {
     pub include_dirs: Vec<String>,
     /// `-cl-std`
     pub version: Version,
+    /// `-cl-ext=-NAME`: the features that are turned off.
+    pub disabled: Vec<&'static str>,
+    /// `-cl-uniform-work-group-size`
+    pub uniform_groups: bool,
     /// `-cl-single-precision-constant`
     pub single_precision_constants: bool,
     /// `-cl-fast-relaxed-math`
@@ -46,13 +53,12 @@ pub struct Options {
 }
 
 /// Options that allow what we never do, or ask for what we always do.
-const WITHOUT_EFFECT: [&str; 15] = [
+const WITHOUT_EFFECT: [&str; 14] = [
     "-cl-mad-enable",
     "-cl-no-signed-zeros",
     "-cl-unsafe-math-optimizations",
     "-cl-fp32-correctly-rounded-divide-sqrt",
     "-cl-strict-aliasing",
-    "-cl-uniform-work-group-size",
     "-cl-no-subgroup-ifp",
     "-ffp-contract=on",
     "-ffp-contract=fast",
@@ -87,12 +93,18 @@ impl Options {
                 }
                 continue;
             }
+            if let Some(list) = word.strip_prefix("-cl-ext=") {
+                list.split(',').try_for_each(|entry| options.switch_feature(entry))?;
+                continue;
+            }
             match word.as_str() {
+                "-cl-uniform-work-group-size" => options.uniform_groups = true,
                 "-cl-std=CL1.0" | "-cl-std=cl1.0" | "-cl-std=CL" | "-cl-std=cl" => options.version = Version::V1_0,
                 "-cl-std=CL1.1" | "-cl-std=cl1.1" => options.version = Version::V1_1,
                 "-cl-std=CL1.2" | "-cl-std=cl1.2" => options.version = Version::V1_2,
                 "-cl-std=CL2.0" | "-cl-std=cl2.0" => options.version = Version::V2_0,
                 "-cl-std=CL3.0" | "-cl-std=cl3.0" => options.version = Version::V3_0,
+                "-cl-std=CL3.1" | "-cl-std=cl3.1" => options.version = Version::V3_1,
                 "-cl-single-precision-constant" => options.single_precision_constants = true,
                 "-cl-fast-relaxed-math" => (options.fast_relaxed_math, options.finite_math_only) = (true, true),
                 "-cl-finite-math-only" => options.finite_math_only = true,
@@ -102,12 +114,27 @@ impl Options {
                 "-ffp-contract=off" => options.no_contraction = true,
                 word if word.is_empty() || options.warnings.read(word) || WITHOUT_EFFECT.contains(&word) => {}
                 word if word.starts_with("-cl-std=") => {
-                    return Err(format!("`{word}` is not supported: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0"));
+                    return Err(format!("`{word}` is not supported: use CL1.0, CL1.1, CL1.2, CL2.0, CL3.0 or CL3.1"));
                 }
                 word => return Err(format!("unknown build option `{word}`")),
             }
         }
         Ok(options)
+    }
+
+    /// Reads `+NAME` or `-NAME`.
+    fn switch_feature(&mut self, entry: &str) -> Result<(), String> {
+        let name = entry.strip_prefix(['+', '-']).unwrap_or(entry);
+        let feature = FEATURES.iter().find(|feature| feature.name == name);
+        let name = feature.ok_or_else(|| format!("`-cl-ext` names `{name}`, which is no feature of the device"))?.name;
+        self.disabled.retain(|&disabled| disabled != name);
+        self.disabled.extend(entry.starts_with('-').then_some(name));
+        Ok(())
+    }
+
+    /// Whether a program has a feature that came with OpenCL C 2.0.
+    pub(crate) fn has(&self, feature: &str) -> bool {
+        self.version >= Version::V2_0 && !self.disabled.contains(&feature)
     }
 
     /// The default options, with `-w`.

@@ -23,7 +23,8 @@ pub(crate) fn macros(options: &Options) -> String {
         define("__FAST_RELAXED_MATH__", "1");
     }
     define(if options.no_optimisation { "__NO_INLINE__" } else { "__OPTIMIZE__" }, "1");
-    FEATURES.iter().filter(|feature| feature.since <= options.version).for_each(|feature| define(feature.name, "1"));
+    let features = FEATURES.iter().filter(|it| it.since <= options.version && !options.disabled.contains(&it.name));
+    features.for_each(|feature| define(feature.name, "1"));
     if options.version >= Version::V2_0 {
         text += include_str!("headers/opencl-3.0.h");
     }

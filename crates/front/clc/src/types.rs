@@ -1,87 +1,13 @@
 //! The types of OpenCL C, interned, with their sizes and spellings.
 
-use abreast_ir::{IdVec, ImageAccess, ImageShape, Scalar, Space, Type, ids};
+use abreast_ir::{IdVec, ImageAccess, ImageShape, Space, Type, ids};
 use abreast_source::{Sources, Span, Symbol};
 use rustc_hash::FxHashMap;
 
-/// An arithmetic type, in order of rank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Base {
-    Bool,
-    Char,
-    UChar,
-    Short,
-    UShort,
-    Int,
-    UInt,
-    Long,
-    ULong,
-    Half,
-    Float,
-    Double,
-}
+pub(crate) use abreast_clstd::Base;
 
 /// The lengths of vectors, after that of a scalar.
 pub(crate) const COUNTS: [u8; 6] = [1, 2, 3, 4, 8, 16];
-
-impl Base {
-    pub(crate) const ALL: [Base; 12] = {
-        use Base::*;
-        [Bool, Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double]
-    };
-
-    pub(crate) fn name(self) -> &'static str {
-        ["bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"]
-            [self as usize]
-    }
-
-    pub(crate) fn scalar(self) -> Scalar {
-        use Scalar::*;
-        [Bool, I8, I8, I16, I16, I32, I32, I64, I64, F16, F32, F64][self as usize]
-    }
-
-    pub(crate) fn size(self) -> u32 {
-        self.scalar().bits().div_ceil(8)
-    }
-
-    pub(crate) fn is_float(self) -> bool {
-        self >= Base::Half
-    }
-
-    /// Whether it is a signed integer.
-    pub(crate) fn is_signed(self) -> bool {
-        matches!(self, Base::Char | Base::Short | Base::Int | Base::Long)
-    }
-
-    pub(crate) fn integer(size: u32, signed: bool) -> Base {
-        Base::ALL[2 * size.ilog2().min(3) as usize + 2 - usize::from(signed)]
-    }
-
-    /// The one of three forms that suits it.
-    pub(crate) fn choose<T>(self, signed: T, unsigned: T, float: T) -> T {
-        match self {
-            _ if self.is_float() => float,
-            _ if self.is_signed() => signed,
-            _ => unsigned,
-        }
-    }
-
-    /// The integer that has these bits.
-    pub(crate) fn value(self, bits: u64) -> i128 {
-        let bits = bits & self.scalar().mask();
-        if self.is_signed() { self.scalar().signed(bits).into() } else { bits.into() }
-    }
-
-    /// Whether an integer is in its range.
-    pub(crate) fn holds(self, value: i128) -> bool {
-        self.value(value as u64) == value
-    }
-
-    /// The result of the integer promotions.
-    pub(crate) fn promoted(self) -> Base {
-        self.max(Base::Int)
-    }
-}
 
 /// A type with its qualifiers. Numbers and vectors are spelled out in the low bits; other types index [`Types`].
 ///
@@ -116,7 +42,7 @@ impl Qualifiers {
 
     pub(crate) fn space(self) -> Option<Space> {
         let index = (self.0 >> Self::SPACE_SHIFT).checked_sub(1)?;
-        Some([Space::Private, Space::Local, Space::Global, Space::Constant][index as usize])
+        Some([Space::Private, Space::Local, Space::Global, Space::Constant, Space::Generic][index as usize])
     }
 
     /// Both sets; where each has an address space, that of `other`.
@@ -206,6 +132,16 @@ impl Ty {
         self.0 & qualifier.0 != 0
     }
 
+    /// Whether a pointer to it becomes one into the address space of `other` with no cast.
+    pub(crate) fn converts_to_space_of(self, other: Ty) -> bool {
+        self.space() == other.space() || (other.space() == Space::Generic && self.space() != Space::Constant)
+    }
+
+    /// Whether an object of this type keeps its first value.
+    pub(crate) fn is_unchanging(self) -> bool {
+        self.space() == Space::Constant || self.has(Qualifiers::CONST)
+    }
+
     /// Where an object of this type lives.
     pub(crate) fn space(self) -> Space {
         self.qualifiers().space().unwrap_or(Space::Private)
@@ -218,7 +154,7 @@ pub(crate) fn parse_count(digits: &str) -> Option<u8> {
 }
 
 pub(crate) fn space_name(space: Space) -> &'static str {
-    ["private", "local", "global", "constant"][space as usize]
+    ["private", "local", "global", "constant", "generic"][space as usize]
 }
 
 pub(crate) const IMAGE_NAMES: [(&str, ImageShape); 6] = [

@@ -87,12 +87,12 @@ fn units_link_by_name() {
     let library =
         "constant int table[] = {1, 100}; static int own(void) { return 20; } inline int shared(void) { return 5; }
         int twice(int x) { return 2 * x + own(); } int unused(void) { return 0; }";
-    let (module, mut buffer) = (link(&[main, library], Roots::Kernels).unwrap(), [0]);
+    let (module, mut buffer) = (link(&[main, library], Roots::KERNELS).unwrap(), [0]);
     run(&module, &mut buffer, 1);
     assert_eq!((buffer, module.functions.len()), ([226], 5));
-    assert!(link(&[main, library, library], Roots::Kernels).unwrap_err().contains("`twice` is defined in two files"));
+    assert!(link(&[main, library, library], Roots::KERNELS).unwrap_err().contains("`twice` is defined in two files"));
     assert!(
-        link(&[main, &library.replace("(int x)", "(long x)")], Roots::Kernels)
+        link(&[main, &library.replace("(int x)", "(long x)")], Roots::KERNELS)
             .unwrap_err()
             .contains("`twice` is defined with other types")
     );

@@ -17,7 +17,7 @@ fn build(text: &str, options: &str) -> Result<Module, String> {
     let options = Options::parse(options)?;
     let (mut sources, mut diagnostics) = (Sources::new(), options.diagnostics());
     let file = sources.add("test.cl", text);
-    let module = abreast_clc::compile(&mut sources, file, &options, &mut NoIncludes, Roots::Kernels, &mut diagnostics);
+    let module = abreast_clc::compile(&mut sources, file, &options, &mut NoIncludes, Roots::KERNELS, &mut diagnostics);
     assert_eq!(module.is_none(), diagnostics.has_errors());
     module.inspect(|module| module.verify().unwrap()).ok_or_else(|| diagnostics.render(&sources))
 }

@@ -15,7 +15,7 @@ fn diagnostics_are_on_the_marked_lines() {
                 file,
                 &Options::default(),
                 &mut NoIncludes,
-                Roots::Kernels,
+                Roots::KERNELS,
                 &mut diagnostics
             )
             .is_none()

@@ -19,7 +19,7 @@ mod wave;
 
 use abreast_clc::SUB_GROUP_SIZE;
 use abreast_ir::shader::ShaderOp;
-use abreast_ir::{Builder, Function, Id, Instruction, Math, Module, Op, Region, Scalar, Value};
+use abreast_ir::{Builder, Fence, Function, Id, Instruction, Math, Module, Op, Region, Scalar, Value};
 
 use library::Library;
 use print::Printer;
@@ -43,9 +43,11 @@ pub enum Target {
     /// An NVIDIA card. Those that [are its instructions](Math::is_card_instruction) are left too. They give other bits
     /// only where the program has asked for speed.
     Card,
+    /// A card, on which every function gives the CPU's bits.
+    ExactCard,
 }
 
-/// Replaces every [`Op::Math`], [`Op::ConvertRounded`], [`Op::Image`], [`Op::Print`] and [`ShaderOp::Wave`] in a module
+/// Replaces every [`Op::Math`], [`Op::ConvertRounded`], [`Op::Image`], [`Op::Print`], [`Op::Order`] and [`ShaderOp::Wave`] in a module
 /// in pointer form. A module with wave operations must have one kernel, whose wave size is settled here.
 pub fn expand(module: &mut Module, accuracy: Accuracy, target: Target) {
     let wave_size = settle_wave_size(module);
@@ -78,7 +80,10 @@ struct Pass {
 }
 
 fn is_library_operation(op: Op) -> bool {
-    matches!(op, Op::Math(_) | Op::ConvertRounded(..) | Op::Image(_) | Op::Print(_) | Op::Shader(ShaderOp::Wave(_)))
+    matches!(
+        op,
+        Op::Math(_) | Op::ConvertRounded(..) | Op::Image(_) | Op::Print(_) | Op::Order | Op::Shader(ShaderOp::Wave(_))
+    )
 }
 
 impl Pass {
@@ -141,6 +146,12 @@ impl Pass {
             }
             Op::Image(op) => image::expand(builder, &mut self.library, op, &operands).into_iter().collect(),
             Op::Print(format) => vec![self.printer.expand(builder, format, &operands)],
+            Op::Order if self.target == Target::Any => Vec::new(),
+            // Every atomic access reads and writes, so acquiring and releasing around each gives them all one order.
+            Op::Order => {
+                builder.effect(Op::Fence(Fence { local: true, global: true }), &[]);
+                Vec::new()
+            }
             Op::Shader(ShaderOp::Wave(op)) => vec![wave::expand(builder, op, &operands, self.wave_size)],
             op => unreachable!("{op:?} is not a library operation"),
         }

@@ -4,8 +4,8 @@
 //! or a pointer's number, extent and offset. An object that is known is left out of parameters and results.
 
 use abreast_ir::{
-    Access, Binding, Builder, Compare, Conversion, Definition, Function, FunctionId, IdVec, Instruction, Kernel,
-    Module, Op, Origin, Program, Region, Scalar, Space, Type, Value, Wave,
+    Access, Binary, Binding, Builder, Compare, Convention, Conversion, Definition, Function, FunctionId, Hidden, IdVec,
+    Instruction, Kernel, Module, Op, Origin, Program, Region, Scalar, Space, Type, Value, Wave, WorkItem,
 };
 
 use crate::arithmetic::{repack, scalar_operation};
@@ -17,22 +17,19 @@ use crate::{LowerError, refuse};
 
 /// The flat form of a module's first kernel.
 pub fn flatten(module: &Module) -> Result<Program, LowerError> {
-    flatten_with(module, false)
+    flatten_with(module, Convention::default(), false)
 }
 
-/// As [`flatten`], for a kernel that will report its misaligned accesses: private ones stay as the source has them.
-pub fn flatten_checked(module: &Module) -> Result<Program, LowerError> {
-    flatten_with(module, true)
-}
-
-fn flatten_with(module: &Module, trusts_alignment: bool) -> Result<Program, LowerError> {
+/// As [`flatten`], for any launches. A kernel that will report its misaligned accesses `trusts_alignment`: private ones
+/// stay as the source has them.
+pub fn flatten_with(module: &Module, convention: Convention, trusts_alignment: bool) -> Result<Program, LowerError> {
     let kernel = &module.kernels[0];
     let reach = Reach::of(module, kernel.function);
-    let mut placement = Placement::of(module, kernel, &reach)?;
+    let mut placement = Placement::of(module, kernel, &reach, convention)?;
     let origins = Origins::of(module, &reach, kernel.function, &placement);
 
     let mut flat = Module { formats: module.formats.clone(), ..Module::default() };
-    let mut reads_directory = false;
+    let (mut reads_directory, mut follows_pointers) = (false, false);
     for &id in &reach.functions {
         let source = &module.functions[id];
         let mut function = Function::new(&*source.name, &[], &[]);
@@ -46,6 +43,7 @@ fn flatten_with(module: &Module, trusts_alignment: bool) -> Result<Program, Lowe
             source,
             trusts_alignment,
             reads_directory: false,
+            follows_pointers: false,
             builder: Builder::new(&mut function),
             starts: IdVec::filled(0, source.value_count()),
             pool: Vec::new(),
@@ -59,17 +57,21 @@ fn flatten_with(module: &Module, trusts_alignment: bool) -> Result<Program, Lowe
         }
         rewriter.region(source.body)?;
         reads_directory |= rewriter.reads_directory;
+        follows_pointers |= rewriter.follows_pointers;
         flat.functions.push(function);
     }
     let entry = reach.function_ids[&kernel.function];
-    flat.kernels.push(Kernel { function: entry, ..kernel.clone() });
+    let required_local_size = kernel.required_local_size.filter(|_| !convention.is_part);
+    flat.kernels.push(Kernel { function: entry, required_local_size, ..kernel.clone() });
     let directory = reads_directory.then(|| placement.append_directory());
-    let Placement { bindings, argument_size, origin_count, constants, variables, private_size, local_size, .. } =
-        placement;
+    let Placement {
+        bindings, hidden, argument_size, origin_count, constants, variables, private_size, local_size, ..
+    } = placement;
     Ok(Program {
         module: flat,
         entry,
         bindings,
+        hidden: Hidden { follows_pointers, ..hidden },
         argument_size,
         origin_count,
         constants,
@@ -153,6 +155,7 @@ struct Rewriter<'a> {
     source: &'a Function,
     trusts_alignment: bool,
     reads_directory: bool,
+    follows_pointers: bool,
     builder: Builder<'a>,
     /// Where the parts of each result and parameter start in `pool`.
     starts: IdVec<Value, u32>,
@@ -200,7 +203,7 @@ impl<'a> Rewriter<'a> {
     fn place(&mut self, pointer: Value) -> Place<'a> {
         let Type::Pointer(space) = self.source.ty(pointer) else { unreachable!("the operand is a pointer") };
         let (parts, mut pointees) = (self.parts(pointer), self.origins.pointees(Pointer::Value(self.id, pointer)));
-        if self.trusts_alignment || space != Space::Private {
+        if self.trusts_alignment || !space.overlaps(Space::Private) {
             pointees.align = u32::MAX;
         }
         Place { placement: self.placement, space, pointees, number: parts[0], extent: parts[1], offset: parts[2] }
@@ -211,6 +214,7 @@ impl<'a> Rewriter<'a> {
         if let Type::Pointer(space) = ty {
             let place = Place::from_integer(&mut self.builder, self.placement, space, numbers[0]);
             self.reads_directory |= place.pointees.has_variable;
+            self.follows_pointers |= place.pointees.has_buffer;
             return pointer_parts(place);
         }
         if ty.scalar() != Scalar::Bool {
@@ -274,11 +278,36 @@ impl<'a> Rewriter<'a> {
         self.receive(self.source.parameters(), &joints, &scalars);
     }
 
+    /// The parts of a pointer argument into an object.
+    fn argument(&mut self, number: u32) -> Parts {
+        let mut parts = self.start_of(number);
+        if let Some(&(_, place)) = self.placement.hidden.offsets.iter().find(|offset| offset.0 == number) {
+            parts.values[2] = self.builder.value(Op::Argument(place), &[], Type::I64);
+        }
+        parts
+    }
+
+    /// The answer to a question about the launch, of which the one that runs may be only a part.
+    fn work_item(&mut self, question: WorkItem, dimension: u8, ty: Type) -> Value {
+        let builder = &mut self.builder;
+        let Some(place) = self.placement.hidden.whole_place(question, dimension) else {
+            let question = if question == WorkItem::EnqueuedLocalSize { WorkItem::LocalSize } else { question };
+            return builder.value(Op::WorkItem(question, dimension), &[], ty);
+        };
+        let number = builder.value(Op::Argument(place), &[], Type::I64);
+        let number = builder.resize(number, false, ty.scalar());
+        if question != WorkItem::GroupId {
+            return number;
+        }
+        let own = builder.value(Op::WorkItem(question, dimension), &[], ty);
+        builder.binary(Binary::Add, own, number)
+    }
+
     fn receive_arguments(&mut self) {
         for (index, &parameter) in self.source.parameters().iter().enumerate() {
             let (builder, ty) = (&mut self.builder, self.source.ty(parameter));
             let parts = match self.placement.bindings[index] {
-                Binding::Origin(_) | Binding::Local(_) => self.start_of(self.placement.parameters[index]),
+                Binding::Origin(_) | Binding::Local(_) => self.argument(self.placement.parameters[index]),
                 Binding::Value(start) => {
                     let places = (0..ty.count().into()).map(|index: u32| start + index * ty.scalar().size());
                     let numbers: Parts =
@@ -430,6 +459,7 @@ impl<'a> Rewriter<'a> {
                 let index = self.scalar(operands[1]);
                 pointer_parts(self.place(operands[0]).element(&mut self.builder, index, stride))
             }
+            Op::CastSpace => pointer_parts(self.place(operands[0]).cast(&mut self.builder, ty.space()?)),
             Op::PointerToInteger => self.numbers(operands[0]),
             Op::IntegerToPointer => {
                 let integer = self.parts(operands[0]);
@@ -440,13 +470,12 @@ impl<'a> Rewriter<'a> {
                 let numbers = self.place(operands[0]).read(&mut self.builder, stored(ty), ty.count().into(), access);
                 self.restored(&numbers, ty)
             }
-            Op::Atomic(_, Space::Global | Space::Local) => {
-                let place = self.place(operands[0]);
-                let mut scalars = vec![place.written_origin(&mut self.builder), place.offset];
-                scalars.extend(operands[1..].iter().map(|&operand| self.scalar(operand)));
-                one(self.builder.value(op, &scalars, ty))
+            Op::Atomic(op, _) => {
+                let scalars: Parts = operands[1..].iter().map(|&operand| self.scalar(operand)).collect();
+                one(self.place(operands[0]).update(&mut self.builder, op, &scalars))
             }
-            Op::WorkItem(..) | Op::Wave(Wave::LaneIndex | Wave::LaneCount | Wave::Ballot) => {
+            Op::WorkItem(question, dimension) => one(self.work_item(question, dimension, ty)),
+            Op::Wave(Wave::LaneIndex | Wave::LaneCount | Wave::Ballot) => {
                 let scalars: Vec<Value> = operands.iter().flat_map(|&operand| self.parts(operand).to_vec()).collect();
                 one(self.builder.value(op, &scalars, ty))
             }

@@ -18,6 +18,7 @@ mod pointer;
 pub mod shader;
 mod specialize;
 mod stop;
+mod variables;
 mod waterfall;
 
 use std::fmt;
@@ -26,10 +27,11 @@ use abreast_ir::Span;
 
 pub use coroutines::interleave_waits;
 pub use extract::extract;
-pub use flatten::{flatten, flatten_checked};
+pub use flatten::{flatten, flatten_with};
 pub use placement::MEMORY_LIMIT;
 pub use specialize::specialize;
 pub use stop::add_stop_polls;
+pub use variables::detach_variables;
 pub use waterfall::make_large_switches_uniform;
 
 /// Why a kernel has no flat form.

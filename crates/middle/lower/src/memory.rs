@@ -1,8 +1,9 @@
 //! Reads, writes and copies through a pointer in flat form.
 
-use abreast_ir::{Access, Binary, Builder, Compare, Op, Scalar, Space, Type, Unroll, Value};
+use abreast_ir::{Access, Atomic, Binary, Builder, Compare, Op, Scalar, Space, Type, Unroll, Value};
 
 use crate::arithmetic::repack;
+use crate::origins::Pointees;
 use crate::pointer::Place;
 
 /// The most scalars in one access.
@@ -15,6 +16,27 @@ fn align_at(align: u16, bytes: u32) -> u16 {
     1 << (u32::from(align) | bytes).trailing_zeros()
 }
 
+/// What an atomic operation leaves in place of `old`.
+fn updated(builder: &mut Builder, op: Atomic, old: Value, operands: &[Value]) -> Value {
+    let binary = match op {
+        Atomic::Exchange => return operands[0],
+        Atomic::CompareExchange => {
+            let is_expected = builder.compare(Compare::Equal, old, operands[0]);
+            return builder.select(is_expected, operands[1], old);
+        }
+        Atomic::Add => Binary::Add,
+        Atomic::Subtract => Binary::Subtract,
+        Atomic::SignedMin => Binary::SignedMin,
+        Atomic::SignedMax => Binary::SignedMax,
+        Atomic::UnsignedMin => Binary::UnsignedMin,
+        Atomic::UnsignedMax => Binary::UnsignedMax,
+        Atomic::And => Binary::And,
+        Atomic::Or => Binary::Or,
+        Atomic::Xor => Binary::Xor,
+    };
+    builder.binary(binary, old, operands[0])
+}
+
 impl Place<'_> {
     /// Its origin, if it cannot be in both a buffer and a variable.
     fn origin(self) -> Value {
@@ -23,7 +45,7 @@ impl Place<'_> {
     }
 
     /// The origin for a write or an atomic operation. A pointer that was cast from a constant one has null.
-    pub fn written_origin(self, builder: &mut Builder) -> Value {
+    fn written_origin(self, builder: &mut Builder) -> Value {
         if self.pointees.has_read_only {
             self.null_from(builder, self.placement.first_read_only)
         } else {
@@ -61,7 +83,8 @@ impl Place<'_> {
         types: &[Type],
         access: impl Fn(&mut Builder, Access) -> Vec<Value>,
     ) -> Vec<Value> {
-        let with = |align: u32| Access { align: align.min(promise.align.into()) as u16, ..promise };
+        let volatile = promise.volatile && self.space != Space::Private;
+        let with = |align: u32| Access { align: align.min(promise.align.into()) as u16, volatile, ..promise };
         let (known, needed) = (self.pointees.align, u32::from(promise.align).min(4));
         if known >= needed || builder.function.as_constant(self.offset).is_some() {
             return access(builder, with(known));
@@ -78,17 +101,73 @@ impl Place<'_> {
         builder.end()
     }
 
+    /// Has `access` make an access whose results have these types, in each space that the pointer may be in.
+    fn by_space(
+        self,
+        builder: &mut Builder,
+        types: &[Type],
+        access: impl Fn(&mut Builder, Self) -> Vec<Value>,
+    ) -> Vec<Value> {
+        if self.space != Space::Generic {
+            return access(builder, self);
+        }
+        let named = |space: Space| {
+            let pointees = self.pointees.within(space);
+            // Only in a frame does a misaligned access need other code.
+            let align = if space == Space::Private { pointees.align } else { u32::MAX };
+            Self { space, pointees: Pointees { align, ..pointees }, ..self }
+        };
+        let mut spaces: Vec<Space> = Space::IN_GENERIC.into_iter().filter(|&it| self.pointees.spaces.has(it)).collect();
+        // The last takes null too.
+        let last = named(spaces.pop().unwrap_or(Space::Global));
+        if spaces.is_empty() {
+            return access(builder, last);
+        }
+        let label = builder.begin_block(types);
+        for space in spaces {
+            let is_in = self.is_in(builder, space);
+            builder.begin_if(is_in, &[]);
+            let values = access(builder, named(space));
+            builder.break_(label, &values);
+            builder.end();
+        }
+        let values = access(builder, last);
+        builder.break_(label, &values);
+        builder.end()
+    }
+
     /// Reads consecutive numbers.
     pub fn read(self, builder: &mut Builder, scalar: Scalar, count: u32, access: Access) -> Vec<Value> {
         let types = &[scalar.into(); RUN as usize][..count as usize];
-        self.aligned(builder, access, types, |builder, access| self.read_units(builder, scalar, count, access))
+        self.by_space(builder, types, |builder, place| {
+            place.aligned(builder, access, types, |builder, access| place.read_units(builder, scalar, count, access))
+        })
+    }
+
+    /// Makes an atomic operation, and gives the old value.
+    pub fn update(self, builder: &mut Builder, op: Atomic, operands: &[Value]) -> Value {
+        let ty = builder.ty(operands[0]);
+        let update = |builder: &mut Builder, place: Self| {
+            if place.space != Space::Private {
+                let address = [place.written_origin(builder), place.offset];
+                return vec![builder.value(Op::Atomic(op, place.space), &[&address, operands].concat(), ty)];
+            }
+            let access = Access::aligned(ty.size());
+            let old = place.read(builder, ty.scalar(), 1, access);
+            let new = updated(builder, op, old[0], operands);
+            place.write(builder, &[new], access);
+            old
+        };
+        self.by_space(builder, &[ty], update)[0]
     }
 
     /// Writes consecutive numbers.
     pub fn write(self, builder: &mut Builder, values: &[Value], access: Access) {
-        self.aligned(builder, access, &[], |builder, access| {
-            self.write_units(builder, values, access);
-            Vec::new()
+        self.by_space(builder, &[], |builder, place| {
+            place.aligned(builder, access, &[], |builder, access| {
+                place.write_units(builder, values, access);
+                Vec::new()
+            })
         });
     }
 

@@ -1,5 +1,6 @@
 //! Finds what each pointer may point into, across loops and calls. One that can have only one object need not carry it.
 
+use abreast_analysis::memory::Spaces;
 use abreast_ir::{Definition, Function, FunctionId, Module, Op, Origin, Space, Type, Value};
 use rustc_hash::FxHashMap;
 
@@ -23,6 +24,8 @@ pub(crate) struct Pointees {
     /// Whether one of the buffers may not be written.
     pub has_read_only: bool,
     pub has_variable: bool,
+    /// The spaces of those that are not null.
+    pub spaces: Spaces,
     /// What its distance from the start of its block is sure to be a multiple of.
     pub align: u32,
 }
@@ -33,6 +36,7 @@ impl Pointees {
         has_buffer: false,
         has_read_only: false,
         has_variable: false,
+        spaces: Spaces::NONE,
         align: alignment::MOST,
     };
 
@@ -41,7 +45,8 @@ impl Pointees {
         let has_buffer = !has_variable && number != Origin::NULL;
         let has_read_only = has_buffer && number >= placement.first_read_only;
         let align = alignment::of_bytes(placement.objects[number as usize].extent().place);
-        Self { only: Some(number), has_buffer, has_read_only, has_variable, align }
+        let spaces = if number == Origin::NULL { Spaces::NONE } else { Spaces::of(placement.space_of(number)) };
+        Self { only: Some(number), has_buffer, has_read_only, has_variable, spaces, align }
     }
 
     /// Those of a pointer that was an integer, or in memory.
@@ -50,7 +55,31 @@ impl Pointees {
         let has_buffer = numbers.start < placement.origin_count;
         let has_read_only = has_buffer && placement.first_read_only < placement.origin_count;
         let has_variable = !numbers.is_empty() && numbers.end > placement.origin_count;
-        Self { only: None, has_buffer, has_read_only, has_variable, align: 1 }
+        let inhabited =
+            Space::IN_GENERIC.into_iter().filter(|&it| it.overlaps(space) && !placement.numbers(it).is_empty());
+        let spaces = inhabited.map(Spaces::of).fold(Spaces::NONE, Spaces::or);
+        Self { only: None, has_buffer, has_read_only, has_variable, spaces, align: 1 }
+    }
+
+    /// Whether each is null or in a space.
+    pub fn are_in(self, space: Space) -> bool {
+        self.spaces.or(Spaces::of(space)) == Spaces::of(space)
+    }
+
+    /// Those that are in a space, and null in place of the others.
+    pub fn within(self, space: Space) -> Self {
+        if self.are_in(space) {
+            return self;
+        }
+        let (is_possible, is_global) = (self.spaces.has(space), space == Space::Global);
+        Self {
+            only: None,
+            has_buffer: self.has_buffer && is_global,
+            has_read_only: self.has_read_only && is_global,
+            has_variable: is_possible && !is_global,
+            spaces: if is_possible { Spaces::of(space) } else { Spaces::NONE },
+            align: self.align,
+        }
     }
 
     fn union(self, other: Self) -> Self {
@@ -59,6 +88,7 @@ impl Pointees {
             has_buffer: self.has_buffer | other.has_buffer,
             has_read_only: self.has_read_only | other.has_read_only,
             has_variable: self.has_variable | other.has_variable,
+            spaces: self.spaces.or(other.spaces),
             align: self.align.min(other.align),
         }
     }
@@ -84,6 +114,8 @@ struct Flow {
     sources: Vec<(Pointer, Pointees)>,
     /// Each with the alignment of the step that leads there.
     edges: FxHashMap<Pointer, Vec<(Pointer, u32)>>,
+    /// The space of each result of a cast.
+    casts: FxHashMap<Pointer, Space>,
 }
 
 fn is_pointer(function: &Function, value: Value) -> bool {
@@ -104,6 +136,7 @@ impl<'a> Origins<'a> {
 
         // Pointees only grow, and can do so only a few times.
         while let Some((pointer, arriving)) = flow.sources.pop() {
+            let arriving = flow.casts.get(&pointer).map_or(arriving, |&space| arriving.within(space));
             let before = origins.found.get(&pointer).copied();
             let after = before.map_or(arriving, |before| before.union(arriving));
             if before != Some(after) {
@@ -163,6 +196,10 @@ impl<'a> Origins<'a> {
                 op if op.is_construct() || results.is_empty() => {}
                 Op::Offset | Op::Field { .. } | Op::Element { .. } | Op::Select | Op::Wave(_) => {
                     pass(&mut own(results).cycle());
+                }
+                Op::CastSpace => {
+                    pass(&mut own(results));
+                    flow.casts.extend(own(results).zip(function.ty(results[0]).space()));
                 }
                 Op::PrintBuffer => {
                     flow.sources.push((Pointer::Value(id, results[0]), Pointees::one(self.placement, Origin::PRINT)));

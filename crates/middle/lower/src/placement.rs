@@ -2,13 +2,13 @@
 //! their space's block, and slots in the frame.
 //!
 //! A pointer's integer value has its object's number in the high bits. Buffers come first, numbered by their origins,
-//! and the read-only ones last among them. Then come the constant variables, the local ones, and the private ones.
+//! and the read-only ones last among them; program-scope variables and shared allocations are buffers. Then come the constant variables, the local ones, and the private ones.
 
 use std::ops::Range;
 
 use abreast_ir::{
-    Binding, DataType, Definition, Extent, Function, GlobalId, IdVec, Kernel, Linkage, Module, ORIGIN_SHIFT, Op,
-    Origin, ParameterKind, Slot, Space, Span, Variable,
+    Binding, Convention, DataType, Definition, Extent, Function, GlobalId, Hidden, IdVec, Kernel, Linkage, Module,
+    NUMBERED_SHIFT, ORIGIN_SHIFT, Op, Origin, ParameterKind, Slot, Space, Span, Variable,
 };
 use rustc_hash::FxHashMap;
 
@@ -18,7 +18,7 @@ use crate::{LowerError, refuse};
 /// The most bytes of private memory for a work-item, of local memory for a group, and of constant data for a kernel.
 pub const MEMORY_LIMIT: u32 = 1 << 30;
 /// The most objects, so that every address is a positive `i64`.
-const OBJECT_LIMIT: u32 = 1 << (63 - ORIGIN_SHIFT);
+const OBJECT_LIMIT: u32 = 1 << (NUMBERED_SHIFT - ORIGIN_SHIFT);
 /// The bytes of an entry in the directory: an extent's bits.
 pub(crate) const ENTRY_SIZE: u32 = 8;
 
@@ -42,6 +42,7 @@ impl Object {
 #[derive(Default)]
 pub(crate) struct Placement {
     pub bindings: Vec<Binding>,
+    pub hidden: Hidden,
     pub argument_size: u32,
     pub origin_count: u32,
     /// The number of the first buffer that may not be written.
@@ -63,10 +64,10 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
-    pub fn of(module: &Module, kernel: &Kernel, reach: &Reach) -> Result<Self, LowerError> {
+    pub fn of(module: &Module, kernel: &Kernel, reach: &Reach, convention: Convention) -> Result<Self, LowerError> {
         let mut placement = Self::default();
-        placement.bind_parameters(kernel);
-        placement.place_globals(module, reach, Space::Global)?;
+        placement.number_buffers(module, kernel, reach, convention);
+        placement.place_hidden_arguments(kernel, convention);
         let constant_size = placement.place_globals(module, reach, Space::Constant)?;
         let first_local = placement.next_number();
         placement.local_size = placement.place_globals(module, reach, Space::Local)?;
@@ -85,7 +86,14 @@ impl Placement {
             Space::Constant => Origin::PRINT..self.locals.start,
             Space::Local => self.locals.clone(),
             Space::Private => self.locals.end..self.next_number(),
+            Space::Generic => Origin::PRINT..self.next_number(),
         }
+    }
+
+    /// The space of an object other than null. Every buffer counts as global.
+    pub fn space_of(&self, number: u32) -> Space {
+        let spaces = [Space::Global, Space::Constant, Space::Local];
+        spaces.into_iter().find(|&space| number < self.numbers(space).end).unwrap_or(Space::Private)
     }
 
     /// Where the directory goes, after the constants. It gives each number's extent.
@@ -108,27 +116,55 @@ impl Placement {
         self.objects.len() as u32
     }
 
-    fn bind_parameters(&mut self, kernel: &Kernel) {
-        let is_writable = |kind: &ParameterKind| matches!(kind, ParameterKind::Global(_) | ParameterKind::Image(..));
-        let writable = kernel.parameters.iter().filter(|parameter| is_writable(&parameter.kind)).count() as u32;
-        self.first_read_only = Origin::FIRST_PARAMETER + writable;
-        let (mut next_writable, mut next_read_only) = (Origin::FIRST_PARAMETER, self.first_read_only);
-        for parameter in &kernel.parameters {
+    fn new_buffer(&mut self) -> u32 {
+        self.objects.push(Object::Buffer);
+        self.next_number() - 1
+    }
+
+    fn number_buffers(&mut self, module: &Module, kernel: &Kernel, reach: &Reach, convention: Convention) {
+        self.objects = vec![Object::Buffer; Origin::FIRST_PARAMETER as usize];
+        self.parameters = vec![Origin::NULL; kernel.parameters.len()];
+        for space in [Space::Global, Space::Constant] {
+            self.first_read_only = self.next_number();
+            for (index, parameter) in kernel.parameters.iter().enumerate() {
+                if buffer_space(&parameter.kind) == Some(space) {
+                    self.parameters[index] = self.new_buffer();
+                }
+            }
+            for &id in &reach.globals {
+                let global = &module.globals[id];
+                if global.space == space && (space == Space::Global || global.linkage == Linkage::Import) {
+                    let origin = self.new_buffer();
+                    self.globals.insert(id, origin);
+                    self.hidden.variables.push((origin, global.name.clone()));
+                }
+            }
+            if space == Space::Global {
+                self.hidden.allocations = self.next_number()..self.next_number() + convention.allocations;
+                self.objects.resize(self.hidden.allocations.end as usize, Object::Buffer);
+            }
+        }
+        self.origin_count = self.next_number();
+
+        for (index, parameter) in kernel.parameters.iter().enumerate() {
             let binding = match &parameter.kind {
                 ParameterKind::Value(DataType::Numbers { size, .. }) => Binding::Value(self.place_argument(*size)),
                 ParameterKind::Sampler => Binding::Value(self.place_argument(4)),
                 ParameterKind::Local(_) => Binding::Local(self.place_argument(8)),
-                kind => {
-                    let next = if is_writable(kind) { &mut next_writable } else { &mut next_read_only };
-                    *next += 1;
-                    Binding::Origin(*next - 1)
-                }
+                _ => Binding::Origin(self.parameters[index]),
             };
-            self.parameters.push(if let Binding::Origin(origin) = binding { origin } else { Origin::NULL });
             self.bindings.push(binding);
         }
-        self.origin_count = next_read_only;
-        self.objects = vec![Object::Buffer; self.origin_count as usize];
+    }
+
+    fn place_hidden_arguments(&mut self, kernel: &Kernel, convention: Convention) {
+        for (index, parameter) in kernel.parameters.iter().enumerate().filter(|_| convention.has_offsets) {
+            if matches!(parameter.kind, ParameterKind::Global(_) | ParameterKind::Constant(_)) {
+                let place = self.place_argument(8);
+                self.hidden.offsets.push((self.parameters[index], place));
+            }
+        }
+        self.hidden.whole = convention.is_part.then(|| self.place_argument(3 * 8 * Hidden::WHOLE.len() as u32));
     }
 
     fn place_argument(&mut self, size: u32) -> u32 {
@@ -174,13 +210,13 @@ impl Placement {
     /// Places the globals of one space, and returns the bytes that they take.
     fn place_globals(&mut self, module: &Module, reach: &Reach, space: Space) -> Result<u32, LowerError> {
         let mut end = 0;
-        for &id in reach.globals.iter().filter(|&&id| module.globals[id].space == space) {
+        for &id in &reach.globals {
             let global = &module.globals[id];
+            if global.space != space || self.globals.contains_key(&id) {
+                continue;
+            }
             if global.linkage == Linkage::Import {
                 return refuse(global.span, format!("`{}` is declared but never defined", global.name));
-            }
-            if space == Space::Global {
-                return refuse(global.span, format!("`{}` is in global memory; pass a buffer instead", global.name));
             }
             let (name, extent) = (source_name(&global.name), Extent { place: 0, size: global.size });
             let number =
@@ -202,8 +238,8 @@ impl Placement {
             bytes[..initializer.bytes.len()].copy_from_slice(&initializer.bytes);
             for relocation in &initializer.relocations {
                 let target = self.globals[&relocation.target];
-                let address = (i64::from(target) << ORIGIN_SHIFT) + i64::from(place_of(target));
-                let pointer = address.wrapping_add(relocation.addend);
+                let address = Origin::numbered_address(target) + u64::from(place_of(target));
+                let pointer = address.wrapping_add_signed(relocation.addend);
                 bytes[relocation.offset as usize..][..8].copy_from_slice(&pointer.to_le_bytes());
             }
         }
@@ -238,6 +274,15 @@ impl Placement {
             self.private_size = end.next_multiple_of(4);
         }
         Ok(())
+    }
+}
+
+/// The space of a parameter that has an origin.
+fn buffer_space(kind: &ParameterKind) -> Option<Space> {
+    match kind {
+        ParameterKind::Global(_) | ParameterKind::Image(..) => Some(Space::Global),
+        ParameterKind::Constant(_) | ParameterKind::Value(DataType::Bytes { .. }) => Some(Space::Constant),
+        _ => None,
     }
 }
 

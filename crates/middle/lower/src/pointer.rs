@@ -1,7 +1,10 @@
 //! Pointers as an object and an offset: their integer values, their comparisons, and the steps between them.
 
+use std::ops::Range;
+
 use abreast_ir::{
-    Access, Binary, Builder, Compare, Conversion, ORIGIN_SHIFT, Op, Origin, Property, Scalar, Space, Type, Value,
+    Access, Binary, Builder, Compare, Conversion, NUMBERED_SHIFT, ORIGIN_SHIFT, Op, Origin, Property, Scalar, Space,
+    Type, Value,
 };
 
 use crate::arithmetic::{displace, folded, sum, with_constant};
@@ -36,6 +39,9 @@ pub(crate) fn object(builder: &mut Builder, placement: &Placement, number: u32) 
 fn numbered_address(builder: &mut Builder, number: Value, extent: Value) -> Value {
     let number = folded(builder, Op::Convert(Conversion::ZeroExtend), &[number], Scalar::I64);
     let high = with_constant(builder, Binary::ShiftLeft, number, ORIGIN_SHIFT.into());
+    let is_object = with_constant(builder, Binary::UnsignedMin, number, 1);
+    let mark = with_constant(builder, Binary::ShiftLeft, is_object, NUMBERED_SHIFT.into());
+    let high = sum(builder, high, mark);
     // With the place, an address is aligned as its bytes are.
     let place = with_constant(builder, Binary::And, extent, u32::MAX.into());
     sum(builder, high, place)
@@ -48,7 +54,7 @@ fn look_up(builder: &mut Builder, placement: &Placement, space: Space, number: V
     let directory = builder.constant(Type::I64, placement.directory().bits());
     let mut extent =
         builder.value(Op::Read(Space::Constant, Access::aligned(ENTRY_SIZE)), &[directory, entry], Type::I64);
-    for argument in placement.local_arguments.clone().filter(|_| space == Space::Local) {
+    for argument in placement.local_arguments.clone().filter(|_| space.overlaps(Space::Local)) {
         let [its_number, its_extent] = object(builder, placement, argument);
         let is_it = builder.compare(Compare::Equal, number, its_number);
         extent = builder.select(is_it, its_extent, extent);
@@ -56,23 +62,74 @@ fn look_up(builder: &mut Builder, placement: &Placement, space: Space, number: V
     extent
 }
 
+/// The origin of the last shared allocation that starts at or before an address, found by bisection.
+fn allocation_before(builder: &mut Builder, origins: Range<u32>, address: Value) -> Value {
+    let first = builder.constant(Type::I32, origins.start.into());
+    (0..origins.len().ilog2()).rev().fold(first, |found, step| {
+        let next = builder.binary_with(Binary::Add, found, 1 << step);
+        let start = builder.value(Op::Describe(Property::Address), &[next], Type::I64);
+        let is_before = builder.compare(Compare::UnsignedLessEqual, start, address);
+        builder.select(is_before, next, found)
+    })
+}
+
+/// Whether a number is one of some.
+fn is_among(builder: &mut Builder, number: Value, numbers: Range<u32>) -> Value {
+    let position = builder.binary_with(Binary::Subtract, number, numbers.start.into());
+    let count = builder.constant(Type::I32, numbers.len() as u64);
+    builder.compare(Compare::UnsignedLess, position, count)
+}
+
 impl<'a> Place<'a> {
-    /// The pointer with this integer value: into the nearest object, if its space has that one, and else into null.
+    /// The pointer with this integer value: into the shared allocation that holds it, or the nearest object, if its
+    /// space has that one; and else into null.
     /// It reads the directory if its pointees have a variable.
     pub fn from_integer(builder: &mut Builder, placement: &'a Placement, space: Space, integer: Value) -> Self {
         let (pointees, numbers) = (Pointees::any(placement, space), placement.numbers(space));
         let [null, no_extent] = object(builder, placement, Origin::NULL);
-        let rounded = builder.binary_with(Binary::Add, integer, 1 << (ORIGIN_SHIFT - 1));
+        let rounded = builder.binary_with(Binary::Add, integer, (1 << (ORIGIN_SHIFT - 1)) - (1 << NUMBERED_SHIFT));
         let nearest = builder.binary_with(Binary::UnsignedShiftRight, rounded, ORIGIN_SHIFT.into());
         let nearest = builder.convert(Conversion::Truncate, nearest, Scalar::I32);
-        let position = builder.binary_with(Binary::Subtract, nearest, numbers.start.into());
-        let count = builder.constant(Type::I32, numbers.len() as u64);
-        let exists = builder.compare(Compare::UnsignedLess, position, count);
+        let mut exists = is_among(builder, nearest, numbers);
+        if space == Space::Generic {
+            let is_constant = is_among(builder, nearest, placement.origin_count..placement.locals.start);
+            exists = builder.binary(Binary::Xor, exists, is_constant);
+        }
         let number = builder.select(exists, nearest, null);
         let extent = if pointees.has_variable { look_up(builder, placement, space, number) } else { no_extent };
         let address = numbered_address(builder, number, extent);
         let offset = builder.binary(Binary::Subtract, integer, address);
-        Self { placement, space, pointees, number, extent, offset }
+        let numbered = Self { placement, space, pointees, number, extent, offset };
+        if !pointees.has_buffer || placement.hidden.allocations.is_empty() {
+            return numbered;
+        }
+
+        let origin = allocation_before(builder, placement.hidden.allocations.clone(), integer);
+        let [start, size] =
+            [Property::Address, Property::Size].map(|it| builder.value(Op::Describe(it), &[origin], Type::I64));
+        let within = builder.binary(Binary::Subtract, integer, start);
+        // A pointer may be just past the end.
+        let is_shared = builder.compare(Compare::UnsignedLessEqual, within, size);
+        let (number, offset) = (builder.select(is_shared, origin, number), builder.select(is_shared, within, offset));
+        Self { number, offset, ..numbered }
+    }
+
+    /// Whether its object is in a space.
+    pub fn is_in(self, builder: &mut Builder, space: Space) -> Value {
+        is_among(builder, self.number, self.placement.numbers(space))
+    }
+
+    /// The same place under another address space; or null, if it is not in that one.
+    pub fn cast(self, builder: &mut Builder, space: Space) -> Self {
+        if self.pointees.are_in(space) {
+            return Self { space, ..self };
+        }
+        let is_in = self.is_in(builder, space);
+        let [number, extent, offset] = [self.number, self.extent, self.offset].map(|part| {
+            let null = builder.constant(builder.ty(part), 0);
+            builder.select(is_in, part, null)
+        });
+        Self { space, pointees: self.pointees.within(space), number, extent, offset, ..self }
     }
 
     pub fn to_integer(self, builder: &mut Builder) -> Value {

@@ -27,6 +27,7 @@ mod shader_inlining;
 mod signatures;
 mod simplify;
 mod sink;
+mod spaces;
 mod thread;
 mod unroll;
 
@@ -34,3 +35,4 @@ pub use expand::{TooLarge, inline_required};
 pub use optimizer::Optimizer;
 pub use options::{Form, Gang, Options};
 pub use signatures::Demands;
+pub use spaces::{has_generic_pointers, infer_spaces};

@@ -1,13 +1,16 @@
-//! The program binary: preprocessed source with its options, so that it outlives changes to the IR.
+//! The program binary: preprocessed source or SPIR-V with its options, so that it outlives changes to the IR.
 //!
 //! Little-endian: the magic, a `u32` version, a `u32` CRC-32 of the rest, a kind byte, a `u32` count of units, and for
-//! each unit its name, flags and text, each after its `u32` length.
+//! each unit a byte that is 1 for SPIR-V, and then its name, flags and contents, each after its `u32` length.
+//!
+//! Version 1 had no such byte. Its source was preprocessed without the features that [`ABSENT_IN_1`] turns off.
 
-use crate::object::{Object, Saved};
-use crate::{Error, ErrorKind, Executable, Options, decode, link, on_large_stack};
+use crate::object::{Contents, Object, Saved};
+use crate::{Error, ErrorKind, Executable, Options, decode, link, on_large_stack, spirv};
 
 const MAGIC: &[u8; 8] = b"abreast\0";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+const ABSENT_IN_1: &str = " -cl-ext=-__opencl_c_generic_address_space,-__opencl_c_program_scope_global_variables";
 
 /// What a binary was made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,9 +34,16 @@ impl Binary {
     pub(crate) fn write(kind: BinaryKind, units: &[Saved]) -> Vec<u8> {
         let mut body = vec![kind as u8];
         body.extend((units.len() as u32).to_le_bytes());
-        for text in units.iter().flat_map(|unit| [&unit.name, &unit.flags, &unit.text]) {
-            body.extend((text.len() as u32).to_le_bytes());
-            body.extend(text.as_bytes());
+        for unit in units {
+            let (is_spirv, contents) = match &unit.contents {
+                Contents::Text(text) => (false, text.as_bytes().to_vec()),
+                Contents::Spirv(binary) => (true, binary.to_bytes()),
+            };
+            body.push(is_spirv.into());
+            for bytes in [unit.name.as_bytes(), unit.flags.as_bytes(), &contents] {
+                body.extend((bytes.len() as u32).to_le_bytes());
+                body.extend(bytes);
+            }
         }
         [MAGIC.as_slice(), &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()
     }
@@ -44,25 +54,30 @@ impl Binary {
         let damaged = || refuse("the program binary is damaged");
         let mut rest = bytes.strip_prefix(MAGIC).ok_or_else(|| refuse("the program binary is not abreast's"))?;
         let version = take_number(&mut rest).ok_or_else(damaged)?;
-        if version != VERSION {
-            return Err(refuse(&format!("the program binary has format {version}, and this build reads {VERSION}")));
+        if !(1..=VERSION).contains(&version) {
+            return Err(refuse(&format!(
+                "the program binary has format {version}, and this build reads 1 to {VERSION}"
+            )));
         }
         if take_number(&mut rest) != Some(crc32fast::hash(rest)) {
             return Err(damaged());
         }
-        Self::read_body(rest).ok_or_else(damaged)
+        Self::read_body(rest, version).ok_or_else(damaged)
     }
 
-    fn read_body(mut rest: &[u8]) -> Option<Self> {
+    fn read_body(mut rest: &[u8], version: u32) -> Option<Self> {
         let kinds = [BinaryKind::Object, BinaryKind::Library, BinaryKind::Executable];
         let kind = *kinds.get(usize::from(*rest.split_off_first()?))?;
         let mut units = Vec::new();
         for _ in 0..take_number(&mut rest)? {
-            units.push(Saved {
-                name: take_text(&mut rest)?,
-                flags: take_text(&mut rest)?,
-                text: take_text(&mut rest)?,
-            });
+            let is_spirv = version > 1 && *rest.split_off_first()? == 1;
+            let (name, flags) =
+                (take_text(&mut rest)?, take_text(&mut rest)? + if version == 1 { ABSENT_IN_1 } else { "" });
+            let contents = match is_spirv {
+                true => Contents::Spirv(spirv::Binary::new(take_bytes(&mut rest)?).ok()?.into()),
+                false => Contents::Text(take_text(&mut rest)?),
+            };
+            units.push(Saved { name, flags, contents });
         }
         (rest.is_empty() && !units.is_empty()).then_some(Self { kind, units })
     }
@@ -87,7 +102,11 @@ fn take_number(rest: &mut &[u8]) -> Option<u32> {
     Some(u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?))
 }
 
-fn take_text(rest: &mut &[u8]) -> Option<String> {
+fn take_bytes<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = take_number(rest)? as usize;
-    Some(decode(rest.split_off(..length)?).into_owned())
+    rest.split_off(..length)
+}
+
+fn take_text(rest: &mut &[u8]) -> Option<String> {
+    Some(decode(take_bytes(rest)?).into_owned())
 }

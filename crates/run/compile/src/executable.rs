@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use abreast_builtins::Target;
-use abreast_ir::{Kernel, Module};
+use abreast_ir::{Convention, Global, GlobalId, IdVec, Kernel, Module};
 use abreast_source::{Includes, Sources};
 use once_cell::race::OnceBox;
 
-use crate::object::{self, Linked, Preprocessed};
+use crate::object::{self, Inputs, Linked};
 use crate::shader::{self, ComputeShader};
-use crate::{Binary, BinaryKind, Driver, Error, Flat, Input, Language, Object, Options, compile, on_large_stack};
+use crate::{
+    Binary, BinaryKind, Driver, Error, Flat, Input, Language, Object, Options, compile, compile_spirv, on_large_stack,
+    spirv,
+};
 
 /// A program whose every source error has been reported. Clones share it.
 #[derive(Clone)]
@@ -20,10 +23,11 @@ struct Built {
     sources: Arc<Sources>,
     options: Options,
     log: String,
-    units: Vec<Arc<Preprocessed>>,
+    inputs: Inputs,
+    variables: IdVec<GlobalId, Global>,
     shader: Option<Arc<ComputeShader>>,
     /// For each kernel and [`Target`]. Threads race to make each, so that the child of a `fork` never waits for one that it does not have.
-    flat: Vec<[OnceBox<Arc<Flat>>; 2]>,
+    flat: Vec<[OnceBox<Arc<Flat>>; 3]>,
 }
 
 /// Builds a whole program from one unit.
@@ -36,6 +40,16 @@ pub fn build(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -
             Ok(executable)
         }
         Language::Hlsl => shader::build(input, options, includes),
+    })
+}
+
+/// Builds a whole program from one module of SPIR-V.
+pub fn build_spirv(name: &str, binary: spirv::Binary, options: &Options) -> Result<Executable, Error> {
+    let driver = Driver::new(options.trace.as_ref());
+    let executable = driver.time("front-end", || link(&[&compile_spirv(name, binary, options)?], options))?;
+    on_large_stack(|| {
+        driver.inspect("front-end", executable.module());
+        Ok(executable)
     })
 }
 
@@ -82,12 +96,22 @@ impl Executable {
         log: String,
     ) -> Self {
         let (shader, flat) = (Some(Arc::new(shader)), vec![Default::default()]);
-        Self(Arc::new(Built { module, sources, options, log, units: Vec::new(), shader, flat }))
+        Self(Arc::new(Built {
+            module,
+            sources,
+            options,
+            log,
+            inputs: Inputs::default(),
+            variables: IdVec::default(),
+            shader,
+            flat,
+        }))
     }
 
-    fn of(Linked { module, sources, options, log, units }: Linked) -> Self {
+    fn of(Linked { mut module, sources, options, log, inputs }: Linked) -> Self {
+        let variables = abreast_lower::detach_variables(&mut module);
         let flat = module.kernels.iter().map(|_| Default::default()).collect();
-        Self(Arc::new(Built { module, sources, options, log, units, shader: None, flat }))
+        Self(Arc::new(Built { module, sources, options, log, inputs, variables, shader: None, flat }))
     }
 
     /// The compute shader that it was made from, if it is HLSL.
@@ -98,6 +122,11 @@ impl Executable {
     /// The module as the front end made it. Its `kernels` are the program's.
     pub fn module(&self) -> &Module {
         &self.0.module
+    }
+
+    /// The variables that outlive a launch, with their first contents. Its module has them as imports of the same names.
+    pub fn variables(&self) -> &IdVec<GlobalId, Global> {
+        &self.0.variables
     }
 
     /// What gives meaning to its spans.
@@ -119,9 +148,9 @@ impl Executable {
         &self.0.log
     }
 
-    /// Its program binary. Only OpenCL C has one.
+    /// Its program binary. HLSL has none.
     pub fn binary(&self) -> Option<Vec<u8>> {
-        let saved: Vec<_> = self.0.units.iter().map(|unit| unit.save()).collect();
+        let saved = self.0.inputs.save();
         (!saved.is_empty()).then(|| Binary::write(BinaryKind::Executable, &saved))
     }
 
@@ -162,22 +191,31 @@ impl CompiledKernel {
 
     /// Its optimised flat form, which the first call makes.
     pub fn flat(&self) -> Result<&Arc<Flat>, Error> {
-        self.flat_for(Target::Any)
+        self.usual_flat(Target::Any)
     }
 
-    /// The same for an NVIDIA card, which has instructions for some math. HLSL keeps the CPU's bits, and so does a
-    /// kernel whose exceptions are looked for.
-    pub fn flat_for_card(&self) -> Result<&Arc<Flat>, Error> {
+    /// The same for any launches, and perhaps for an NVIDIA card. That has instructions for some math, but HLSL keeps
+    /// the CPU's bits, and so does a kernel whose exceptions are looked for. Only the usual convention's is kept.
+    pub fn flat_for(&self, is_card: bool, convention: Convention) -> Result<Arc<Flat>, Error> {
         let options = self.executable.options();
-        self.flat_for(if options.language == Language::Hlsl || options.check_float {
-            Target::Any
+        let target = match (is_card, options.language == Language::Hlsl || options.check_float) {
+            (false, _) => Target::Any,
+            (true, false) => Target::Card,
+            (true, true) => Target::ExactCard,
+        };
+        if convention == Convention::default() {
+            self.usual_flat(target).cloned()
         } else {
-            Target::Card
-        })
+            self.new_flat(target, convention)
+        }
     }
 
-    fn flat_for(&self, target: Target) -> Result<&Arc<Flat>, Error> {
-        let make = || Flat::new(&self.executable, self.index, target).map(|flat| Box::new(Arc::new(flat)));
-        self.executable.0.flat[self.index][target as usize].get_or_try_init(|| on_large_stack(make))
+    fn usual_flat(&self, target: Target) -> Result<&Arc<Flat>, Error> {
+        let make = || self.new_flat(target, Convention::default()).map(Box::new);
+        self.executable.0.flat[self.index][target as usize].get_or_try_init(make)
+    }
+
+    fn new_flat(&self, target: Target, convention: Convention) -> Result<Arc<Flat>, Error> {
+        on_large_stack(|| Flat::new(&self.executable, self.index, target, convention).map(Arc::new))
     }
 }

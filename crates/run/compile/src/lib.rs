@@ -30,19 +30,26 @@ mod trace;
 pub use abreast_clc::{FEATURES, Feature, SUB_GROUP_SIZE, SUB_GROUP_SIZES};
 #[cfg(feature = "jit")]
 pub use abreast_sanitize::{Bug, Checks, Exception, Exceptions, Finding, Raised};
+/// SPIR-V as input.
+#[cfg(feature = "jit")]
+pub mod spirv {
+    pub use abreast_spirv_reader::{
+        Binary, CAPABILITIES, EXTENSIONS, INSTRUCTION_SETS, LATEST_MINOR_VERSION, is_spirv,
+    };
+}
 pub use abreast_source::{IncludeRequest, Includes, NoIncludes, Sources, decode, encode, read_limited};
 #[cfg(feature = "jit")]
 pub use binary::{Binary, BinaryKind};
 pub use driver::Driver;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
-pub use executable::{CompiledKernel, Executable, build, link, preprocessed_text, syntax_tree_text};
+pub use executable::{CompiledKernel, Executable, build, build_spirv, link, preprocessed_text, syntax_tree_text};
 pub use explanation::Explanation;
 pub use float_mode::in_default_float_mode;
 #[cfg(feature = "jit")]
 pub use isa::INSTRUCTION_SETS;
 #[cfg(feature = "jit")]
-pub use object::{Object, compile};
+pub use object::{Object, compile, compile_spirv};
 pub use options::{Input, Language, Options};
 #[cfg(not(target_arch = "wasm32"))]
 pub use stack::on_large_stack;

@@ -3,7 +3,7 @@
 /// A source language.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Language {
-    /// OpenCL C.
+    /// OpenCL C, or the SPIR-V that is made from it.
     #[default]
     OpenCl,
     /// HLSL.
@@ -18,7 +18,7 @@ impl Language {
             "rint", "rahit", "rchit", "rmiss", "rcall",
         ];
         match extension.to_ascii_lowercase().as_str() {
-            "cl" | "clc" | "ocl" => Some(Self::OpenCl),
+            "cl" | "clc" | "ocl" | "spv" => Some(Self::OpenCl),
             other => HLSL.contains(&other).then_some(Self::Hlsl),
         }
     }

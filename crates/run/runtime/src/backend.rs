@@ -15,13 +15,13 @@ pub trait Backend: Send + Sync {
     /// What it is, and its limits.
     fn info(&self) -> &DeviceInfo;
 
-    /// The flat form of a kernel that it runs.
-    fn flat(&self, kernel: &CompiledKernel) -> Result<Arc<Flat>> {
-        Ok(kernel.flat()?.clone())
-    }
-
     /// Takes on a kernel, at its first launch. Code may be left until a launch shows which variant is needed.
-    fn prepare(&'static self, kernel: &CompiledKernel, settings: &Settings) -> Result<Box<dyn Prepared>>;
+    fn prepare(
+        &'static self,
+        kernel: &CompiledKernel,
+        flat: Arc<Flat>,
+        settings: &Settings,
+    ) -> Result<Box<dyn Prepared>>;
 
     /// Memory on the device: `size` bytes and at least four more. `None` if it works in the host's memory.
     fn allocate(&'static self, _size: usize) -> Result<Option<Box<dyn DeviceMemory>>> {
@@ -117,9 +117,16 @@ pub struct DeviceInfo {
     pub local_memory: u32,
     /// The bytes of its memory.
     pub global_memory: u64,
+    /// The UUID that its own driver gives it, if it has one.
+    pub uuid: Option<[u8; 16]>,
 }
 
 impl DeviceInfo {
+    /// Whether it works in the host's memory.
+    pub fn is_host(&self) -> bool {
+        matches!(self.kind, DeviceKind::Cpu | DeviceKind::Interpreter)
+    }
+
     /// A device that works on the host's threads, in the host's memory.
     pub fn host(id: &str, name: String, kind: DeviceKind, lanes: u32) -> Self {
         Self {
@@ -133,6 +140,7 @@ impl DeviceInfo {
             extent_limit: [4096; 3],
             local_memory: 1 << 20,
             global_memory: crate::os::memory::limit(),
+            uuid: None,
         }
     }
 }
@@ -177,12 +185,16 @@ impl Launch<'_> {
     /// What a program can observe of it.
     pub(crate) fn described(&self) -> abreast_ir::Launch<'_> {
         let Self { origins, arguments, local_bytes, grid, .. } = *self;
-        let Grid { dimensions, offset: global_offset, local_size, group_count } = grid;
+        let Grid { dimensions, offset: global_offset, local_size, group_count, .. } = grid;
         abreast_ir::Launch { origins, arguments, local_bytes, dimensions, global_offset, local_size, group_count }
     }
 
     /// Whether no buffer that the kernel writes overlaps another. A variant that relies on it has it in its key.
     pub fn buffers_are_distinct(&self, flat: &Flat) -> bool {
+        // An allocation is in the table beside the argument that points into it.
+        if !flat.program.hidden.allocations.is_empty() {
+            return false;
+        }
         let buffers = || self.buffers.iter().enumerate().filter_map(|(index, buffer)| Some((index, (*buffer)?)));
         let mut written = buffers().filter(|&(index, _)| flat.summary.written[index]);
         written.all(|(index, buffer)| buffers().all(|(other, second)| other == index || !buffer.overlaps(second)))

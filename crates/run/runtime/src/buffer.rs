@@ -10,8 +10,8 @@ pub use area::Area;
 pub use layout::{Extent, Layout};
 use residence::Storage;
 
-use crate::memory::HostMemory;
-use crate::{Backend, DeviceKind, DeviceMemory, Error, ErrorKind, Result, Stream};
+use crate::memory::{ALIGNMENT, HostMemory};
+use crate::{Backend, DeviceMemory, Error, ErrorKind, Result, Stream};
 
 /// A buffer, or part of one. Clones share the bytes.
 ///
@@ -24,7 +24,34 @@ pub struct Buffer {
     size: usize,
 }
 
+/// How the host reaches a shared allocation, whose address is the same in the host and in every kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    /// Through maps and transfers, as with any buffer. On a card it stays there between launches.
+    Mapped,
+    /// At any time between launches, so each one on a card ends by bringing it back.
+    Direct,
+}
+
 impl Buffer {
+    /// A shared allocation of zeros, aligned to a power of two.
+    pub fn shared(size: usize, align: usize, sharing: Sharing) -> Result<Self> {
+        let padded = size.saturating_add(if align > ALIGNMENT { align } else { 0 });
+        let mut storage = Storage::new(HostMemory::zeroed(padded)?, padded, false);
+        storage.sharing = Some(sharing);
+        let start = storage.host.start().addr();
+        let buffer = Self::whole(storage).part(start.next_multiple_of(align) - start, size)?;
+        if sharing == Sharing::Direct {
+            buffer.host_pointer()?;
+        }
+        Ok(buffer)
+    }
+
+    /// How the host reaches it, if it is a shared allocation or part of one.
+    pub fn sharing(&self) -> Option<Sharing> {
+        self.storage.sharing
+    }
+
     /// `size` zero bytes, aligned to 128.
     pub fn zeroed(size: usize) -> Result<Self> {
         Ok(Self::whole(Storage::new(HostMemory::zeroed(size)?, size, false)))
@@ -134,7 +161,7 @@ impl Buffer {
     /// copy of them becomes stale.
     pub(crate) fn address_on(&self, device: &'static dyn Backend, is_written: bool) -> Result<u64> {
         let range = self.offset..self.offset + self.size;
-        if matches!(device.info().kind, DeviceKind::Cpu | DeviceKind::Interpreter) {
+        if device.info().is_host() {
             self.storage.use_on_host(range, is_written)?;
             return Ok(self.host_address().expose_provenance() as u64);
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use abreast_compile::{CompiledKernel, INSTRUCTION_SETS};
 
 use crate::sync::Once;
-use crate::{Backend, DeviceInfo, Error, ErrorKind, Kernel, Result, Settings, Stream};
+use crate::{Backend, DeviceInfo, Error, ErrorKind, Kernel, Result, Settings, Stream, Variables};
 
 /// Lists a family's devices, best first; none if its driver is missing.
 type Probe = fn() -> Vec<Box<dyn Backend>>;
@@ -152,6 +152,11 @@ impl Device {
 
     /// A kernel on this device. It costs nothing until it is used; keep it, for it holds the generated code.
     pub fn kernel(&self, kernel: CompiledKernel) -> Kernel {
-        Kernel::new(*self, kernel)
+        self.kernel_sharing(kernel, &Variables::default())
+    }
+
+    /// As [`Self::kernel`], for one that shares its program's variables with other kernels of that program.
+    pub fn kernel_sharing(&self, kernel: CompiledKernel, variables: &Variables) -> Kernel {
+        Kernel::new(*self, kernel, variables.clone())
     }
 }

@@ -1,5 +1,7 @@
 //! The shape of a launch: as it is asked for, and as it is run.
 
+use abreast_ir::{Hidden, Kernel};
+
 use crate::{DeviceInfo, DeviceKind, Error, ErrorKind, Result};
 
 /// The work-items that a caller asks for. Dimensions past `dimensions` are ignored.
@@ -27,22 +29,55 @@ pub struct Grid {
     /// The number of groups: none is above `i32::MAX` if the kernel can tell, and all work-items together number less
     /// than 2^63.
     pub group_count: [u32; 3],
+    /// The work-items that are left over for a last, short group. A device gets only grids that have none.
+    pub remainder: [u32; 3],
+}
+
+/// Some of a launch's groups, which are all of one size.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub grid: Grid,
+    /// Unless it is the whole launch, the numbers that [`Hidden::WHOLE`] lists.
+    pub whole: Option<[[u64; 3]; Hidden::WHOLE.len()]>,
 }
 
 impl Grid {
-    /// The number of work-items in each dimension.
-    pub fn global_size(&self) -> [u64; 3] {
-        [0, 1, 2].map(|axis| u64::from(self.local_size[axis]) * u64::from(self.group_count[axis]))
+    /// Whether all its groups have one size.
+    pub fn is_uniform(&self) -> bool {
+        self.remainder == [0; 3]
     }
 
-    /// The number of groups in all.
+    /// Its groups, by whether they are short in each dimension. An empty launch has no parts.
+    pub(crate) fn parts(self) -> impl Iterator<Item = Part> {
+        let part = move |short: u32| {
+            let (mut grid, mut first_group) = (Self { remainder: [0; 3], ..self }, [0; 3]);
+            for axis in (0..3).filter(|axis| short >> axis & 1 == 1) {
+                first_group[axis] = u64::from(self.group_count[axis]);
+                grid.offset[axis] += first_group[axis] * u64::from(self.local_size[axis]);
+                (grid.local_size[axis], grid.group_count[axis]) = (self.remainder[axis], 1);
+            }
+            let groups = [0, 1, 2].map(|axis| u64::from(self.group_count[axis]) + u64::from(self.remainder[axis] > 0));
+            let whole = || [first_group, groups, self.global_size(), self.offset, self.local_size.map(u64::from)];
+            Part { grid, whole: (!self.is_uniform()).then(whole) }
+        };
+        (0..if self.is_uniform() { 1 } else { 8 }).map(part).filter(|part| part.grid.items() > 0)
+    }
+
+    /// The number of work-items in each dimension.
+    pub fn global_size(&self) -> [u64; 3] {
+        [0, 1, 2].map(|axis| {
+            u64::from(self.local_size[axis]) * u64::from(self.group_count[axis]) + u64::from(self.remainder[axis])
+        })
+    }
+
+    /// The number of groups in all that are not short.
     pub fn groups(&self) -> u64 {
         self.group_count.iter().map(|&count| u64::from(count)).product()
     }
 
     /// The number of work-items in all.
     pub fn items(&self) -> u64 {
-        self.groups() * u64::from(self.group_items())
+        self.global_size().iter().product()
     }
 
     /// The number of work-items in a group.
@@ -77,14 +112,14 @@ impl Range {
         sizes[..shown].iter().map(u64::to_string).collect::<Vec<_>>().join(",")
     }
 
-    /// Validates the range, for a kernel that may have a `required` local size and allows `limit` items in a group.
+    /// Validates the range, for a kernel that allows `limit` items in a group.
     pub(crate) fn resolve(
         &self,
         device: &DeviceInfo,
-        required: Option<[u32; 3]>,
+        kernel: &Kernel,
         limit: u32,
         observes_groups: bool,
-        choose: impl FnOnce([u64; 3]) -> [u32; 3],
+        choose: impl Fn([u64; 3]) -> [u32; 3],
     ) -> Result<Grid> {
         let refuse = |kind, message: String| Err(Error::new(kind, message));
         if !(1..=3).contains(&self.dimensions) {
@@ -99,15 +134,15 @@ impl Range {
             return refuse(ErrorKind::GlobalOffset, format!("the global offset {} is too large", self.show(offset)));
         }
 
-        let required = required.map(|size| size.map(u64::from));
-        let local = self.local.map(|local| self.padded(local, 1)).or(required);
-        let local = local.unwrap_or_else(|| {
+        let required = kernel.required_local_size.map(|size| size.map(u64::from));
+        let chosen = || {
             let chosen = choose(global);
             [0, 1, 2].map(|axis| match device.extent_limit[axis] {
                 most if chosen[axis] > most => largest_divisor(global[axis], most).into(),
                 _ => chosen[axis].into(),
             })
-        });
+        };
+        let local = self.local.map(|local| self.padded(local, 1)).or(required).unwrap_or_else(chosen);
         let bad_local = |kind, why: String| refuse(kind, format!("the local size {} {why}", self.show(local)));
         if let Some(required) = required.filter(|&required| required != local) {
             return bad_local(
@@ -128,9 +163,12 @@ impl Range {
             let most = self.show(device.extent_limit.map(u64::from));
             return bad_local(ErrorKind::LocalExtent, format!("is beyond the device's limit of {most}"));
         }
-        if (0..3).any(|axis| !global[axis].is_multiple_of(local[axis])) {
+        let divides = (0..3).all(|axis| global[axis].is_multiple_of(local[axis]));
+        if !divides && !kernel.allows_short_groups {
             return bad_local(ErrorKind::LocalSize, format!("does not divide the global size {}", self.show(global)));
         }
+        // A kernel that cannot tell how it is grouped needs no short groups.
+        let local = if divides || observes_groups || required.is_some() { local } else { chosen() };
         let groups = [0, 1, 2].map(|axis| global[axis] / local[axis]);
         // A large prime has only groups of one. A card's grid has no more than `i32::MAX` of them.
         let most_groups = if observes_groups || device.kind == DeviceKind::Cuda { i32::MAX as u32 } else { u32::MAX };
@@ -138,6 +176,7 @@ impl Range {
             return too_large();
         }
         let (local_size, group_count) = (local.map(|size| size as u32), groups.map(|count| count as u32));
-        Ok(Grid { dimensions: self.dimensions, offset, local_size, group_count })
+        let remainder = [0, 1, 2].map(|axis| (global[axis] % local[axis]) as u32);
+        Ok(Grid { dimensions: self.dimensions, offset, local_size, group_count, remainder })
     }
 }

@@ -28,8 +28,8 @@ impl Backend for InterpreterDevice {
         &self.0
     }
 
-    fn prepare(&'static self, kernel: &CompiledKernel, _: &Settings) -> Result<Box<dyn Prepared>> {
-        Ok(Box::new(Interpreted { flat: kernel.flat()?.clone(), variants: Variants::default() }))
+    fn prepare(&'static self, _: &CompiledKernel, flat: Arc<Flat>, _: &Settings) -> Result<Box<dyn Prepared>> {
+        Ok(Box::new(Interpreted { flat, variants: Variants::default() }))
     }
 }
 

@@ -1,18 +1,19 @@
-//! A kernel on a device: checks its arguments, lays them out, and launches it.
+//! A kernel on a device: checks its arguments, and launches it.
 
 use std::sync::Arc;
 
-use abreast_compile::{CompiledKernel, Exceptions, Flat, in_default_float_mode, on_large_stack};
-use abreast_ir::{Binding, Extent, ORIGIN_SHIFT, Origin, ParameterKind, Specialization};
-use smallvec::{SmallVec, smallvec};
+use abreast_compile::{CompiledKernel, Flat, in_default_float_mode, on_large_stack};
+use abreast_ir::{Convention, ParameterKind};
 
 use crate::account::Account;
 use crate::sync::Once;
 use crate::{
-    Buffer, Device, Error, ErrorKind, Fault, Grid, ImageDescription, Launch, Prepared, Profile, Range, Result,
+    Buffer, Device, DeviceKind, Error, ErrorKind, Fault, Grid, ImageDescription, Launch, Prepared, Profile, Range,
+    Result, Variables, Variants,
 };
 
 mod findings;
+mod layout;
 mod objects;
 mod report;
 mod started;
@@ -29,6 +30,8 @@ pub enum Argument<'a> {
     Value(&'a [u8]),
     /// A buffer.
     Buffer(&'a Buffer),
+    /// A pointer so many bytes into a [shared allocation](Buffer::shared), all of which the kernel may reach.
+    Pointer(&'a Buffer, usize),
     /// A null pointer, for a buffer parameter.
     Null,
     /// An image.
@@ -39,12 +42,15 @@ pub enum Argument<'a> {
 
 /// A kernel on a device. Clones share its code, and many threads may launch it at once.
 #[derive(Clone)]
-pub struct Kernel(Arc<Shared>);
+pub struct Kernel(Arc<Shared>, Option<Arc<[Buffer]>>);
 
 struct Shared {
     device: Device,
     compiled: CompiledKernel,
+    variables: Variables,
+    /// For the usual convention, and for the others.
     ready: Once<Ready>,
+    unusual: Variants<Convention, Ready>,
     account: Account,
 }
 
@@ -62,9 +68,22 @@ impl Kernel {
     /// The bytes that one launch's calls of `printf` may fill with their arguments.
     pub const PRINT_BUFFER_SIZE: usize = (2 << 20) - 4096;
 
-    pub(crate) fn new(device: Device, compiled: CompiledKernel) -> Self {
+    pub(crate) fn new(device: Device, compiled: CompiledKernel, variables: Variables) -> Self {
         let account = Account::new(&compiled.signature().name, &device.info().id, device.settings.clock);
-        Self(Arc::new(Shared { device, compiled, ready: Once::new(), account }))
+        Self(
+            Arc::new(Shared { device, compiled, variables, ready: Once::new(), unusual: Variants::default(), account }),
+            None,
+        )
+    }
+
+    /// Whether it makes pointers of integers, or of what is in memory, that could be in shared allocations.
+    pub fn follows_pointers(&self) -> Result<bool> {
+        Ok(self.ready()?.flat.program.hidden.follows_pointers)
+    }
+
+    /// The same kernel, for launches in which such pointers may be in these shared allocations.
+    pub fn reaching(&self, allocations: Vec<Buffer>) -> Self {
+        Self(self.0.clone(), Some(allocations.into()))
     }
 
     /// Its device.
@@ -93,15 +112,19 @@ impl Kernel {
     }
 
     fn ready(&self) -> Result<&Ready> {
-        let Shared { device, compiled, ready, account } = &*self.0;
+        self.0.ready.get_or_try_init(|| self.make_ready(Convention::default()))
+    }
+
+    fn make_ready(&self, convention: Convention) -> Result<Ready> {
+        let Shared { device, compiled, account, .. } = &*self.0;
         let make = || {
-            let flat = device.backend.flat(compiled)?;
-            let prepared = device.backend.prepare(compiled, &device.settings)?;
+            let flat = compiled.flat_for(device.info().kind == DeviceKind::Cuda, convention)?;
+            let prepared = device.backend.prepare(compiled, flat.clone(), &device.settings)?;
             let group_limit = prepared.group_limit().unwrap_or(u32::MAX).min(device.info().group_limit);
             let constants = Buffer::from_bytes(&flat.program.constants)?;
             Ok(Ready { flat, prepared, constants, nothing: Buffer::zeroed(0)?, group_limit })
         };
-        ready.get_or_try_init(|| Ok(account.prepare(make)?.0))
+        Ok(account.prepare(make)?.0)
     }
 
     /// The most work-items that a group may have.
@@ -126,7 +149,10 @@ impl Kernel {
         let size = match (&parameter.kind, argument) {
             (ParameterKind::Value(ty), Argument::Value(bytes)) => (ty.size() as usize, bytes.len()),
             (ParameterKind::Sampler, Argument::Value(bytes)) => (4, bytes.len()),
-            (ParameterKind::Global(_) | ParameterKind::Constant(_), Argument::Buffer(_) | Argument::Null) => (0, 0),
+            (
+                ParameterKind::Global(_) | ParameterKind::Constant(_),
+                Argument::Buffer(_) | Argument::Pointer(..) | Argument::Null,
+            ) => (0, 0),
             (ParameterKind::Local(_), Argument::Local(_)) => (0, 0),
             (ParameterKind::Image(shape, _), Argument::Image(_, image)) if image.shape == *shape => (0, 0),
             _ => return Err(self.wrong_kind(parameter, argument)),
@@ -152,18 +178,22 @@ impl Kernel {
             return Err(Error::new(ErrorKind::Resources, message));
         }
         let choose = |global| ready.prepared.choose_local_size(global, ready.group_limit);
-        range.resolve(info, signature.required_local_size, ready.group_limit, ready.flat.observes_groups, choose)
+        range.resolve(info, signature, ready.group_limit, ready.flat.observes_groups, choose)
     }
 
     /// Makes the code that this launch needs, so that the launch itself only runs it.
     pub fn generate(&self, arguments: &[Argument<'_>], range: &Range) -> Result<()> {
-        self.with_launch(arguments, range, false, None, |prepared, launch| prepared.generate(launch)).map(drop)
+        self.each_part(arguments, range, false, None, |ready, launch| ready.prepared.generate(launch))
     }
 
     /// The device's code for this launch, as text. The buffers' contents are not touched.
     pub fn listing(&self, arguments: &[Argument<'_>], range: &Range) -> Result<String> {
-        let list = |prepared: &dyn Prepared, launch: &Launch<'_>| on_large_stack(|| prepared.listing(launch));
-        Ok(self.with_launch(arguments, range, false, None, list)?.unwrap_or_default())
+        let mut text = String::new();
+        let list = |ready: &Ready, launch: &Launch<'_>| {
+            on_large_stack(|| ready.prepared.listing(launch)).map(|it| text += &it)
+        };
+        self.each_part(arguments, range, false, None, list)?;
+        Ok(text)
     }
 
     /// Runs the kernel to its end. What it prints is appended to `printed`, even if it faults.
@@ -171,14 +201,19 @@ impl Kernel {
         if !self.0.device.info().present {
             return Err(self.0.device.absent());
         }
-        let flat = &self.ready()?.flat;
+        let (flat, mut verdict) = (&self.ready()?.flat, Ok(()));
         let print = flat.prints.then(report::print_buffer).transpose()?;
-        let fault =
-            self.with_launch(arguments, range, true, print.as_ref(), |prepared, launch| prepared.launch(launch));
+        let outcome = self.each_part(arguments, range, true, print.as_ref(), |ready, launch| {
+            let fault = ready.prepared.launch(launch)?;
+            if verdict.is_ok() {
+                verdict = self.judge_fault(&ready.flat, arguments, fault);
+            }
+            Ok(())
+        });
         if let Some(print) = &print {
             in_default_float_mode(|| report::format_printed(flat, print, printed))?;
         }
-        self.judge_fault(flat, arguments, fault.map_err(|error| self.reword_timeout(error))?.flatten())
+        outcome.map_err(|error| self.reword_timeout(error)).and(verdict)
     }
 
     /// An error for an access out of range, if this kernel's are errors.
@@ -190,132 +225,4 @@ impl Kernel {
             _ => Ok(()),
         }
     }
-
-    /// Lays out a launch and hands it to `work`, unless it has no work-items. Buffers move only if it `runs`.
-    fn with_launch<T>(
-        &self,
-        arguments: &[Argument<'_>],
-        range: &Range,
-        runs: bool,
-        print: Option<&Buffer>,
-        work: impl FnOnce(&dyn Prepared, &Launch<'_>) -> Result<T>,
-    ) -> Result<Option<T>> {
-        let grid = self.validate(arguments, range)?;
-        if grid.group_count.contains(&0) {
-            return Ok(None);
-        }
-        let ready = self.ready()?;
-        let program = &ready.flat.program;
-
-        // A struct's bytes become a buffer. So do those of a caller's buffer that is too short to be read in place.
-        let mut copies = Vec::new();
-        for (&argument, binding) in arguments.iter().zip(&program.bindings) {
-            match (argument, binding) {
-                (Argument::Value(bytes), Binding::Origin(origin)) => {
-                    copies.push((*origin as usize, Buffer::from_bytes(bytes)?, None));
-                }
-                (Argument::Buffer(buffer) | Argument::Image(buffer, _), Binding::Origin(origin))
-                    if runs && buffer.needs_padding() =>
-                {
-                    let copy = Buffer::zeroed(buffer.size())?;
-                    copy.range(0, copy.size())?.copy_from(&buffer.range(0, buffer.size())?, None)?;
-                    copies.push((*origin as usize, copy, Some(buffer)));
-                }
-                _ => {}
-            }
-        }
-
-        let mut check_buffers = Vec::new();
-        let exceptions = ready.flat.exceptions.as_ref().map(|_| Buffer::zeroed(Exceptions::REPORT_SIZE)).transpose()?;
-        let origin_count = program.origin_count as usize;
-        let mut words: SmallVec<[u64; 16]> = smallvec![0; program.argument_size.div_ceil(8) as usize];
-        let block = &mut bytemuck::cast_slice_mut(&mut words)[..program.argument_size as usize];
-        let mut origins: SmallVec<[Origin; 10]> = smallvec![Origin::default(); origin_count];
-        let mut buffers: SmallVec<[Option<&Buffer>; 16]> = smallvec![None; origin_count];
-        buffers[Origin::CONSTANTS as usize] = Some(&ready.constants);
-        buffers[Origin::PRINT as usize] = print;
-        let mut local_bytes = u64::from(program.local_size);
-        for (&argument, &binding) in arguments.iter().zip(&program.bindings) {
-            match (argument, binding) {
-                (Argument::Value(bytes), Binding::Value(at)) => {
-                    // The block need not hold the padding of a vector of three.
-                    let place = &mut block[at as usize..];
-                    let length = bytes.len().min(place.len());
-                    place[..length].copy_from_slice(&bytes[..length]);
-                }
-                (Argument::Local(size), Binding::Local(at)) => {
-                    let offset = local_bytes.next_multiple_of(LOCAL_ALIGNMENT);
-                    let extent = Extent { place: offset as u32, size: size as u32 };
-                    block[at as usize..][..8].copy_from_slice(&extent.bits().to_le_bytes());
-                    local_bytes = offset + size;
-                }
-                (Argument::Buffer(buffer), Binding::Origin(origin)) => buffers[origin as usize] = Some(buffer),
-                (Argument::Image(buffer, image), Binding::Origin(origin)) => {
-                    buffers[origin as usize] = Some(buffer);
-                    origins[origin as usize].image = image.properties();
-                }
-                _ => {}
-            }
-        }
-        for (origin, copy, _) in &copies {
-            buffers[*origin] = Some(copy);
-        }
-
-        if let Some(checks) = &ready.flat.checks {
-            local_bytes = self.checked_local_bytes(checks, local_bytes, block)?;
-            check_buffers = findings::check_buffers(checks, &buffers)?;
-            buffers.truncate(checks.report_origin());
-            buffers.extend(check_buffers.iter().map(Some));
-        }
-        if let Some(report) = &exceptions {
-            buffers.truncate(origin_count - 1);
-            buffers.push(Some(report));
-        }
-
-        let global = grid.global_size();
-        let mut wide = (0..3).any(|axis| grid.offset[axis] + global[axis] > Specialization::NARROW_LIMIT);
-        for (index, buffer) in buffers.iter().enumerate() {
-            let stand_in = buffer.unwrap_or(&ready.nothing);
-            let is_written = ready.flat.summary.written[index];
-            let base = if runs { stand_in.address_on(self.0.device.backend, is_written)? } else { 0 };
-            let size = stand_in.size() as u64;
-            let same = origins[..index].iter().find(|other| other.base == base && other.size == size);
-            let address = same.map_or((index as u64) << ORIGIN_SHIFT, |first| first.address);
-            let address = if buffer.is_some() { address } else { 0 };
-            origins[index] = Origin { base, address, size, image: origins[index].image };
-            wide |= size > Specialization::NARROW_LIMIT;
-        }
-
-        let local_bytes = local_bytes as u32;
-        let Shared { device, account, .. } = &*self.0;
-        let launch = Launch {
-            grid,
-            arguments: block,
-            origins: &origins,
-            buffers: &buffers,
-            local_bytes,
-            wide,
-            context: device.context(),
-            time_limit: device.settings.time_limit,
-            account,
-        };
-        let result = in_default_float_mode(|| work(&*ready.prepared, &launch))?;
-        for (_, copy, original) in &copies {
-            if let Some(original) = original {
-                copy_back_changes(copy, original)?;
-            }
-        }
-        if runs && (ready.flat.check || exceptions.is_some()) {
-            self.judge(&ready.flat, arguments, &grid, check_buffers.first(), exceptions.as_ref())?;
-        }
-        Ok(Some(result))
-    }
-}
-
-/// Writes only if the kernel did, since a buffer that it only reads may be in read-only pages.
-fn copy_back_changes(copy: &Buffer, original: &Buffer) -> Result<()> {
-    let (mut new, mut old) = (vec![0; copy.size()], vec![0; copy.size()]);
-    copy.read(0, &mut new)?;
-    original.read(0, &mut old)?;
-    if new == old { Ok(()) } else { original.write(0, &new) }
 }

@@ -11,7 +11,7 @@ use crate::sync::{Lock, Once};
 use crate::{Error, ErrorKind, Result, os};
 
 /// The alignment of every buffer, which is that of `long16`. As many spare bytes follow it.
-const ALIGNMENT: usize = 128;
+pub(crate) const ALIGNMENT: usize = 128;
 /// From this size on the operating system supplies the zeros, page by page as they are touched.
 const MAPPED: usize = 128 << 10;
 const HUGE_PAGE: usize = 2 << 20;

@@ -45,6 +45,8 @@ fn borrow(values: &[Value<Shared<Memory>>]) -> SmallVec<[Argument<'_>; 12]> {
 /// A valid launch.
 struct Launch {
     runner: Arc<Runner>,
+    /// The runner's kernel with the shared allocations that it may reach, if there are any.
+    reaching: Option<abreast_runtime::Kernel>,
     values: Vec<Value<Shared<Memory>>>,
     range: Range,
     items: u64,
@@ -52,15 +54,21 @@ struct Launch {
     started: Option<Started>,
 }
 
+impl Launch {
+    fn kernel(&self) -> &abreast_runtime::Kernel {
+        self.reaching.as_ref().unwrap_or(&self.runner.kernel)
+    }
+}
+
 impl Work for Launch {
     fn prepare(&mut self) -> abreast_runtime::Result<()> {
-        self.runner.kernel.generate(&borrow(&self.values), &self.range)
+        self.kernel().generate(&borrow(&self.values), &self.range)
     }
 
     fn preparation(&self) -> Option<Box<dyn FnOnce() -> abreast_runtime::Result<()>>> {
-        let (runner, values, range) =
-            (self.manner.pace == Pace::Long).then(|| (self.runner.clone(), self.values.clone(), self.range))?;
-        Some(Box::new(move || runner.kernel.generate(&borrow(&values), &range)))
+        let (kernel, values, range) =
+            (self.manner.pace == Pace::Long).then(|| (self.kernel().clone(), self.values.clone(), self.range))?;
+        Some(Box::new(move || kernel.generate(&borrow(&values), &range)))
     }
 
     fn run(&mut self, stream: Option<&Stream>) -> abreast_runtime::Result<()> {
@@ -68,7 +76,8 @@ impl Work for Launch {
         if self.manner.pace == Pace::Long && stream.is_some() {
             self.prepare()?;
         }
-        let (kernel, arguments, mut printed) = (&self.runner.kernel, borrow(&self.values), Vec::new());
+        let (kernel, arguments, mut printed) =
+            (self.reaching.as_ref().unwrap_or(&self.runner.kernel), borrow(&self.values), Vec::new());
         let (result, time) = match stream.filter(|_| self.manner.gate == Gate::Started) {
             Some(stream) => {
                 let start = os::clock::now();
@@ -101,10 +110,14 @@ fn launch(queue: Handle<Queue>, kernel: Handle<Kernel>, range: Range, kind: cl_c
     // The host need not choose the groups again. A card treats a size that it chose itself otherwise.
     let local = range.local.or(queue.stream.is_none().then(|| grid.local_size.map(u64::from)));
     let (items, range) = (grid.items(), Range { local, ..range });
-    let can_start = queue.stream.is_some() && runner.kernel.can_start(&arguments).map_err(report)?;
+    let follows_pointers = runner.kernel.follows_pointers().map_err(report)?;
+    let reachable = follows_pointers.then(|| kernel.reachable(&queue.device, &values)).filter(|all| !all.is_empty());
+    let reaching = reachable.map(|allocations| runner.kernel.reaching(allocations));
+    let can_start = queue.stream.is_some()
+        && reaching.as_ref().unwrap_or(&runner.kernel).can_start(&arguments, &grid).map_err(report)?;
     drop(arguments);
     let manner = Manner { gate: if can_start { Gate::Started } else { Gate::Ended }, ..runner.pace(items).into() };
-    order.submit(&queue, kind, manner, Launch { runner, values, range, items, manner, started: None })
+    order.submit(&queue, kind, manner, Launch { runner, reaching, values, range, items, manner, started: None })
 }
 
 pub fn range(
@@ -116,14 +129,36 @@ pub fn range(
     local: In<usize>,
     order: Order,
 ) -> Result {
+    launch(queue, kernel, read_range(dimensions, offset, global, local)?, CL_COMMAND_NDRANGE_KERNEL, order)
+}
+
+/// The local size that a launch gets if it gives none.
+pub fn suggest_local_size(
+    queue: Handle<Queue>,
+    kernel: Handle<Kernel>,
+    dimensions: cl_uint,
+    offset: In<usize>,
+    global: In<usize>,
+    local: Out<usize>,
+) -> Result {
+    queue.accepts(&kernel.program.context)?;
+    let runner = kernel.runner(&queue.device).ok_or(CL_INVALID_PROGRAM_EXECUTABLE)?;
+    let (range, values) = (read_range(dimensions, offset, global, In::NULL)?, kernel.values()?);
+    require(!range.global[..dimensions as usize].contains(&0), CL_INVALID_GLOBAL_WORK_SIZE)?;
+    require(!local.is_null(), CL_INVALID_VALUE)?;
+    let grid = runner.kernel.validate(&borrow(&values), &range).map_err(|error| queue.context.report(error))?;
+    local.set_all(grid.local_size.into_iter().take(dimensions as usize).map(|size| size as usize));
+    Ok(())
+}
+
+fn read_range(dimensions: cl_uint, offset: In<usize>, global: In<usize>, local: In<usize>) -> Result<Range> {
     require((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION)?;
     let [offset, global, local] = [offset, global, local].map(|sizes| {
         let sizes = sizes.slice(dimensions as usize)?;
         Some([0, 1, 2].map(|axis| sizes.get(axis).map_or(0, |&size| size as u64)))
     });
     // With no global size there are no work-items, as OpenCL 2.1 and later define it.
-    let range = Range { dimensions, offset: offset.unwrap_or_default(), global: global.unwrap_or_default(), local };
-    launch(queue, kernel, range, CL_COMMAND_NDRANGE_KERNEL, order)
+    Ok(Range { dimensions, offset: offset.unwrap_or_default(), global: global.unwrap_or_default(), local })
 }
 
 pub fn task(queue: Handle<Queue>, kernel: Handle<Kernel>, order: Order) -> Result {

@@ -21,7 +21,7 @@ pub struct Order {
 }
 
 impl Order {
-    fn submit(
+    pub fn submit(
         self,
         queue: &Handle<Queue>,
         kind: cl_command_type,
@@ -46,7 +46,7 @@ impl Order {
 }
 
 /// The manner of a command that needs a thread for all of its time.
-const ON_HOST: Manner = Manner { pace: Pace::Long, gate: Gate::Ended, fence: Fence::NONE };
+pub const ON_HOST: Manner = Manner { pace: Pace::Long, gate: Gate::Ended, fence: Fence::NONE };
 
 /// The manner of a command that moves so many bytes to or from the host. A card may be able to do that by itself.
 fn transfer_manner(queue: &Queue, blocking: cl_bool, bytes: usize, is_direct: impl FnOnce(&Stream) -> bool) -> Manner {

@@ -57,6 +57,11 @@ impl<T> In<T> {
         In(self.0.cast())
     }
 
+    /// The same address, which is not to be read through.
+    pub fn opaque(&self) -> UserData {
+        UserData(self.0.cast_mut().cast())
+    }
+
     /// The value, which need not be aligned.
     pub fn get(&self) -> Option<T> {
         // SAFETY: it is not null, so it points to a value.

@@ -76,10 +76,12 @@ fn new(
     let format = Format::new(format.image_channel_order, format.image_channel_data_type)?;
     let wanted = wanted.ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
     let shape = shape(wanted.image_type).ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?;
-    // Making a 2D image from a buffer is a feature that is absent.
-    require(shape != ImageShape::D2 || wanted.buffer.is_null(), CL_INVALID_OPERATION)?;
+    let is_view = !wanted.buffer.is_null();
     let is_plain = wanted.num_mip_levels == 0 && wanted.num_samples == 0;
-    require(is_plain && wanted.buffer.is_null() != (shape == ImageShape::Buffer), CL_INVALID_IMAGE_DESCRIPTOR)?;
+    require(
+        is_plain && (shape == ImageShape::D2 || is_view == (shape == ImageShape::Buffer)),
+        CL_INVALID_IMAGE_DESCRIPTOR,
+    )?;
     check_host_pointer(flags, &host)?;
 
     let (height, depth, layers, most) = match shape {
@@ -96,7 +98,7 @@ fn new(
 
     let slice_pitch = if has_slices(shape) { wanted.image_slice_pitch } else { 0 };
     let layout = Layout::new([0; 3], extent, wanted.image_row_pitch, slice_pitch).filter(|layout| {
-        let has_bytes = !host.is_null() || shape == ImageShape::Buffer;
+        let has_bytes = !host.is_null() || is_view;
         let is_whole =
             layout.row_pitch.is_multiple_of(format.size()) && layout.slice_pitch.is_multiple_of(layout.row_pitch);
         is_whole && (has_bytes || (wanted.image_row_pitch == 0 && slice_pitch == 0))
@@ -110,7 +112,7 @@ fn new(
         CL_MEM_OBJECT_ALLOCATION_FAILURE,
     )?;
 
-    let mut memory = if shape == ImageShape::Buffer {
+    let mut memory = if is_view {
         // SAFETY: the caller passes this as a handle.
         let parent = unsafe { Handle::<Memory>::receive(wanted.buffer) }.ok();
         let parent = parent.filter(|parent| parent.image.is_none() && *parent.context == *context);
@@ -211,7 +213,7 @@ pub fn supported_formats(
 ) -> Result {
     check_flags(flags & !CL_MEM_KERNEL_READ_AND_WRITE)?;
     require(shape(kind).is_some() && (room > 0 || list.is_null()), CL_INVALID_VALUE)?;
-    let formats = || Format::all().filter(|_| flags & CL_MEM_KERNEL_READ_AND_WRITE == 0).map(|format| format.names);
+    let formats = || Format::all().map(|format| format.names);
     let named = |[image_channel_order, image_channel_data_type]: [cl_uint; 2]| cl_image_format {
         image_channel_order,
         image_channel_data_type,

@@ -48,6 +48,10 @@ impl Memory {
     fn allocate(context: &Handle<Context>, flags: cl_mem_flags, size: usize, host: &Out<c_void>) -> Result<Self> {
         let buffer = if flags & CL_MEM_USE_HOST_PTR == 0 {
             Buffer::zeroed(size).map_err(|error| context.report(error))?
+        } else if let Some(part) =
+            context.allocations.part(host.raw().addr(), size).map_err(|_| CL_INVALID_BUFFER_SIZE)?
+        {
+            part
         } else if flags & CL_MEM_READ_ONLY != 0 {
             // SAFETY: the program keeps this memory until the object's destructor callbacks have run.
             unsafe { Buffer::borrowed_for_reading(host.raw().cast(), size) }
@@ -101,7 +105,7 @@ fn check_host_pointer(flags: cl_mem_flags, host: &Out<c_void>) -> Result {
     require(host.is_null() == (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) == 0), CL_INVALID_HOST_PTR)
 }
 
-/// Makes an object with a list of properties. OpenCL 3.0 defines none to put in it.
+/// Makes an object with a list of properties. OpenCL defines none to put in it.
 fn with_properties(properties: &In<cl_mem_properties>, new: impl FnOnce() -> Result<Memory>) -> Result<Shared<Memory>> {
     require(properties.get().unwrap_or(0) == 0, CL_INVALID_PROPERTY)?;
     let mut memory = new()?;
@@ -109,7 +113,7 @@ fn with_properties(properties: &In<cl_mem_properties>, new: impl FnOnce() -> Res
     Ok(Object::new(memory))
 }
 
-fn fits(context: &Context, size: usize) -> bool {
+pub fn fits(context: &Context, size: usize) -> bool {
     context.devices.iter().any(|device| size as u64 <= device.largest_allocation())
 }
 
@@ -174,7 +178,7 @@ pub fn info(memory: Handle<Memory>, name: cl_mem_info) -> Result<Info> {
         CL_MEM_CONTEXT => memory.context.raw().into(),
         CL_MEM_ASSOCIATED_MEMOBJECT => parent.map_or(ptr::null_mut(), |(parent, _)| parent.raw()).into(),
         CL_MEM_OFFSET => parent.map_or(0, |&(_, offset)| offset).into(),
-        CL_MEM_USES_SVM_POINTER => false.into(),
+        CL_MEM_USES_SVM_POINTER => memory.buffer.sharing().is_some().into(),
         CL_MEM_PROPERTIES if memory.has_properties => 0u64.into(),
         CL_MEM_PROPERTIES => Info::default(),
         _ => return Err(CL_INVALID_VALUE),

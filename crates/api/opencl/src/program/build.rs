@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use abreast_compile::{BinaryKind, Error, ErrorKind, Input, Options, decode};
+use abreast_runtime::Variables;
 use opencl_sys::*;
 
 use super::{Build, Origin, Product, Program, chosen_devices};
@@ -18,6 +19,7 @@ type Outcome = std::result::Result<Product, Error>;
 
 /// The name of a program's source in diagnostics.
 const SOURCE_NAME: &str = "<source>";
+const SPIRV_NAME: &str = "<SPIR-V>";
 
 /// The linker's options that only permit what a linker of source never does.
 const PERMISSIONS: [&str; 7] = [
@@ -79,8 +81,9 @@ impl Job {
                 Ok(Product::Object(object, _)) => build.log = object.log(),
                 Ok(Product::Executable(executable)) => {
                     let device = program.devices[index].runtime.in_context(program.context.id);
-                    build.runners =
-                        executable.kernels().map(|kernel| Runner::new(device.kernel(kernel)).into()).collect();
+                    let variables = &Variables::default();
+                    let runner = |kernel| Runner::new(device.kernel_sharing(kernel, variables)).into();
+                    build.runners = executable.kernels().map(runner).collect();
                     build.log = executable.log().to_owned();
                 }
                 Err(error) => {
@@ -153,7 +156,12 @@ pub fn build(
     if let Origin::Binaries(binaries) = &program.origin {
         return job.run(&program, &chosen, |index| binaries[index].0.build(&options).map(Product::Executable));
     }
-    let (source, mut shared) = (program.source()?, None);
+    let mut shared = None;
+    if let Origin::Spirv(_, binary) = &program.origin {
+        let build = || abreast_compile::build_spirv(SPIRV_NAME, lock(binary).clone(), &options);
+        return job.run(&program, &chosen, |_| shared.get_or_insert_with(build).clone().map(Product::Executable));
+    }
+    let source = program.source()?;
     let build = || abreast_compile::build(Input::new(SOURCE_NAME, &source), &options, &mut read_include);
     job.run(&program, &chosen, |_| shared.get_or_insert_with(build).clone().map(Product::Executable))
 }
@@ -171,6 +179,10 @@ pub fn compile(
 ) -> Result {
     let job = Job::new(flags, notify, data, [CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE])?;
     let (chosen, options) = (program.choose(count, &devices)?, options(&job.flags));
+    if let Origin::Spirv(_, binary) = &program.origin {
+        let compile = || abreast_compile::compile_spirv(SPIRV_NAME, lock(binary).clone(), &options);
+        return job.run(&program, &chosen, |_| Ok(Product::Object(compile()?, BinaryKind::Object)));
+    }
     let mut texts = Vec::new();
     for (name, header) in header_names.pointers(header_count)?.iter().zip(headers.objects::<Program>(header_count)?) {
         texts.push((name.text().ok_or(CL_INVALID_VALUE)?, header.source()?));

@@ -5,7 +5,7 @@ pub mod build;
 use std::ffi::{c_char, c_uchar, c_void};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use abreast_compile::{Binary, BinaryKind, Executable};
+use abreast_compile::{Binary, BinaryKind, Executable, spirv};
 use opencl_sys::*;
 
 use crate::commands::launch::Runner;
@@ -27,6 +27,8 @@ pub struct Program {
 /// What a program was made from.
 enum Origin {
     Source(Vec<u8>),
+    /// The bytes that were given, and the module with its specialisation constants as they are set.
+    Spirv(Vec<u8>, Mutex<spirv::Binary>),
     /// For each device, a binary and its bytes.
     Binaries(Vec<(Binary, Vec<u8>)>),
     Linking,
@@ -179,6 +181,25 @@ pub fn create_with_binary(
     Ok(Program::new(&context, devices, Origin::Binaries(binaries.into_iter().collect::<Result<_>>()?)))
 }
 
+pub fn create_with_spirv(context: Handle<Context>, bytes: In<c_void>, length: usize) -> Result<Shared<Program>> {
+    require(!bytes.is_null(), CL_INVALID_VALUE)?;
+    let bytes = bytes.bytes(0, length);
+    // There is no program yet whose log could tell the cause.
+    let refuse = |error| {
+        let message = format!("the module of SPIR-V is refused: {error}");
+        context.report_aloud(abreast_runtime::Error::new(abreast_runtime::ErrorKind::OutOfRange, message))
+    };
+    let binary = spirv::Binary::new(bytes).map_err(refuse)?;
+    Ok(Program::new(&context, context.devices.clone(), Origin::Spirv(bytes.to_vec(), Mutex::new(binary))))
+}
+
+pub fn specialize(program: Handle<Program>, number: cl_uint, size: usize, value: In<c_void>) -> Result {
+    let Origin::Spirv(_, binary) = &program.origin else { return Err(CL_INVALID_PROGRAM) };
+    require(!value.is_null(), CL_INVALID_VALUE)?;
+    let outcome = lock(binary).specialize(number, value.bytes(0, size));
+    outcome.map_err(|size| if size.is_some() { CL_INVALID_VALUE } else { CL_INVALID_SPEC_ID })
+}
+
 /// No device has built-in kernels, so every name is a wrong one.
 pub fn create_with_built_in_kernels(
     context: Handle<Context>,
@@ -203,7 +224,7 @@ pub fn info(
         CL_PROGRAM_NUM_DEVICES => (count as cl_uint).into(),
         CL_PROGRAM_DEVICES => Info::handles(program.devices.iter().map(|device| device.raw())),
         CL_PROGRAM_SOURCE => Info::terminated(if let Origin::Source(source) = &program.origin { source } else { &[] }),
-        CL_PROGRAM_IL => Info::default(),
+        CL_PROGRAM_IL => Info::list(if let Origin::Spirv(bytes, _) = &program.origin { &bytes[..] } else { &[] }),
         CL_PROGRAM_NUM_KERNELS => program.kernel_names()?.len().into(),
         CL_PROGRAM_KERNEL_NAMES => program.kernel_names()?.join(";").into(),
         CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => false.into(),
@@ -241,7 +262,10 @@ pub fn build_info(program: Handle<Program>, device: Handle<Device>, name: cl_pro
         CL_PROGRAM_BUILD_STATUS => build.status.into(),
         CL_PROGRAM_BUILD_OPTIONS => (&build.options).into(),
         CL_PROGRAM_BUILD_LOG => (&build.log).into(),
-        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => 0usize.into(),
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
+            let variables = build.executable().into_iter().flat_map(|executable| &executable.variables().items);
+            variables.map(|variable| variable.size as usize).sum::<usize>().into()
+        }
         CL_PROGRAM_BINARY_TYPE => match kind {
             None => CL_PROGRAM_BINARY_TYPE_NONE.into(),
             Some(BinaryKind::Object) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT.into(),

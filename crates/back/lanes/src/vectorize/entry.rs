@@ -93,7 +93,7 @@ impl Gang<'_> {
         let field = |gang: &mut Self, offset: usize| gang.header(offset, dimension.into());
         let value = match query {
             WorkItem::GlobalSize => field(self, offset_of!(Header, global_size)),
-            WorkItem::LocalSize => field(self, offset_of!(Header, local_size)),
+            WorkItem::LocalSize | WorkItem::EnqueuedLocalSize => field(self, offset_of!(Header, local_size)),
             WorkItem::GroupCount => field(self, offset_of!(Header, group_count)),
             WorkItem::GlobalOffset => field(self, offset_of!(Header, global_offset)),
             WorkItem::Dimensions => self.header(offset_of!(Header, dimensions), 0),

@@ -129,7 +129,7 @@ impl Gang<'_> {
         match space {
             Space::Private => self.emit.in_frame(PRIVATE),
             Space::Local => self.emit.in_context(self.emit.layout.local),
-            Space::Global | Space::Constant => {
+            Space::Global | Space::Constant | Space::Generic => {
                 let constants = self.emit.constant(INT, Origin::CONSTANTS.into());
                 self.buffer(constants, true)
             }

@@ -416,7 +416,7 @@ fn answers(launch: &Launch<'_>, question: WorkItem, axis: usize, ty: Scalar) -> 
         WorkItem::LocalId => (0, size),
         WorkItem::GroupId => (0, count),
         WorkItem::GlobalSize => (size * count, 1),
-        WorkItem::LocalSize => (size, 1),
+        WorkItem::LocalSize | WorkItem::EnqueuedLocalSize => (size, 1),
         WorkItem::GroupCount => (count, 1),
         WorkItem::GlobalOffset => (offset, 1),
         WorkItem::Dimensions => (launch.dimensions.into(), 1),

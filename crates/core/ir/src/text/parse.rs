@@ -153,6 +153,7 @@ fn derived_kernel(function: &Function) -> Kernel {
         required_local_size: None,
         wave_size: None,
         faults_on_dropped_write: true,
+        allows_short_groups: false,
         attributes: String::new(),
         span: Span::default(),
     }

@@ -9,9 +9,9 @@ use crate::*;
 enum_terms! {
     Op [except Op::Call(_) | Op::Block(_) | Op::If(..) | Op::Switch(_) | Op::Loop(..) | Op::Break(_) | Op::Continue(_)]:
         Unary(op), Binary(op), Ternary(op), Compare(op), Convert(conversion), Select, Bitcast, Construct, Extract(index),
-        Math(function), ConvertRounded(conversion, rounding), Image(op), Print(format), PrintBuffer, Raise,
+        Math(function), ConvertRounded(conversion, rounding), Image(op), Print(format), Order, PrintBuffer, Raise,
         Subscript { length },
-        Offset, Field { index, offset }, Element { stride }, PointerToInteger, IntegerToPointer,
+        Offset, Field { index, offset }, Element { stride }, CastSpace, PointerToInteger, IntegerToPointer,
         Load(access), Store(access), Copy { size, align }, Clear { size, align }, Atomic(op, space), Describe(property),
         Read(space, access), Write(space, access), Argument(place),
         WorkItem(question, dimension), Barrier(fence), Fence(fence), Wave(op), Agrees, Shader(op),
@@ -30,7 +30,8 @@ enum_terms! {
     Rounding: Nearest, TowardZero, Up, Down;
     Atomic: Add, Subtract, SignedMin, SignedMax, UnsignedMin, UnsignedMax, And, Or, Xor, Exchange, CompareExchange;
     Property: Address, Size, Width, Height, Depth, Layers, RowPitch, SlicePitch, ChannelOrder, ChannelType, Levels;
-    WorkItem: GlobalId, LocalId, GroupId, GlobalSize, LocalSize, GroupCount, GlobalOffset, Dimensions;
+    WorkItem: GlobalId, LocalId, GroupId, GlobalSize, LocalSize, GroupCount, GlobalOffset, Dimensions,
+        EnqueuedLocalSize;
     Wave: LaneIndex, LaneCount, Ballot, ReadFirst, ReadLane;
     Unroll: Default, Never, Fully, Times(count);
     ImageOp: Read(shape, texel), Write(shape, texel);
@@ -38,7 +39,7 @@ enum_terms! {
     ImageAccess: Read, Write, ReadWrite;
     Texel: Float, Signed, Unsigned;
     Scalar: Bool, I8, I16, I32, I64, F16, F32, F64;
-    Space: Private, Local, Global, Constant;
+    Space: Private, Local, Global, Constant, Generic;
     Linkage: Internal, Export, Import;
     Inlining: Default, Always, Never;
     Binding: Value(place), Origin(index), Local(place);
@@ -55,13 +56,13 @@ struct_terms! {
     FunctionDetails: linkage = Linkage::Internal, inlining = Inlining::Default;
     Kernel [fixed function = FunctionId(0), span = Span::default()]:
         name, parameters, required_local_size = None, wave_size = None, faults_on_dropped_write = true,
-        attributes = String::new();
+        allows_short_groups = false, attributes = String::new();
     Parameter: name, type_name = String::new(), kind, qualifiers = Qualifiers::default();
     Qualifiers: constant = false, restrict = false, volatile = false;
     Member: name, ty, offset;
     Field: name, layout, offset, decorations = Vec::new();
     Program [fixed module = Module::default(), entry = FunctionId(0), constants = Vec::new(), variables = Vec::new(),
-        directory = None]:
+        directory = None, hidden = Hidden::default()]:
         bindings = Vec::new(), argument_size = 0, origin_count = Origin::FIRST_PARAMETER, private_size = 0,
         local_size = 0;
 }

@@ -3,6 +3,7 @@
 use super::{Verdict, fault, require};
 use crate::{
     Binding, Conversion, Function, FunctionId, Instruction, Linkage, Op, Origin, Program, Scalar, Space, Type, Value,
+    WorkItem,
 };
 
 impl Program {
@@ -76,6 +77,7 @@ impl Program {
                 (end > self.argument_size.into()).then_some("the argument lies outside the block")
             }
             Op::Call(callee) => (callee >= id).then_some("a function comes after all that it calls"),
+            Op::WorkItem(WorkItem::EnqueuedLocalSize, _) => Some("the flat form has no short groups"),
             Op::Select | Op::Bitcast | Op::WorkItem(..) | Op::Barrier(_) | Op::Fence(_) => None,
             Op::Wave(_) | Op::Agrees | Op::Subscript { .. } => None,
             // The sanitiser replaces it before any back end sees it.

@@ -2,7 +2,13 @@
 
 use crate::{Atomic, Binary, Compare, Conversion, ImageOp, Op, Property, Scalar, Space, Ternary, Type, Unary, Wave};
 
-/// Whether an operation other than a call, a construct or a terminator has these operands and results.
+impl Op {
+    /// Whether an operation other than a call, a construct or a terminator has these operands and results.
+    pub fn fits(self, operands: &[Type], results: &[Type]) -> bool {
+        fits(self, operands, results)
+    }
+}
+
 pub(super) fn fits(op: Op, operands: &[Type], results: &[Type]) -> bool {
     use Type::{Pointer, Vector};
     const IMAGE: Type = Pointer(Space::Global);
@@ -36,6 +42,7 @@ pub(super) fn fits(op: Op, operands: &[Type], results: &[Type]) -> bool {
         | (Op::Field { .. }, [a @ Pointer(_)], [result])
         | (Op::Element { .. }, [a @ Pointer(_), Type::I32], [result]) => a == result,
         (Op::PointerToInteger, [Pointer(_)], [Type::I64]) | (Op::IntegerToPointer, [Type::I64], [Pointer(_)]) => true,
+        (Op::CastSpace, [Pointer(_)], [Pointer(_)]) => true,
         (Op::Load(access), [Pointer(_)], [_]) => access.align.is_power_of_two(),
         (Op::Store(crate::Access { align, .. }), [Pointer(space), _], [])
         | (Op::Copy { align, .. }, [Pointer(space), Pointer(_)], [])
@@ -59,7 +66,7 @@ pub(super) fn fits(op: Op, operands: &[Type], results: &[Type]) -> bool {
         (Op::Argument(_), [], [_]) => is_run(results),
 
         (Op::WorkItem(_, dimension), [], [Type::I32 | Type::I64]) => dimension < 3,
-        (Op::Barrier(_) | Op::Fence(_), [], []) | (Op::Raise, [Type::I32], []) => true,
+        (Op::Barrier(_) | Op::Fence(_) | Op::Order, [], []) | (Op::Raise, [Type::I32], []) => true,
         (Op::Subscript { .. }, [Type::I64], []) => true,
         (Op::Wave(Wave::LaneIndex | Wave::LaneCount), [], [Type::I32]) => true,
         (Op::Agrees, [Type::I32 | Type::I64], [Type::BOOL]) => true,

@@ -1,11 +1,12 @@
-//! The built-in functions whose names are made of parts: conversions, vector loads and stores, and images.
+//! The built-in functions whose names are made of parts: conversions, vector loads and stores, blocks, and images.
 
 use super::Element::{Is, Same};
 use super::Pattern::{Fixed, Image, Numbers, Pointer};
 use super::table::{ANY_SPACE, INT, NUMBERS, PLAIN, SIZE, T, VOID, WIDE_FLOATS, WRITABLE};
 use super::{Builtin, Pattern, Signature};
 use crate::types::{Base, COUNTS, IMAGE_NAMES, Qualifiers, Ty, parse_count};
-use abreast_ir::{ImageAccess, ImageOp, ImageShape, Property, Rounding, Texel};
+use abreast_clstd::sub_group::SubGroup;
+use abreast_ir::{ImageAccess, ImageOp, ImageShape, Property, Rounding, Scalar, Space, Texel, Type};
 
 const ROUNDINGS: [(&str, Rounding); 4] =
     [("_rte", Rounding::Nearest), ("_rtz", Rounding::TowardZero), ("_rtp", Rounding::Up), ("_rtn", Rounding::Down)];
@@ -39,6 +40,8 @@ pub(super) fn signatures(name: &str) -> Option<Vec<Signature>> {
         vector_access(rest, false).map(|signature| vec![signature])
     } else if let Some(rest) = name.strip_prefix("vstore") {
         vector_access(rest, true).map(|signature| vec![signature])
+    } else if let Some(rest) = name.strip_prefix("intel_sub_group_block_") {
+        block_access(rest)
     } else {
         let signatures = IMAGE_NAMES.iter().flat_map(|&(_, shape)| image(name, shape).unwrap_or_default());
         Some(
@@ -105,10 +108,29 @@ fn vector_access(name: &str, is_store: bool) -> Option<Signature> {
     })
 }
 
+// block = "intel_sub_group_block_" ( "read" | "write" ) [ "_ui" ] [ count ]
+fn block_access(name: &str) -> Option<Vec<Signature>> {
+    let rest = name.strip_prefix("read").or(name.strip_prefix("write"))?;
+    let count = parse_count(rest.strip_prefix("_ui").unwrap_or(rest)).filter(|count| [1, 2, 4, 8].contains(count))?;
+    let (result, data, op, qualifiers, access) = match name.starts_with("read") {
+        true => (T, None, SubGroup::BlockRead(Type::vector(Scalar::I32, count)), Qualifiers::CONST, ImageAccess::Read),
+        false => (VOID, Some(T), SubGroup::BlockWrite, PLAIN, ImageAccess::Write),
+    };
+    let image = |access| vec![Image(ImageShape::D2, access), Numbers(Is(Base::Int), 2)];
+    let addresses =
+        [vec![Pointer(&[Space::Global], qualifiers, Same, 1)], image(access), image(ImageAccess::ReadWrite)];
+    let signature = |mut parameters: Vec<Pattern>| {
+        parameters.extend(data);
+        Signature { bases: &[Base::UInt], counts: only(count), result, parameters, op: Builtin::SubGroup(op) }
+    };
+    Some(addresses.map(signature).into())
+}
+
 /// The result, parameters and operation of each overload for one shape of image.
 fn image(name: &str, shape: ImageShape) -> Option<Vec<(Pattern, Vec<Pattern>, Builtin)>> {
     use ImageShape::*;
-    let (readable, writable) = (Image(shape, ImageAccess::Read), Image(shape, ImageAccess::Write));
+    let [readable, writable, both] =
+        [ImageAccess::Read, ImageAccess::Write, ImageAccess::ReadWrite].map(|it| Image(shape, it));
     if let Some(query) = name.strip_prefix("get_image_") {
         let (result, op) = match (query, shape) {
             ("width", _) => (INT, Builtin::Describe(Property::Width)),
@@ -120,7 +142,7 @@ fn image(name: &str, shape: ImageShape) -> Option<Vec<(Pattern, Vec<Pattern>, Bu
             ("dim", D2 | D2Array | D3) => (Numbers(Same, if shape == D3 { 4 } else { 2 }), Builtin::ImageDimensions),
             _ => return None,
         };
-        return Some(vec![(result, vec![readable], op), (result, vec![writable], op)]);
+        return Some([readable, writable, both].map(|image| (result, vec![image], op)).into());
     }
     let (verb, suffix) = name.split_once("_image")?;
     let &(_, texel, base) = TEXELS.iter().find(|(known, ..)| *known == suffix)?;
@@ -133,10 +155,12 @@ fn image(name: &str, shape: ImageShape) -> Option<Vec<(Pattern, Vec<Pattern>, Bu
         (Numbers(Is(base), 4), Numbers(Is(Base::Int), count), Numbers(Is(Base::Float), count));
     let read = |parameters| (color, parameters, Builtin::Image(ImageOp::Read(shape, texel)));
     let sampled = |coordinates| read(vec![readable, Fixed(Ty::SAMPLER), coordinates]);
+    let unsampled = |image| read(vec![image, integers]);
+    let write = |image| (VOID, vec![image, integers, color], Builtin::Image(ImageOp::Write(shape, texel)));
     match verb {
-        "write" => Some(vec![(VOID, vec![writable, integers, color], Builtin::Image(ImageOp::Write(shape, texel)))]),
-        "read" if shape == Buffer => Some(vec![read(vec![readable, integers])]),
-        "read" => Some(vec![read(vec![readable, integers]), sampled(integers), sampled(floats)]),
+        "write" => Some(vec![write(writable), write(both)]),
+        "read" if shape == Buffer => Some(vec![unsampled(readable), unsampled(both)]),
+        "read" => Some(vec![unsampled(readable), sampled(integers), sampled(floats), unsampled(both)]),
         _ => None,
     }
 }
@@ -149,6 +173,7 @@ pub(super) fn names() -> Vec<String> {
     names.extend(super::table::explicit_names());
     for digits in ["", "2", "3", "4", "8", "16"] {
         names.extend(NUMBERS.iter().map(|base| format!("as_{}{digits}", base.name())));
+        names.extend(["read", "write"].map(|verb| format!("intel_sub_group_block_{verb}{digits}")));
         for rounding in ROUNDINGS.iter().map(|&(suffix, _)| suffix).chain([""]) {
             for saturate in ["", "_sat"] {
                 names.extend(NUMBERS.iter().map(|base| format!("convert_{}{digits}{saturate}{rounding}", base.name())));

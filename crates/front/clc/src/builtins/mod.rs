@@ -1,17 +1,20 @@
 //! The built-in functions: what each does, and its overloads as a few generic signatures.
 
 mod families;
-pub(crate) mod groups;
+mod groups;
 mod resolve;
 mod table;
 
-pub(crate) use resolve::{Argument, conversion_cost, nearest, resolve};
+pub(crate) use resolve::{Argument, Resolved, conversion_cost, nearest, resolve};
+pub(crate) use table::takes_order;
 
 use crate::Version;
 use crate::types::{Base, Qualifiers, Ty, Types};
-use abreast_ir::{
-    Atomic, Binary, Compare, ImageAccess, ImageOp, ImageShape, Math, Property, Rounding, Space, Unary, WorkItem,
-};
+pub(crate) use abreast_clstd::arithmetic::{Arithmetic, Test};
+pub(crate) use abreast_clstd::bytes::Bytes;
+use abreast_clstd::sub_group::SubGroup;
+use abreast_clstd::work_group::WorkGroup;
+use abreast_ir::{Atomic, Binary, ImageAccess, ImageOp, ImageShape, Math, Property, Rounding, Space, Unary, WorkItem};
 use abreast_source::Sources;
 
 /// What a call becomes. Where there are two operations, the first is for signed integers.
@@ -49,8 +52,8 @@ pub(crate) enum Builtin {
     LinearId(WorkItem, WorkItem),
     Barrier,
     Fence,
-    SubGroup(groups::SubGroup),
-    WorkGroup(groups::WorkGroup),
+    SubGroup(SubGroup),
+    WorkGroup(WorkGroup),
     AsyncCopy,
     WaitForCopies,
     Nothing,
@@ -75,60 +78,6 @@ impl Builtin {
             Unary(_) | Binary(..) | Math(_) | Arithmetic(_) | Test(_) | Choose | Convert { .. } | WorkItem(_)
         )
     }
-}
-
-/// A function of `<string.h>`. Where there is a number, it is the alignment of the pointers.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Bytes {
-    Copy(u16),
-    Move,
-    Set(u16),
-    Compare,
-}
-
-/// A function of numbers that becomes a few primitive operations.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Arithmetic {
-    Abs,
-    AbsDiff,
-    AddSat,
-    SubSat,
-    Hadd,
-    Rhadd,
-    Min,
-    Max,
-    Min3,
-    Max3,
-    Median3,
-    Clamp,
-    Mad24,
-    MadHi,
-    MadSat,
-    Upsample,
-    Bitselect,
-    InsertField,
-    /// With the flag, signed.
-    ExtractField(bool),
-    /// Of four bytes, with whether those of each operand are signed. A third operand is added with saturation.
-    Dot([bool; 2]),
-    Fma,
-    Any,
-    All,
-}
-
-/// A relational function of floats.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Test {
-    /// With the flag, the operands are swapped.
-    Compare(Compare, bool),
-    LessOrGreater,
-    Ordered,
-    Unordered,
-    Finite,
-    Infinite,
-    Nan,
-    Normal,
-    SignBit,
 }
 
 /// A function of `cl_amd_media_ops` or `cl_amd_media_ops2`.
@@ -220,6 +169,11 @@ pub fn overloads(version: Version) -> Vec<Overload> {
     for name in names {
         let mut seen = rustc_hash::FxHashSet::default();
         for signature in signatures(&name, version) {
+            if version < Version::V2_0
+                && signature.parameters.iter().any(|p| matches!(p, Pattern::Image(_, ImageAccess::ReadWrite)))
+            {
+                continue;
+            }
             let has_pointer =
                 signature.parameters.iter().any(|p| matches!(p, Pattern::Pointer(..) | Pattern::PointerTo(..)));
             for generic in signature.generics() {

@@ -40,7 +40,12 @@ impl Pattern {
             };
             Ty::of(base, if count == 0 { own_count } else { count })
         };
-        let within = |spaces: &[Space]| Qualifiers::in_space(if spaces.contains(&space) { space } else { spaces[0] });
+        let within = |spaces: &[Space]| {
+            // Only the functions that move data between given spaces take no generic pointer.
+            let takes_generic = spaces.contains(&Space::Private) || spaces == [Space::Global, Space::Local];
+            let is_taken = spaces.contains(&space) || (space == Space::Generic && takes_generic);
+            Qualifiers::in_space(if is_taken { space } else { spaces[0] })
+        };
         match self {
             Pattern::Numbers(element, count) => numbers(element, count),
             Pattern::Pointer(spaces, qualifiers, element, count) => {
@@ -90,11 +95,11 @@ pub(crate) fn conversion_cost(types: &Types, Argument { ty: from, is_null }: Arg
         (Kind::Numbers(a, 1), Kind::Numbers(b, count)) => Some(scalar_cost(a, b) + if count > 1 { 100 } else { 0 }),
         (_, Kind::Pointer(_) | Kind::Event) if is_null => Some(5),
         (_, Kind::Sampler) if from.is_integer() => Some(5),
-        (Kind::Pointer(a), Kind::Pointer(b)) if a.space() == b.space() => {
+        (Kind::Pointer(a), Kind::Pointer(b)) if a.converts_to_space_of(b) => {
             let drops = [Qualifiers::CONST, Qualifiers::VOLATILE].into_iter().any(|q| a.has(q) && !b.has(q));
             let same_bits = a.numbers().is_some() && b.numbers().is_some() && types.lowered(a) == types.lowered(b);
             let cost = match (a.plain(), b.plain()) {
-                (x, y) if x == y => u32::from(a != b),
+                (x, y) if x == y => u32::from(a != b) + u32::from(a.space() != b.space()),
                 (_, Ty::VOID) => 2,
                 (Ty::VOID, _) => GUESS,
                 _ if same_bits => GUESS,

@@ -2,18 +2,19 @@
 
 use super::Element::{Is, Same, Signed, Truth, Unsigned, Wider};
 use super::Pattern::{Fixed, Numbers, Pointer, PointerTo};
-use super::groups::{Lanes, Shuffle, SubGroup, WorkGroup};
 use super::{Arithmetic, Builtin, Media, Pattern, Signature, Test};
 use crate::types::Base::{self, Char, Double, Float, Half, Int, Long, Short, UChar, UInt, ULong, UShort};
 use crate::types::{COUNTS, Qualifiers, Ty};
 use crate::{Version, lists};
+use abreast_clstd::sub_group::{Lanes, Shuffle, SubGroup};
+use abreast_clstd::work_group::WorkGroup;
 use abreast_ir::shader::WaveOp;
 use abreast_ir::{Atomic, Binary, Compare, Math, Property, Space, Unary, WorkItem};
 
 pub(super) const NUMBERS: &[Base] = &[Char, UChar, Short, UShort, Int, UInt, Long, ULong, Float, Double, Half];
 pub(super) const INTEGERS: &[Base] = NUMBERS.split_at(8).0;
 /// The types that a work-group combines. A narrower integer is promoted.
-pub(super) const WIDE_NUMBERS: &[Base] = NUMBERS.split_at(4).1;
+const WIDE_NUMBERS: &[Base] = NUMBERS.split_at(4).1;
 const FLOATS: &[Base] = NUMBERS.split_at(8).1;
 pub(super) const WIDE_FLOATS: &[Base] = &[Float, Double];
 const WORDS: &[Base] = &[Int, UInt];
@@ -319,7 +320,8 @@ const ROWS: &[Row] = &[
     Row(&[Int], ONE, UINT, &[], Are(&[
         ("get_sub_group_size", sub_group(SubGroup::Size)),
         ("get_max_sub_group_size", sub_group(SubGroup::FullSize)),
-        ("get_num_sub_groups get_enqueued_num_sub_groups", sub_group(SubGroup::Count)),
+        ("get_num_sub_groups", sub_group(SubGroup::Count)),
+        ("get_enqueued_num_sub_groups", sub_group(SubGroup::EnqueuedCount)),
         ("get_sub_group_id", sub_group(SubGroup::Id)),
         ("get_sub_group_local_id", sub_group(SubGroup::Lane)),
     ])),
@@ -333,7 +335,12 @@ const ROWS: &[Row] = &[
     Row(NUMBERS, ONE, INT, &[T], Are(&[("sub_group_non_uniform_all_equal", sub_group(SubGroup::Vote(WaveOp::AllEqual)))])),
     Row(NUMBERS, ALL, T, &[T], Are(&[("sub_group_broadcast_first", sub_group(SubGroup::BroadcastFirst))])),
     Row(NUMBERS, ALL, T, &[T, UINT], Are(&[
-        ("sub_group_broadcast sub_group_non_uniform_broadcast", sub_group(SubGroup::Shuffle(Shuffle::From))),
+        ("sub_group_broadcast sub_group_non_uniform_broadcast intel_sub_group_shuffle", sub_group(SubGroup::Shuffle(Shuffle::From))),
+        ("intel_sub_group_shuffle_xor", sub_group(SubGroup::Shuffle(Shuffle::By(Binary::Xor)))),
+    ])),
+    Row(NUMBERS, ALL, T, &[T, T, UINT], Are(&[
+        ("intel_sub_group_shuffle_down", sub_group(SubGroup::Shuffle(Shuffle::DownPair))),
+        ("intel_sub_group_shuffle_up", sub_group(SubGroup::Shuffle(Shuffle::UpPair))),
     ])),
     Row(NUMBERS, ONE, T, &[T, UINT], Are(&[
         ("sub_group_shuffle", sub_group(SubGroup::Shuffle(Shuffle::From))),
@@ -382,7 +389,7 @@ const ROWS: &[Row] = &[
 
 #[rustfmt::skip]
 const ROWS_3_0: &[Row] = &[
-    Row(&[Int], ONE, SIZE, &[UINT], Are(&[("get_enqueued_local_size", Builtin::WorkItem(WorkItem::LocalSize))])),
+    Row(&[Int], ONE, SIZE, &[UINT], Are(&[("get_enqueued_local_size", Builtin::WorkItem(WorkItem::EnqueuedLocalSize))])),
     Row(&[Int], ONE, SIZE, &[], Are(&[
         ("get_global_linear_id", Builtin::LinearId(WorkItem::GlobalId, WorkItem::GlobalSize)),
         ("get_local_linear_id", Builtin::LinearId(WorkItem::LocalId, WorkItem::LocalSize)),
@@ -466,6 +473,11 @@ pub(super) fn signatures(name: &str, version: Version) -> Vec<Signature> {
 
 pub(super) fn names(version: Version) -> impl Iterator<Item = &'static str> {
     rows(version).flat_map(Row::names)
+}
+
+/// Whether a function is an atomic one whose memory order is left out, and so is the strongest.
+pub(crate) fn takes_order(name: &str) -> bool {
+    name.starts_with("atomic_") && ORDERED_ROWS.iter().any(|row| row.signature(name).is_some())
 }
 
 pub(super) fn explicit_names() -> impl Iterator<Item = String> {

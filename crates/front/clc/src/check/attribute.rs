@@ -32,7 +32,7 @@ const SKIPPED: &str = "alloc_align alloc_size align_value amdgpu_flat_work_group
     uninitialized unlikely vectorcall visibility warn_unused warning weak weak_import";
 
 /// Those that would change what the program computes, and so cannot be skipped.
-const REFUSED: &str = "address_space alias cleanup enable_if matrix_type mode opencl_generic";
+const REFUSED: &str = "address_space alias cleanup enable_if matrix_type mode";
 
 /// `__has_attribute`
 pub(super) fn is_known(name: &str) -> bool {
@@ -121,6 +121,7 @@ impl Checker<'_> {
             "opencl_private" => attributes.space = Some(Qualifiers::in_space(Space::Private)),
             "opencl_local" => attributes.space = Some(Qualifiers::in_space(Space::Local)),
             "opencl_global" => attributes.space = Some(Qualifiers::in_space(Space::Global)),
+            "opencl_generic" => attributes.space = Some(Qualifiers::in_space(Space::Generic)),
             "opencl_constant" => attributes.space = Some(Qualifiers::in_space(Space::Constant)),
             _ => {
                 match name {

@@ -3,7 +3,8 @@
 use super::names::Entity;
 use super::{Checked, Checker};
 use crate::ast::{ExprId, ExprKind, FunctionId};
-use crate::builtins::{self, Argument, Builtin, Signature, conversion_cost};
+use crate::builtins::{self, Argument, Builtin, Resolved, Signature, conversion_cost};
+use crate::features::GENERIC_SPACE;
 use crate::form::{Form, Shape};
 use crate::types::{Kind, Qualifiers, Ty};
 use crate::warnings::DEPRECATED;
@@ -13,6 +14,8 @@ use std::rc::Rc;
 
 /// How many signatures a diagnostic lists.
 const SHOWN_SIGNATURES: usize = 4;
+/// `memory_order_seq_cst`
+const SEQUENTIALLY_CONSISTENT: u64 = 5;
 
 impl Checker<'_> {
     /// Reads the arguments of a call to `name`.
@@ -50,6 +53,9 @@ impl Checker<'_> {
         let signatures =
             Rc::clone(self.signatures.entry(name.symbol).or_insert_with(|| builtins::signatures(text, version).into()));
         if signatures.is_empty() && latest.is_none() {
+            if let Some(call) = self.call_about_space(name)? {
+                return Ok(call);
+            }
             return self.call_of_clang(name);
         }
         let arguments = self.arguments()?;
@@ -74,9 +80,32 @@ impl Checker<'_> {
             {
                 self.call_function(id, arguments, span)
             }
-            (_, Some(found)) => self.call_builtin(found.op, found.result, &found.parameters, arguments, span),
+            (_, Some(found)) => self.call_builtin(text, &found, arguments, span),
             (_, None) => self.no_overload(text, latest, &signatures, &given, span),
         }
+    }
+
+    /// A call of `to_global`, `to_local`, `to_private` or `get_fence`, if that is the name.
+    fn call_about_space(&mut self, name: Token) -> Checked<Option<ExprId>> {
+        let (text, is_on) = (name.text(self.sources), self.options.has(GENERIC_SPACE));
+        let space = match text {
+            "to_global" if is_on => Space::Global,
+            "to_local" | "get_fence" if is_on => Space::Local,
+            "to_private" if is_on => Space::Private,
+            _ => return Ok(None),
+        };
+        let (arguments, span) = (self.arguments()?, self.since(name.span));
+        let pointee = if let [only] = arguments[..] { self.unit.types.pointee(self.ty(only)) } else { None };
+        let Some(pointee) = pointee.filter(|pointee| pointee.space() != Space::Constant) else {
+            return self.fail(span, format!("`{text}` takes one pointer, which is not to `constant` memory"));
+        };
+        let named = self.unit.types.pointer_to(pointee.with(Qualifiers::in_space(space)));
+        let named = self.node(ExprKind::Retype(arguments[0]), named, span);
+        if text != "get_fence" {
+            return Ok(Some(named));
+        }
+        let [local, global] = [1, 2].map(|flags| self.constant(flags, Ty::UINT, span));
+        self.choice(named, local, global, span).map(Some)
     }
 
     fn describe_arguments(&self, arguments: &[ExprId]) -> Vec<Argument> {
@@ -88,7 +117,7 @@ impl Checker<'_> {
         let (signatures, given) =
             (builtins::signatures(name, crate::Version::V3_0), self.describe_arguments(&arguments));
         match builtins::resolve(&mut self.unit.types, &signatures, &given) {
-            Some(found) => self.call_builtin(found.op, found.result, &found.parameters, arguments, span),
+            Some(found) => self.call_builtin(name, &found, arguments, span),
             None => self.no_overload(name, None, &signatures, &given, span),
         }
     }
@@ -114,14 +143,16 @@ impl Checker<'_> {
 
     fn call_builtin(
         &mut self,
-        op: Builtin,
-        result: Ty,
-        parameters: &[Ty],
+        name: &str,
+        &Resolved { op, result, ref parameters, .. }: &Resolved,
         mut arguments: Vec<ExprId>,
         span: Span,
     ) -> Checked<ExprId> {
         for (argument, &parameter) in arguments.iter_mut().zip(parameters) {
             *argument = self.assign_to(*argument, parameter)?;
+        }
+        if builtins::takes_order(name) {
+            arguments.push(self.constant(SEQUENTIALLY_CONSISTENT, Ty::INT, span));
         }
         match op {
             Builtin::Reinterpret => self.reinterpret(arguments[0], result, span),

@@ -1,28 +1,10 @@
 //! Conversions: arithmetic, as if by assignment, and by cast; and vector literals.
 
 use super::{Checked, Checker};
-use crate::Version;
 use crate::ast::{Expr, ExprId, ExprKind};
 use crate::types::{Base, Kind, Ty, space_name};
 use abreast_ir::{Compare, Conversion, Space, evaluate};
 use abreast_source::Span;
-
-impl Base {
-    /// The operation that turns it into `to`, which is not `bool`; `None` if the bits stay.
-    pub(crate) fn conversion_to(self, to: Base) -> Option<Conversion> {
-        Some(match (self.is_float(), to.is_float()) {
-            _ if self.scalar() == to.scalar() => return None,
-            (true, true) => Conversion::FloatToFloat,
-            (true, false) if to.is_signed() => Conversion::FloatToSigned,
-            (true, false) => Conversion::FloatToUnsigned,
-            (false, true) if self.is_signed() => Conversion::SignedToFloat,
-            (false, true) => Conversion::UnsignedToFloat,
-            (false, false) if to < self => Conversion::Truncate,
-            (false, false) if self.is_signed() => Conversion::SignExtend,
-            (false, false) => Conversion::ZeroExtend,
-        })
-    }
-}
 
 impl Checker<'_> {
     pub(super) fn constant(&mut self, bits: u64, ty: Ty, span: Span) -> ExprId {
@@ -125,7 +107,7 @@ impl Checker<'_> {
 
     /// Whether it is `0` or `(void *)0`.
     pub(super) fn is_null(&self, expr: ExprId) -> bool {
-        let to_void = |pointee: Ty| pointee.plain() == Ty::VOID && pointee.space() == Space::Private;
+        let to_void = |pointee: Ty| pointee.plain() == Ty::VOID && pointee.space().overlaps(Space::Private);
         let ty = self.ty(expr);
         self.unit.constant(expr) == Some(0) && (ty.is_integer() || self.unit.types.pointee(ty).is_some_and(to_void))
     }
@@ -140,6 +122,14 @@ impl Checker<'_> {
             return Ok(expr);
         }
         let is_null = self.is_null(expr);
+        if let (Some(a), Some(b)) = (self.unit.types.pointee(from), self.unit.types.pointee(to))
+            && a.space().overlaps(b.space())
+            && !a.converts_to_space_of(b)
+            && !is_null
+        {
+            let message = format!("cannot convert {} to {}", self.show(from), self.show(to));
+            return self.fail_with_help(span, message, format!("use a cast, or `to_{}`", space_name(b.space())));
+        }
         let converted = self.explicit_conversion(expr, to, span)?;
         if !is_null {
             self.inspect_pointer_conversion(from, to, span);
@@ -199,14 +189,8 @@ impl Checker<'_> {
                 );
             }
             (_, Kind::Pointer(_)) if self.is_null(expr) => self.constant(0, to, span),
-            (Kind::Pointer(a), Kind::Pointer(b)) if a.space() == b.space() => {
+            (Kind::Pointer(a), Kind::Pointer(b)) if a.space().overlaps(b.space()) => {
                 self.node(ExprKind::Retype(expr), to, span)
-            }
-            (Kind::Pointer(_), Kind::Pointer(b))
-                if b.space() == Space::Private && self.options.version == Version::V2_0 =>
-            {
-                let help = "the generic address space is not supported: say `global` or `local` in the pointer's type";
-                return self.fail_with_help(span, refusal(self), help);
             }
             (Kind::Pointer(a), Kind::Pointer(b)) => {
                 let help = format!(

@@ -5,6 +5,7 @@ use super::names::{Entity, Keyword, Storage};
 use super::specifier::Specifiers;
 use super::{Checked, Checker, Reported};
 use crate::ast::{Data, Global, GlobalId, Local, LocalId, Parts, StatementId, StatementKind};
+use crate::features::GLOBAL_VARIABLES;
 use crate::limits;
 use crate::types::{Flavour, Kind, Qualifiers, Ty};
 use crate::warnings::{EXTERN_INITIALIZER, MISSING_DECLARATIONS};
@@ -138,7 +139,10 @@ impl Checker<'_> {
         let is_lasting =
             self.function.is_none() || matches!(specifiers.storage, Some(Storage::Static | Storage::Extern));
         let is_sampler = ty.plain() == Ty::SAMPLER;
-        if is_lasting && (is_sampler || (ty.has(Qualifiers::CONST) && ty.qualifiers().space().is_none())) {
+        let has_globals = is_lasting && self.options.has(GLOBAL_VARIABLES);
+        if has_globals && !is_sampler && ty.qualifiers().space().is_none() {
+            ty = ty.with(Qualifiers::in_space(Space::Global));
+        } else if is_lasting && (is_sampler || (ty.has(Qualifiers::CONST) && ty.qualifiers().space().is_none())) {
             // Some drivers allow `const` alone, and so programs have it.
             if !is_sampler {
                 self.diagnostics.warning(span, "this variable is taken to be `constant`, as OpenCL C requires");
@@ -149,10 +153,20 @@ impl Checker<'_> {
             return self.fail(span, "an image can only be a parameter");
         }
         match ty.space() {
-            Space::Constant => self.constant_variable(specifiers.storage, name, ty, align, span),
+            Space::Constant => self.lasting_variable(specifiers.storage, name, ty, align, span),
+            Space::Global if has_globals => self.lasting_variable(specifiers.storage, name, ty, align, span),
+            Space::Generic => self.fail(span, "only a pointer can point into the `generic` address space"),
+            _ if has_globals => self.fail(
+                span,
+                "a variable that is `static`, `extern` or outside functions must be `global` or `constant`",
+            ),
             _ if is_lasting => {
                 let message = "a variable that is `static`, `extern` or outside functions must be in the `constant` address space";
-                self.fail_with_help(span, message, "declare it `constant`, or pass a buffer to the kernel")
+                self.fail_with_help(
+                    span,
+                    message,
+                    "declare it `constant`, pass a buffer to the kernel, or build with `-cl-std=CL3.0`",
+                )
             }
             Space::Global => {
                 let help = "to point into global memory, declare a pointer";
@@ -223,7 +237,7 @@ impl Checker<'_> {
         self.add_statement(StatementKind::Initialize(local, parts), span)
     }
 
-    fn constant_variable(
+    fn lasting_variable(
         &mut self,
         storage: Option<Storage>,
         name: Symbol,
@@ -259,10 +273,11 @@ impl Checker<'_> {
         }
         self.declare(name, Entity::Global(global), span)?;
         if !self.eat(TokenKind::Equal) {
-            let is_declaration = storage == Some(Storage::Extern);
-            return if is_declaration { Ok(()) } else { self.fail(span, "a `constant` variable needs an initializer") };
+            return if storage == Some(Storage::Extern) { Ok(()) } else { self.define_as_zero(global, span) };
         }
-        if self.unit.globals[global].data.is_some() {
+        // One in global memory that has no bytes yet was defined only tentatively.
+        let is_final = |data: &Data| !data.bytes.is_empty() || ty.space() == Space::Constant;
+        if self.unit.globals[global].data.as_ref().is_some_and(is_final) {
             return self.redefinition(name, span, self.unit.globals[global].span);
         }
         if storage == Some(Storage::Extern) && !ty.has(Qualifiers::CONST) {
@@ -272,7 +287,16 @@ impl Checker<'_> {
         self.initialize_global(global)
     }
 
-    /// Reads a constant object's initializer.
+    fn define_as_zero(&mut self, global: GlobalId, span: Span) -> Checked<()> {
+        let ty = self.unit.globals[global].ty;
+        if ty.space() == Space::Constant {
+            return self.fail(span, "a `constant` variable needs an initializer");
+        }
+        self.unit.globals[global].data.get_or_insert_default();
+        self.complete_size(ty, span).map(drop)
+    }
+
+    /// Reads the initializer of a constant or global object.
     pub(super) fn initialize_global(&mut self, global: GlobalId) -> Checked<()> {
         let exprs = self.unit.exprs.len();
         let (ty, parts) = self.initializer(self.unit.globals[global].ty)?;
@@ -299,9 +323,12 @@ impl Checker<'_> {
         self.charge_data(self.unit.extent_of(parts).into())?;
         let data = match self.unit.evaluate_parts(parts) {
             Ok(data) => data,
-            Err(part) => return self.fail(self.span(part), "a `constant` variable's initializer must be constant"),
+            Err(part) => {
+                return self
+                    .fail(self.span(part), "the initializer of a `constant` or `global` variable must be constant");
+            }
         };
-        match data.pointers.values().find(|&&(target, _)| self.unit.globals[target].ty.space() != Space::Constant) {
+        match data.pointers.values().find(|&&(target, _)| self.unit.globals[target].ty.space() == Space::Local) {
             Some(_) => self.fail(self.span(parts[0].1), "the address of a `local` variable is not constant"),
             None => Ok(data),
         }

@@ -5,6 +5,7 @@ use super::names::{Entity, Keyword, Unsupported};
 use super::specifier::Specifiers;
 use super::{Checked, Checker};
 use crate::ast::Parameter;
+use crate::features::GENERIC_SPACE;
 use crate::types::{Base, COUNTS, Flavour, Kind, Qualifiers, Ty};
 use abreast_ir::Space;
 use abreast_source::{Span, Symbol, TokenKind};
@@ -24,6 +25,16 @@ pub(super) struct Declarator {
 }
 
 impl Checker<'_> {
+    /// The pointer that a declarator makes. Where there is a generic address space, that is the one that is not named.
+    fn declared_pointer(&mut self, pointee: Ty) -> Ty {
+        let is_generic = pointee.qualifiers().space().is_none() && self.options.has(GENERIC_SPACE);
+        self.unit.types.pointer_to(if is_generic {
+            pointee.with(Qualifiers::in_space(Space::Generic))
+        } else {
+            pointee
+        })
+    }
+
     pub(super) fn declarator(&mut self, specifiers: &Specifiers) -> Checked<Declarator> {
         let mut declarator = Declarator {
             name: Symbol::default(),
@@ -74,7 +85,7 @@ impl Checker<'_> {
             if matches!(self.unit.types.kind(declarator.ty), Kind::Image(..) | Kind::Sampler) {
                 return self.fail(span, format!("there can be no pointer to {}", self.show(declarator.ty)));
             }
-            let pointer = self.unit.types.pointer_to(declarator.ty);
+            let pointer = self.declared_pointer(declarator.ty);
             declarator.ty = self.check_depth(pointer)?.with(self.qualifiers(&mut declarator.attributes)?);
         }
 
@@ -185,7 +196,7 @@ impl Checker<'_> {
             }
             let has_decayed = self.unit.types.element(ty).is_some();
             if let Some(element) = self.unit.types.element(ty) {
-                ty = self.unit.types.pointer_to(element);
+                ty = self.declared_pointer(element);
             }
             let is_image = matches!(self.unit.types.kind(ty), Kind::Image(..));
             if own.is_some() {

@@ -141,9 +141,13 @@ impl Checker<'_> {
         for index in 0..self.unit.functions[id].parameters.len() {
             let Parameter { ty, span, .. } = self.unit.functions[id].parameters[index];
             match self.unit.types.kind(ty) {
-                Kind::Pointer(pointee) if pointee.space() == Space::Private => {
+                Kind::Pointer(pointee) if pointee.space().overlaps(Space::Private) => {
                     let help = "say what it points into: `global`, `constant` or `local`";
-                    return self.fail_with_help(span, "a kernel's parameter cannot point to private memory", help);
+                    return self.fail_with_help(
+                        span,
+                        "a kernel's parameter cannot point to private or generic memory",
+                        help,
+                    );
                 }
                 Kind::Numbers(Base::Bool, _) | Kind::Event => {
                     return self

@@ -50,7 +50,10 @@ pub(crate) fn translation_unit(
 ) -> Unit {
     let mut checker = Checker {
         pragmas: pragma::Pragmas::extract(&mut tokens, !options.no_contraction),
-        unit: Unit::default(),
+        unit: Unit {
+            allows_short_groups: options.version >= crate::Version::V2_0 && !options.uniform_groups,
+            ..Unit::default()
+        },
         scopes: Scopes::new(sources.symbol_count()),
         sources,
         options,

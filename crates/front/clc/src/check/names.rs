@@ -3,6 +3,7 @@
 use super::{Checked, Checker, Reported};
 use crate::Version;
 use crate::ast::{FunctionId, GlobalId, LocalId};
+use crate::features::GENERIC_SPACE;
 use crate::types::{Base, COUNTS, IMAGE_NAMES, Kind, Qualifiers, Ty};
 use crate::warnings::TYPEDEF_REDEFINITION;
 use abreast_ir::{ImageAccess, Space};
@@ -292,6 +293,9 @@ impl Checker<'_> {
         }
         for &(names, keyword) in KEYWORDS {
             names.iter().for_each(|name| bind(name, Entity::Keyword(keyword)));
+        }
+        for name in ["generic", "__generic"].into_iter().filter(|_| self.options.has(GENERIC_SPACE)) {
+            bind(name, Entity::Keyword(Keyword::Qualifier(Qualifiers::in_space(Space::Generic))));
         }
         self.scopes.enter();
     }

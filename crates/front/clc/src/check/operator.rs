@@ -199,11 +199,10 @@ impl Checker<'_> {
     fn on_pointers(&mut self, operator: TokenKind, left: ExprId, right: ExprId, span: Span) -> Checked<Option<ExprId>> {
         let pointees = [left, right].map(|operand| self.unit.types.pointee(self.ty(operand)));
         if let Some((op, swapped)) = comparison(operator, Base::ULong).filter(|_| pointees != [None, None]) {
-            let ty = self.ty(if pointees[0].is_none() || (self.is_null(left) && pointees[1].is_some()) {
-                right
-            } else {
-                left
-            });
+            let is_wider = |pointee: Ty| {
+                self.is_null(left) || (pointee.space() == abreast_ir::Space::Generic && !self.is_null(right))
+            };
+            let ty = self.ty(if pointees[0].is_none() || pointees[1].is_some_and(is_wider) { right } else { left });
             let (left, right) = (self.cast_to(left, ty, span)?, self.cast_to(right, ty, span)?);
             let truth = self.compare(op, swapped, left, right, span);
             return Ok(Some(self.convert(truth, Ty::INT)));
@@ -211,7 +210,7 @@ impl Checker<'_> {
         let (pointer, pointee, index) = match (operator, pointees) {
             (TokenKind::Plus | TokenKind::Minus, [Some(pointee), None]) => (left, pointee, right),
             (TokenKind::Plus, [None, Some(pointee)]) => (right, pointee, left),
-            (TokenKind::Minus, [Some(a), Some(b)]) if a.plain() == b.plain() && a.space() == b.space() => {
+            (TokenKind::Minus, [Some(a), Some(b)]) if a.plain() == b.plain() && a.space().overlaps(b.space()) => {
                 let stride = self.element_size(a, span)?.max(1);
                 let (left, right) = (self.cast_to(left, Ty::LONG, span)?, self.cast_to(right, Ty::LONG, span)?);
                 let bytes = self.binary_node(Binary::Subtract, left, right, span);
@@ -285,7 +284,8 @@ impl Checker<'_> {
         let types = &mut self.unit.types;
         let mut mismatch = None;
         let ty = match (types.pointee(a), types.pointee(b)) {
-            (Some(x), Some(y)) if x.space() == y.space() => {
+            (Some(x), Some(y)) if x.space().overlaps(y.space()) => {
+                let (x, y) = if x.converts_to_space_of(y) { (x, y) } else { (y, x) };
                 let pointee =
                     if x.plain() == y.plain() { x } else { Ty::VOID.with(x.qualifiers()) }.with(y.qualifiers());
                 let merged = types.pointer_to(pointee);

@@ -46,7 +46,9 @@ impl Checker<'_> {
             }
             (_, Kind::Record(_)) => return self.complete_size(ty, span).map(|_| expr),
             (ExprKind::Local(local), _) => self.unit.locals[local].constant,
-            (ExprKind::Global(global), Kind::Numbers(_, 1) | Kind::Sampler) if !ty.has(Qualifiers::VOLATILE) => {
+            (ExprKind::Global(global), Kind::Numbers(_, 1) | Kind::Sampler)
+                if ty.is_unchanging() && !ty.has(Qualifiers::VOLATILE) =>
+            {
                 let data = self.unit.globals[global].data.as_ref();
                 data.map(|data| data.bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
             }

@@ -224,9 +224,9 @@ impl Checker<'_> {
         };
         match (access, self.unit.types.kind(ty)) {
             (None, _) => {}
-            (Some(ImageAccess::ReadWrite), Kind::Image(..)) => {
-                let help = "pass a `read_only` image and a `write_only` one";
-                return self.fail_with_help(result.span, "`read_write` images are not supported", help);
+            (Some(ImageAccess::ReadWrite), Kind::Image(..)) if self.options.version < crate::Version::V2_0 => {
+                let help = "build with `-cl-std=CL3.0`, or pass a `read_only` image and a `write_only` one";
+                return self.fail_with_help(result.span, "`read_write` images need OpenCL C 2.0 or later", help);
             }
             (Some(access), Kind::Image(shape, _)) => ty = self.unit.types.intern(Kind::Image(shape, access)),
             (Some(_), _) => return self.fail(result.span, "only an image can have an access qualifier"),

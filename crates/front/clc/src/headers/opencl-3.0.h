@@ -10,4 +10,6 @@
 #define memory_scope_work_item 0
 #define memory_scope_work_group 1
 #define memory_scope_device 2
+#define memory_scope_all_svm_devices 3
+#define memory_scope_all_devices 3
 #define memory_scope_sub_group 4

@@ -1,20 +1,14 @@
 //! Turns a call of a built-in into IR: library operations for float math and images, and primitives for the rest.
 
 use super::function::{Lowering, result_types};
+use super::media;
 use super::place::Place;
-use super::{arithmetic, media};
 use crate::ast::List;
 use crate::builtins::Builtin;
 use crate::types::{Base, Ty};
-use abreast_ir::{
-    Binary, Builder, Compare, Conversion, Fence, ImageOp, Math, Op, Property, Scalar, Span, Type, Value, WorkItem,
-};
-
-/// The memory that `CLK_LOCAL_MEM_FENCE` and its kin name.
-pub(super) fn fence(builder: &Builder, flags: Value) -> Fence {
-    let flags = builder.function.as_constant(flags).unwrap_or(!0);
-    Fence { local: flags & 1 != 0, global: flags & !1 != 0 }
-}
+use abreast_clstd::memory::fence;
+use abreast_clstd::{arithmetic, sub_group, vector, work_group, work_item};
+use abreast_ir::{Conversion, ImageOp, Math, Op, Property, Scalar, Span, Type, Value, WorkItem};
 
 impl Lowering<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, arguments: List, result: Ty, span: Span) -> Value {
@@ -35,27 +29,23 @@ impl Lowering<'_, '_> {
                 Some(builder.binary(if base.is_signed() { signed } else { unsigned }, values[0], values[1]))
             }
             Builtin::Arithmetic(op) => Some(arithmetic::function(builder, op, base, &values)),
-            Builtin::Test(test) => Some(arithmetic::test(builder, test, &values, lowered)),
+            Builtin::Test(test) => {
+                // A scalar is 0 or 1, and a vector's component 0 or -1.
+                let truth = arithmetic::test(builder, test, &values);
+                Some(builder.resize(truth, result.count() > 1, lowered.scalar()))
+            }
             Builtin::Media(op) => Some(media::function(builder, op, base, &values)),
             Builtin::Convert { saturate, rounding } => {
                 Some(arithmetic::convert(builder, values[0], base, result.base(), saturate, rounding))
             }
-            Builtin::Choose => {
-                let zero = builder.integer(builder.ty(values[2]), 0);
-                let is_set = builder.compare(
-                    if result.count() > 1 { Compare::SignedLess } else { Compare::NotEqual },
-                    values[2],
-                    zero,
-                );
-                Some(builder.select(is_set, values[1], values[0]))
-            }
-            Builtin::Shuffle => Some(self.shuffle(&values)),
+            Builtin::Choose => Some(arithmetic::choose(builder, values[0], values[1], values[2])),
+            Builtin::Shuffle => Some(vector::shuffle(builder, &values)),
             Builtin::Math(function) => Some(self.math(function, &values, &types, lowered)),
             Builtin::WorkItem(WorkItem::Dimensions) => {
                 Some(builder.value(Op::WorkItem(WorkItem::Dimensions, 0), &[], Type::I32))
             }
-            Builtin::WorkItem(question) => Some(self.work_item(question, values[0])),
-            Builtin::LinearId(place, length) => Some(self.linear_id(place, length).0),
+            Builtin::WorkItem(question) => Some(work_item::ask_any(builder, question, values[0])),
+            Builtin::LinearId(place, length) => Some(work_item::linear_id(builder, place, length).0),
             Builtin::Barrier | Builtin::Fence => {
                 let fence = fence(builder, values[0]);
                 builder.effect(if builtin == Builtin::Barrier { Op::Barrier(fence) } else { Op::Fence(fence) }, &[]);
@@ -72,8 +62,8 @@ impl Lowering<'_, '_> {
                 let texel = builder.function.results(instruction).first().copied();
                 texel.map(|texel| builder.convert(Conversion::FloatToFloat, texel, lowered.scalar()))
             }
-            Builtin::SubGroup(op) => self.sub_group(op, base, &values),
-            Builtin::WorkGroup(op) => Some(self.work_group(op, base, &values)),
+            Builtin::SubGroup(op) => sub_group::function(builder, &mut self.linker.module, op, base, &values),
+            Builtin::WorkGroup(op) => Some(work_group::function(builder, &mut self.linker.module, op, base, &values)),
             Builtin::Describe(property) => {
                 let ty = if matches!(property, Property::Address | Property::Size) { Type::I64 } else { Type::I32 };
                 let fact = builder.value(Op::Describe(property), &values, ty);
@@ -109,55 +99,5 @@ impl Lowering<'_, '_> {
         let stored = self.builder.function.results(instruction)[1];
         self.store(Place::memory(pointer, self.unit.types.align(second)), stored, second);
         self.builder.function.result(instruction)
-    }
-
-    fn shuffle(&mut self, values: &[Value]) -> Value {
-        let (&mask, vectors) = values.split_last().expect("a shuffle has a mask");
-        let components: Vec<Value> = vectors.iter().flat_map(|&vector| self.builder.components(vector)).collect();
-        let (last, indices) = (components.len() as u64 - 1, self.builder.components(mask));
-        let pick = |index: Value| {
-            let index = match self.builder.function.as_constant(index) {
-                Some(known) => self.builder.constant(Type::I32, known & last),
-                None => self.builder.binary_with(Binary::And, index, last as i64),
-            };
-            self.pick(&components, index)
-        };
-        let picked: Vec<Value> = indices.into_iter().map(pick).collect();
-        self.builder.construct(&picked)
-    }
-
-    pub(super) fn ask(&mut self, question: WorkItem, dimension: u8) -> Value {
-        self.builder.value(Op::WorkItem(question, dimension), &[], Type::I64)
-    }
-
-    /// Past the third dimension, sizes are 1 and ids 0.
-    fn work_item(&mut self, question: WorkItem, dimension: Value) -> Value {
-        let is_size = matches!(question, WorkItem::GlobalSize | WorkItem::LocalSize | WorkItem::GroupCount);
-        let beyond = self.builder.integer(Type::I64, is_size.into());
-        match self.builder.function.as_constant(dimension) {
-            Some(known @ 0..3) => self.ask(question, known as u8),
-            Some(_) => beyond,
-            None => (0..3).fold(beyond, |answer, candidate| {
-                let (number, here) = (self.builder.integer(Type::I32, candidate.into()), self.ask(question, candidate));
-                let is_here = self.builder.compare(Compare::Equal, dimension, number);
-                self.builder.select(is_here, here, answer)
-            }),
-        }
-    }
-
-    /// A work-item's number in its group or launch, and how many there are.
-    pub(super) fn linear_id(&mut self, place: WorkItem, length: WorkItem) -> (Value, Value) {
-        let (mut id, mut count) = (self.builder.integer(Type::I64, 0), self.builder.integer(Type::I64, 1));
-        for dimension in 0..3 {
-            let (mut here, length) = (self.ask(place, dimension), self.ask(length, dimension));
-            if place == WorkItem::GlobalId {
-                let offset = self.ask(WorkItem::GlobalOffset, dimension);
-                here = self.builder.binary(Binary::Subtract, here, offset);
-            }
-            let before = self.builder.binary(Binary::Multiply, here, count);
-            id = self.builder.binary(Binary::Add, id, before);
-            count = self.builder.binary(Binary::Multiply, count, length);
-        }
-        (id, count)
     }
 }

@@ -4,6 +4,7 @@ use super::function::{Lowering, result_types};
 use super::place::Place;
 use crate::ast::{Expr, ExprId, ExprKind, FunctionId, List};
 use crate::types::Ty;
+use abreast_clstd::memory::advance;
 use abreast_ir::{Binary, Op, Ternary, Type, Unary, Value};
 
 /// The operand that an operator evaluates first, and needs only the value of.
@@ -58,11 +59,15 @@ impl Lowering<'_, '_> {
         match kind {
             ExprKind::Convert(conversion, _) => self.builder.convert(conversion, first, ty.base().scalar()),
             ExprKind::Reinterpret(_) => self.reinterpret(first, self.unit.types.lowered(ty)),
+            ExprKind::Retype(_) => match self.unit.types.pointee(ty) {
+                Some(pointee) => self.builder.cast_space(first, pointee.space()),
+                None => first,
+            },
             ExprKind::Splat(_) => self.builder.splat(first, ty.count()),
             ExprKind::Unary(op, _) => self.builder.unary(op, first),
             ExprKind::Advance(..) => {
                 let stride = self.unit.types.pointee(ty).map_or(1, |pointee| self.unit.types.stride(pointee));
-                self.advance(first, second, stride)
+                advance(&mut self.builder, first, second, stride)
             }
             ExprKind::Binary(op, ..) => self.builder.binary(op, first, second),
             ExprKind::Fused(op, left, _) => {

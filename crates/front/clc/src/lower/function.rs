@@ -7,7 +7,7 @@ use super::place::Place;
 use super::{Definition, Linker};
 use crate::ast::{ExprId, LocalId, Parts, Unit};
 use crate::types::Ty;
-use abreast_ir::{Builder, Function, Instruction, Op, SlotData, Space, Type, Value};
+use abreast_ir::{Builder, Function, Instruction, Linkage, Op, SlotData, Space, Type, Value};
 use abreast_source::Symbol;
 
 /// A constant aggregate of more bytes than this that never changes is read from constant memory.
@@ -45,7 +45,6 @@ pub(super) fn result_types(unit: &Unit, ty: Ty) -> Vec<Type> {
 
 pub(super) fn lower(linker: &mut Linker<'_>, definition: Definition) -> Function {
     let (unit, source) = (linker.units[definition.unit], linker.function_of(definition));
-    let body = source.body.as_ref().expect("only functions with bodies are queued");
     let returns_struct = unit.types.is_aggregate(source.result);
     let mut parameters = Vec::from_iter(returns_struct.then_some(Type::Pointer(Space::Private)));
     parameters.extend(source.parameters.iter().map(|parameter| match unit.types.is_aggregate(parameter.ty) {
@@ -55,6 +54,10 @@ pub(super) fn lower(linker: &mut Linker<'_>, definition: Definition) -> Function
     let name = linker.symbol(linker.sources.text(source.name));
     let mut function = Function::new(name, &parameters, &result_types(unit, source.result));
     (function.inlining, function.span) = (source.inlining, source.span);
+    let Some(body) = &source.body else {
+        function.linkage = Linkage::Import;
+        return function;
+    };
 
     let mut values = function.parameters().to_vec().into_iter();
     let mut lowering = Lowering {

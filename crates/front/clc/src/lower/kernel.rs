@@ -17,6 +17,7 @@ pub(super) fn describe(unit: &Unit, sources: &Sources, function: &ast::Function,
         required_local_size: function.required_local_size,
         wave_size: function.sub_group_size,
         faults_on_dropped_write: true,
+        allows_short_groups: unit.allows_short_groups,
         attributes: function.attributes.join(" "),
         span: function.span,
     }
@@ -35,7 +36,7 @@ fn describe_parameter(types: &Types, sources: &Sources, parameter: &ast::Paramet
             match pointee.space() {
                 Space::Local => ParameterKind::Local(elements),
                 Space::Constant => ParameterKind::Constant(elements),
-                Space::Global | Space::Private => ParameterKind::Global(elements),
+                Space::Global | Space::Private | Space::Generic => ParameterKind::Global(elements),
             }
         }
         _ => ParameterKind::Value(data_type(types, sources, parameter.ty, &mut { MOST_MEMBERS })),

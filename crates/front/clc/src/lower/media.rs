@@ -1,8 +1,8 @@
 //! The functions of `cl_amd_media_ops` and `cl_amd_media_ops2`, as primitive operations on scalars or vectors.
 
-use super::arithmetic::{distance, shift_right, sign_extend};
 use crate::builtins::Media;
 use crate::types::Base;
+use abreast_clstd::arithmetic::{distance, shift_right, sign_extend};
 use abreast_ir::Binary::*;
 use abreast_ir::{Builder, Compare, Conversion, Scalar, Ternary, Value};
 

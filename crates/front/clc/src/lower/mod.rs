@@ -1,8 +1,6 @@
 //! Links units by name, and lowers the functions and variables that the roots reach.
 
-mod arithmetic;
 mod builtin;
-mod bytes;
 mod expression;
 mod flow_graph;
 mod function;
@@ -12,25 +10,31 @@ mod memory;
 mod overflow;
 mod place;
 mod statement;
-mod sub_group;
 mod subscript;
-mod work_group;
 
-use crate::SUB_GROUP_SIZE;
 use crate::ast::{self, Data, Unit};
 use abreast_ir::{Function, FunctionId, Global, GlobalId, Initializer, Linkage, Module, Relocation, Space, Span};
 use abreast_source::{Diagnostic, Diagnostics, Sources, Symbol};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What to lower, along with all that it reaches.
 #[derive(Clone, Copy, Debug)]
 pub enum Roots<'a> {
     /// Every kernel. They become the module's kernels.
-    Kernels,
-    /// The same, with an [`Op::Subscript`](abreast_ir::Op::Subscript) at each access to a member array's element.
-    CheckedKernels,
+    Kernels {
+        /// Whether each access to a member array's element gets an [`Op::Subscript`](abreast_ir::Op::Subscript).
+        are_checked: bool,
+        /// The symbols that units of another language import, if there are such units. Those that are defined here are
+        /// exported, and what is not defined here is left as an import.
+        foreign: Option<&'a [&'a str]>,
+    },
     /// These functions, which become the module's first ones, in this order, and are exported.
     Named(&'a [&'a str]),
+}
+
+impl Roots<'_> {
+    /// The kernels of a program that is all OpenCL C.
+    pub const KERNELS: Self = Self::Kernels { are_checked: false, foreign: None };
 }
 
 /// Links `units`, which were read from `sources`, and lowers what `roots` reach. Gives `None` after an error.
@@ -40,24 +44,23 @@ pub fn lower(units: &[&Unit], sources: &Sources, roots: Roots<'_>, diagnostics: 
         units,
         sources,
         diagnostics,
-        notes_subscripts: matches!(roots, Roots::CheckedKernels),
+        notes_subscripts: matches!(roots, Roots::Kernels { are_checked: true, .. }),
         module: Module::default(),
         external_functions: FxHashMap::default(),
         external_globals: FxHashMap::default(),
         functions: FxHashMap::default(),
         globals: FxHashMap::default(),
         queue: Vec::new(),
-        calls: Vec::new(),
+        exported: FxHashSet::default(),
+        leaves_imports: matches!(roots, Roots::Kernels { foreign: Some(_), .. }),
         unfilled: Vec::new(),
         names: FxHashMap::default(),
-        scratch: [None; 2],
     };
     linker.index_definitions();
     linker.add_roots(roots);
     while let Some(&definition) = linker.queue.get(linker.module.functions.len()) {
-        linker.calls.push(Vec::new());
         let mut function = function::lower(&mut linker, definition);
-        if matches!(roots, Roots::Named(names) if linker.module.functions.len() < names.len()) {
+        if linker.exported.contains(&linker.module.functions.next_id()) {
             function.linkage = Linkage::Export;
         }
         linker.module.functions.push(function);
@@ -65,29 +68,18 @@ pub fn lower(units: &[&Unit], sources: &Sources, roots: Roots<'_>, diagnostics: 
     while let Some((global, unit, data)) = linker.unfilled.pop() {
         linker.module.globals[global].initializer = Some(linker.initializer(unit, data));
     }
+    abreast_clstd::fit_scratch(&mut linker.module);
     linker.refuse_recursion();
     (linker.diagnostics.error_count() == errors).then_some(linker.module)
 }
 
-/// A function with a body.
+/// A function with a body, or one that is left as an import.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Definition {
     unit: usize,
     function: ast::FunctionId,
     /// Whether its structs come from the host, in constant memory.
     takes_host_structs: bool,
-}
-
-/// The work-items of the largest work-group on any device.
-const LARGEST_GROUP: u32 = 4096;
-
-/// A local variable that the built-in functions share.
-#[derive(Clone, Copy)]
-enum Scratch {
-    /// A cell for each sub-group.
-    Cells,
-    /// One word.
-    Signal,
 }
 
 struct Linker<'a> {
@@ -103,14 +95,12 @@ struct Linker<'a> {
     globals: FxHashMap<(usize, ast::GlobalId), GlobalId>,
     /// What each function of the module is made from; the last ones may still be to lower.
     queue: Vec<Definition>,
-    /// The calls that each lowered function makes.
-    calls: Vec<Vec<(FunctionId, Span)>>,
+    exported: FxHashSet<FunctionId>,
+    leaves_imports: bool,
     /// The globals whose initializers are still to link.
     unfilled: Vec<(GlobalId, usize, &'a Data)>,
     /// How often each symbol has been given out.
     names: FxHashMap<&'a str, u32>,
-    /// Each [`Scratch`], once it is needed.
-    scratch: [Option<GlobalId>; 2],
 }
 
 impl<'a> Linker<'a> {
@@ -149,13 +139,18 @@ impl<'a> Linker<'a> {
     }
 
     fn add_roots(&mut self, roots: Roots<'_>) {
-        let defined = self.units.iter().enumerate().flat_map(|(unit, contents)| {
-            let with_body = contents.functions.iter().filter(|(_, function)| function.body.is_some());
-            with_body.map(move |(function, data)| (Definition { unit, function, takes_host_structs: false }, data))
-        });
+        let units = self.units;
+        let defined = || {
+            units.iter().enumerate().flat_map(|(unit, contents)| {
+                let with_body = contents.functions.iter().filter(|(_, function)| function.body.is_some());
+                with_body.map(move |(function, data)| (Definition { unit, function, takes_host_structs: false }, data))
+            })
+        };
         match roots {
-            Roots::Kernels | Roots::CheckedKernels => {
-                for (definition, function) in defined.filter(|(_, function)| function.is_kernel) {
+            Roots::Kernels { foreign, .. } => {
+                // They come first, so that they have their own names as symbols.
+                self.export(defined(), foreign.unwrap_or_default());
+                for (definition, function) in defined().filter(|(_, function)| function.is_kernel) {
                     let unit = self.units[definition.unit];
                     let takes_host_structs = function.parameters.iter().any(|p| unit.types.is_aggregate(p.ty));
                     let id = self.function_id(Definition { takes_host_structs, ..definition });
@@ -164,16 +159,35 @@ impl<'a> Linker<'a> {
             }
             Roots::Named(names) => {
                 let by_name: FxHashMap<&str, Definition> =
-                    defined.map(|(definition, f)| (self.sources.text(f.name), definition)).collect();
+                    defined().map(|(definition, f)| (self.sources.text(f.name), definition)).collect();
                 for name in names {
                     match by_name.get(name) {
                         Some(&definition) => {
                             self.functions.insert(definition, FunctionId(self.queue.len() as u32));
+                            self.exported.insert(FunctionId(self.queue.len() as u32));
                             self.queue.push(definition);
                         }
                         None => self.diagnostics.error(Span::default(), format!("there is no function named `{name}`")),
                     }
                 }
+            }
+        }
+    }
+
+    fn export(&mut self, defined: impl Iterator<Item = (Definition, &'a ast::Function)>, names: &[&str]) {
+        let wanted: FxHashSet<Symbol> = names.iter().filter_map(|name| self.sources.lookup(name)).collect();
+        for (definition, _) in
+            defined.filter(|(_, it)| !it.is_static && !it.is_overloadable && wanted.contains(&it.name))
+        {
+            let id = self.function_id(definition);
+            self.exported.insert(id);
+        }
+        for (index, unit) in self.units.iter().enumerate().filter(|_| !wanted.is_empty()) {
+            for (id, _) in
+                unit.globals.iter().filter(|(_, it)| it.is_external && it.data.is_some() && wanted.contains(&it.name))
+            {
+                let global = self.global(index, id);
+                self.module.globals[global].linkage = Linkage::Export;
             }
         }
     }
@@ -202,11 +216,9 @@ impl<'a> Linker<'a> {
             None => self.external_functions.get(&self.key(unit, declared)).copied().filter(|_| !declared.is_static),
         };
         let name = self.sources.text(declared.name);
-        let error = match definition {
+        let error = match definition.or(Some(own).filter(|_| self.leaves_imports && !declared.is_static)) {
             Some(definition) if definition == own || self.interface(definition) == self.interface(own) => {
-                let callee = self.function_id(definition);
-                self.calls[self.module.functions.len()].push((callee, span));
-                return Some(callee);
+                return Some(self.function_id(definition));
             }
             Some(definition) => Diagnostic::error(declared.span, format!("`{name}` is defined with other types"))
                 .with_note(self.function_of(definition).span, "it is defined here"),
@@ -227,7 +239,7 @@ impl<'a> Linker<'a> {
     /// The module's global for a unit's.
     fn global(&mut self, unit: usize, id: ast::GlobalId) -> GlobalId {
         let declared = &self.units[unit].globals[id];
-        let is_elsewhere = declared.data.is_none() && declared.ty.space() == Space::Constant;
+        let is_elsewhere = declared.data.is_none() && declared.ty.space() != Space::Local;
         let (unit, id) =
             self.external_globals.get(&declared.name).copied().filter(|_| is_elsewhere).unwrap_or((unit, id));
         if let Some(&global) = self.globals.get(&(unit, id)) {
@@ -239,6 +251,7 @@ impl<'a> Linker<'a> {
         self.globals.insert((unit, id), global);
         match &source.data {
             Some(data) => self.unfilled.push((global, unit, data)),
+            None if is_elsewhere && self.leaves_imports => self.module.globals[global].linkage = Linkage::Import,
             None if is_elsewhere => {
                 self.diagnostics.error(source.span, format!("`{}` is never defined", self.sources.text(source.name)))
             }
@@ -261,46 +274,17 @@ impl<'a> Linker<'a> {
         })
     }
 
-    fn scratch(&mut self, which: Scratch, span: Span) -> GlobalId {
-        self.scratch[which as usize].unwrap_or_else(|| {
-            let asked = self.module.kernels.iter().filter_map(|kernel| kernel.wave_size);
-            let (name, size) = match which {
-                Scratch::Cells => {
-                    ("collectives", LARGEST_GROUP / asked.fold(SUB_GROUP_SIZE, u32::min) * work_group::CELL_SIZE)
-                }
-                Scratch::Signal => ("sub_group_barrier", 4),
-            };
-            let global = self.add_global(Symbol::default(), Space::Local, size, work_group::CELL_SIZE, span);
-            self.module.globals[global].name = self.symbol(name);
-            *self.scratch[which as usize].insert(global)
-        })
-    }
-
     fn initializer(&mut self, unit: usize, data: &Data) -> Initializer {
         let relocation =
             |(&offset, &(target, addend))| Relocation { offset, target: self.global(unit, target), addend };
         Initializer { bytes: data.bytes.clone(), relocations: data.pointers.iter().map(relocation).collect() }
     }
 
-    /// Walks the call graph depth first, without recursing itself, and reports each call that closes a cycle.
     fn refuse_recursion(&mut self) {
-        let (mut next_call, mut is_open) = (vec![0; self.calls.len()], vec![false; self.calls.len()]);
-        for root in 0..self.calls.len() {
-            let mut path = vec![root];
-            while let Some(&caller) = path.last() {
-                let call = self.calls[caller].get(next_call[caller]);
-                is_open[caller] = call.is_some();
-                next_call[caller] += 1;
-                match call {
-                    None => drop(path.pop()),
-                    Some(&(callee, span)) if is_open[callee.0 as usize] => {
-                        let Function { name, .. } = &self.module.functions[callee];
-                        let error = Diagnostic::error(span, format!("this call makes `{name}` call itself"));
-                        self.diagnostics.push(error.with_help("OpenCL C has no recursion; use a loop"));
-                    }
-                    Some(&(callee, _)) => path.push(callee.0 as usize),
-                }
-            }
+        for (callee, span) in self.module.recursive_calls() {
+            let Function { name, .. } = &self.module.functions[callee];
+            let error = Diagnostic::error(span, format!("this call makes `{name}` call itself"));
+            self.diagnostics.push(error.with_help("OpenCL C has no recursion; use a loop"));
         }
     }
 }

@@ -3,7 +3,9 @@
 use super::function::Lowering;
 use crate::ast::{Expr, ExprId, ExprKind, Swizzle};
 use crate::types::{Base, Qualifiers, Ty};
-use abreast_ir::{Access, Binary, Compare, Conversion, Op, Scalar, Space, Type, Value};
+use abreast_clstd::memory::advance;
+use abreast_clstd::vector::pick;
+use abreast_ir::{Access, Compare, Conversion, Op, Scalar, Space, Type, Value};
 
 #[derive(Clone, Copy)]
 pub(super) enum Place {
@@ -53,10 +55,10 @@ impl Lowering<'_, '_> {
                 }
                 if let Place::Value(vector) = object {
                     let components = self.builder.components(vector);
-                    return Place::Value(self.pick(&components, index));
+                    return Place::Value(pick(&mut self.builder, &components, index));
                 }
                 let ((pointer, access), stride) = (self.address(object), self.unit.types.stride(ty));
-                Place::Memory(self.advance(pointer, index, stride), stepped(access, stride))
+                Place::Memory(advance(&mut self.builder, pointer, index, stride), stepped(access, stride))
             }
             ExprKind::Swizzle(vector, swizzle) => {
                 let whole = self.place(vector);
@@ -79,7 +81,8 @@ impl Lowering<'_, '_> {
         };
         match place {
             Place::Memory(pointer, access)
-                if ty.has(Qualifiers::VOLATILE) && matches!(ty.space(), Space::Local | Space::Global) =>
+                if ty.has(Qualifiers::VOLATILE)
+                    && matches!(ty.space(), Space::Local | Space::Global | Space::Generic) =>
             {
                 Place::Memory(pointer, Access { volatile: true, ..access })
             }
@@ -98,27 +101,6 @@ impl Lowering<'_, '_> {
     pub(super) fn at_offset(&mut self, place: Place, offset: u32) -> Place {
         let (pointer, access) = self.address(place);
         Place::Memory(self.builder.offset_by(pointer, offset.into()), stepped(access, offset))
-    }
-
-    /// `pointer + index * stride`, for an `i64` index.
-    pub(super) fn advance(&mut self, pointer: Value, index: Value, stride: u32) -> Value {
-        if let Some(index) = self.builder.function.as_constant(index) {
-            return self.builder.offset_by(pointer, (index as i64).wrapping_mul(stride.into()));
-        }
-        let bytes = if stride == 1 { index } else { self.builder.binary_with(Binary::Multiply, index, stride.into()) };
-        self.builder.offset(pointer, bytes)
-    }
-
-    /// The component at `index`; the first if there is none.
-    pub(super) fn pick(&mut self, components: &[Value], index: Value) -> Value {
-        if let Some(index) = self.builder.function.as_constant(index) {
-            return *components.get(index as usize).unwrap_or(&components[0]);
-        }
-        components.iter().zip(0..).skip(1).fold(components[0], |picked, (&component, position)| {
-            let position = self.builder.integer(self.builder.ty(index), position);
-            let is_here = self.builder.compare(Compare::Equal, index, position);
-            self.builder.select(is_here, component, picked)
-        })
     }
 
     /// Components of a vector. The fourth of three is zero.

@@ -152,6 +152,7 @@ pub fn to_kernel(shader: &Module, resources: &[ResourceId]) -> Result<LoweredKer
         required_local_size: Some(local_size),
         wave_size: survey.waves.then_some(wave_size),
         faults_on_dropped_write: false,
+        allows_short_groups: false,
         attributes: String::new(),
         span: entry.span,
     }];

@@ -1,11 +1,16 @@
 //! Folds operations on constants, and hands all others to their rules. The rules for vectors and pointers are here.
 
 use abreast_ir::shader::ShaderOp;
-use abreast_ir::{Binary, Compare, Conversion, Definition, Op, Scalar, Type, Unary, Value, evaluate};
+use abreast_ir::{Binary, Compare, Conversion, Definition, Op, Scalar, Space, Type, Unary, Value, evaluate};
 
 use super::Simplifier;
 use super::known::Node;
 use crate::Form;
+
+/// Whether a pointer type is the generic one, and holds every pointer of another type.
+fn is_generic_for(ty: Type, other: Type) -> bool {
+    ty == Type::Pointer(Space::Generic) && other != Type::Pointer(Space::Constant)
+}
 
 impl Simplifier<'_> {
     pub(super) fn unary(&mut self, op: Unary, a: Value) -> Value {
@@ -91,6 +96,7 @@ impl Simplifier<'_> {
             (Op::Bitcast, &[a]) => self.rewrite_bitcast(a, ty),
             (Op::Construct, _) => self.rewrite_construct(operands, ty),
             (Op::Extract(index), &[vector]) => self.rewrite_extract(vector, index, ty),
+            (Op::CastSpace, &[pointer]) => self.rewrite_cast(pointer, ty),
             (Op::Offset, &[pointer, bytes]) => self.rewrite_offset(pointer, bytes),
             (Op::Shader(ShaderOp::Mark(_)), &[a]) => {
                 let is_constant = (0..ty.count()).all(|index| self.component_bits(a, index).is_some());
@@ -98,6 +104,9 @@ impl Simplifier<'_> {
             }
             (Op::IntegerToPointer, &[a]) => match self.out.as_result(a) {
                 Some((Op::PointerToInteger, &[pointer])) if self.out.ty(pointer) == ty => Some(pointer),
+                Some((Op::PointerToInteger, &[pointer])) if is_generic_for(ty, self.out.ty(pointer)) => {
+                    Some(self.pure(Op::CastSpace, &[pointer], ty))
+                }
                 _ => (self.bits(a) == Some(0)).then(|| self.out.constant(ty, 0)),
             },
             (Op::PointerToInteger, &[a]) => (self.bits(a) == Some(0)).then(|| self.out.constant(ty, 0)),
@@ -157,6 +166,10 @@ impl Simplifier<'_> {
         let ty = self.out.ty(pointer);
         if self.bits(bytes) == Some(0) {
             return Some(pointer);
+        }
+        if let Some(named) = self.named(pointer) {
+            let moved = self.pure(Op::Offset, &[named, bytes], self.out.ty(named));
+            return Some(self.pure(Op::CastSpace, &[moved], ty));
         }
         let (base, variable, constant) = match (self.out.as_result(pointer), self.node(bytes)) {
             (Some((Op::Offset, &[base, first])), Node::Constant(second)) => {

@@ -106,9 +106,10 @@ impl Simplifier<'_> {
 
     /// Logs what a new instruction, other than a plain store or write, may change.
     pub(super) fn note_changes(&mut self, instruction: Instruction) {
-        if let Op::Copy { .. } | Op::Clear { .. } = self.out.op(instruction) {
-            let place = Place::of(&self.out, instruction);
-            self.memory.logs[place.map_or(0, |place| place.space as usize)].push(place);
+        if let Op::Copy { .. } | Op::Clear { .. } = self.out.op(instruction)
+            && let Some(place) = Place::of(&self.out, instruction).filter(|place| place.space != Space::Generic)
+        {
+            self.memory.logs[place.space as usize].push(Some(place));
         } else {
             self.memory.clobber(self.changes(&self.out, instruction));
         }

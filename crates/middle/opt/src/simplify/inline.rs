@@ -103,7 +103,7 @@ impl Simplifier<'_> {
     fn should_inline(&mut self, callee: FunctionId, arguments: &[Value], is_nested: bool) -> bool {
         let summary = self.context.calls[callee];
         let takes_slot = |argument: &Value| {
-            let (base, _) = split_pointer(&self.out, *argument);
+            let (base, _) = split_pointer(&self.out, self.named(*argument).unwrap_or(*argument));
             matches!(self.out.definition(base), Definition::Slot(_))
         };
         let has_room = summary.size <= MEDIUM || self.out.instructions.len() + summary.size as usize <= CALLER_LIMIT;

@@ -21,6 +21,7 @@ mod inline;
 mod known;
 mod loops;
 mod sink;
+mod spaces;
 
 use std::hash::{Hash, Hasher};
 
@@ -230,12 +231,13 @@ impl Simplifier<'_> {
     /// Copies an instruction that is no call, construct or terminator.
     fn plain(&mut self, frame: &mut Frame, instruction: Instruction) {
         let source = frame.source;
-        let (op, results) = (source.op(instruction), source.results(instruction));
+        let (mut op, results) = (source.op(instruction), source.results(instruction));
         let mut operands = std::mem::take(&mut self.operands);
         operands.clear();
         for &operand in source.operands(instruction) {
             operands.push(self.operand(frame, operand));
         }
+        let is_generic = self.name_spaces(&mut op, &mut operands);
         if self.context.options.is_narrow()
             && !self.context.options.checked
             && matches!(op, Op::Read(..) | Op::Write(..))
@@ -247,9 +249,13 @@ impl Simplifier<'_> {
             (_, &[result]) if op.effect() == Effect::Pure => {
                 frame.values[result.index()] = self.pure(op, &operands, source.ty(result));
             }
-            (Op::Load(access) | Op::Read(_, access), _) if !access.volatile => self.read(frame, op, &operands, results),
+            (Op::Load(access) | Op::Read(_, access), _) if !access.volatile && !is_generic => {
+                self.read(frame, op, &operands, results)
+            }
             (Op::Copy { .. }, _) if self.is_undefined(operands[1]) => {}
-            (Op::Store(access) | Op::Write(_, access), _) if !access.volatile => self.write(op, &operands),
+            (Op::Store(access) | Op::Write(_, access), _) if !access.volatile && !is_generic => {
+                self.write(op, &operands)
+            }
             _ => {
                 let types = crate::edit::types_of(source, results);
                 let new = match op.effect() {

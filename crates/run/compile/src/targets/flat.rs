@@ -5,7 +5,9 @@ use std::sync::Arc;
 use abreast_analysis::usage::Summary;
 use abreast_analysis::waiting;
 use abreast_builtins::{Accuracy, Target};
-use abreast_ir::{Binding, Choice, Costs, FunctionId, Module, ParameterKind, Program, Remarks, Span, Specialization};
+use abreast_ir::{
+    Binding, Choice, Convention, Costs, FunctionId, Module, ParameterKind, Program, Remarks, Span, Specialization,
+};
 use abreast_lower as lower;
 use abreast_opt::{Form, Gang, Optimizer};
 use abreast_sanitize::{Checks, Exceptions};
@@ -66,18 +68,24 @@ impl<'a> Variant<'a> {
 }
 
 impl Flat {
-    pub(crate) fn new(executable: &Executable, kernel: usize, target: Target) -> Result<Self, Error> {
+    pub(crate) fn new(
+        executable: &Executable,
+        kernel: usize,
+        target: Target,
+        convention: Convention,
+    ) -> Result<Self, Error> {
         let module = lower::extract(executable.module(), kernel);
-        Self::of_module_for(target, module, executable.options(), executable.shared_sources())
+        Self::of_module_for(target, convention, module, executable.options(), executable.shared_sources())
     }
 
     /// The flat form of a module that has one kernel. It must be called on a large stack.
     pub fn of_module(module: Module, options: &Options, sources: Arc<Sources>) -> Result<Self, Error> {
-        Self::of_module_for(Target::Any, module, options, sources)
+        Self::of_module_for(Target::Any, Convention::default(), module, options, sources)
     }
 
     fn of_module_for(
         target: Target,
+        convention: Convention,
         mut module: Module,
         options: &Options,
         sources: Arc<Sources>,
@@ -105,9 +113,8 @@ impl Flat {
             ),
         };
         optimized.map_err(|error| refuse(error.span, error.to_string()))?;
-        let flatten = if options.check { lower::flatten_checked } else { lower::flatten };
-        let mut program =
-            driver.try_make("flatten", || flatten(&module)).map_err(|error| refuse(error.span, error.message))?;
+        let flatten = || lower::flatten_with(&module, convention, options.check);
+        let mut program = driver.try_make("flatten", flatten).map_err(|error| refuse(error.span, error.message))?;
 
         // The sanitisers' own atomic operations are no waits.
         let waiting = driver.time("find-waits", || waiting::of_entry(&program));

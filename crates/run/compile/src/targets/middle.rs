@@ -16,6 +16,11 @@ pub fn prepare(driver: Driver, module: &mut Module, form: Form) -> Result<(), To
 /// Optimises a module in pointer form. Functions that no root reaches are dropped, and the rest are renumbered.
 pub fn optimize(driver: Driver, module: &mut Module, options: Options, remarks: &mut Remarks) -> Result<(), TooLarge> {
     prepare(driver, module, options.form)?;
+    if options.form == Form::Kernel && abreast_opt::has_generic_pointers(module) {
+        let mut passes = Passes { driver, optimizer: Optimizer::new(module, options, remarks) };
+        passes.functions().for_each(|id| _ = passes.run("promote", id, Optimizer::promote));
+        driver.run("infer-spaces", module, abreast_opt::infer_spaces);
+    }
     let mut passes = Passes { driver, optimizer: Optimizer::new(module, options, remarks) };
     passes.optimizer.localize_globals();
     for id in passes.functions() {

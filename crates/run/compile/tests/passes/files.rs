@@ -18,7 +18,7 @@ pub fn compile(text: &str) -> Module {
         file,
         &Default::default(),
         &mut NoIncludes,
-        Roots::Kernels,
+        Roots::KERNELS,
         &mut diagnostics,
     );
     module.unwrap_or_else(|| panic!("{}", diagnostics.render(&sources)))

@@ -17,7 +17,7 @@ use rangemap::RangeMap;
 use crate::cuda::Pinned;
 use crate::memory::HostMemory;
 use crate::sync::{Guard, Lock};
-use crate::{Backend, DeviceMemory, Error, ErrorKind, Result, Stream};
+use crate::{Backend, DeviceMemory, Error, ErrorKind, Result, Sharing, Stream};
 
 /// A set of places, a bit for each.
 pub(super) type Places = u128;
@@ -37,6 +37,7 @@ pub(super) struct Storage {
     pub host: HostMemory,
     pub size: usize,
     pub may_be_read_only: bool,
+    pub sharing: Option<Sharing>,
     /// Whether a device has used it. Until then every byte is on the host, and nothing takes the lock.
     is_mirrored: AtomicBool,
     /// Whether the host's bytes may have become other than zeros before that.
@@ -66,7 +67,15 @@ pub(super) struct Residence<'a> {
 impl Storage {
     pub fn new(host: HostMemory, size: usize, may_be_read_only: bool) -> Self {
         let is_touched = host.is_borrowed().into();
-        Self { state: Lock::default(), host, size, may_be_read_only, is_mirrored: false.into(), is_touched }
+        Self {
+            state: Lock::default(),
+            host,
+            size,
+            may_be_read_only,
+            sharing: None,
+            is_mirrored: false.into(),
+            is_touched,
+        }
     }
 
     /// Its record, unless all of it has always been on the host.

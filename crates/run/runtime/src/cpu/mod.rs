@@ -52,8 +52,7 @@ impl Backend for Cpu {
         &self.info
     }
 
-    fn prepare(&'static self, kernel: &CompiledKernel, settings: &Settings) -> Result<Box<dyn Prepared>> {
-        let flat = kernel.flat()?.clone();
+    fn prepare(&'static self, _: &CompiledKernel, flat: Arc<Flat>, settings: &Settings) -> Result<Box<dyn Prepared>> {
         let planner =
             Planner::new(&flat, self.isa.costs(), settings.gang_width, pool::threads() as u64, memory::cache_share)?;
         let numbers = Numbers::all(&flat);

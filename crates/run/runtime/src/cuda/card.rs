@@ -75,6 +75,13 @@ impl Card {
         driver::text_of(&name)
     }
 
+    pub fn uuid(&self) -> Option<[u8; 16]> {
+        let mut uuid = [0; 16];
+        // SAFETY: the pointer is to a `CUuuid`.
+        let status = unsafe { (self.driver.device_uuid)(&mut uuid, self.device) };
+        self.driver.check(status, "identify the card").ok().map(|()| uuid)
+    }
+
     pub fn memory_size(&self) -> usize {
         let mut size = 0;
         // SAFETY: the pointer is to a size.

@@ -178,6 +178,7 @@ driver! {
         start_word_fill = "cuMemsetD32Async"(u64, u32, usize, Handle);
     }
     Optional {
+        device_uuid = "cuDeviceGetUuid_v2"(*mut [u8; 16], c_int);
         version = "cuDriverGetVersion"(*mut c_int);
         release_context = "cuDevicePrimaryCtxRelease_v2"(c_int);
         free_on_host = "cuMemFreeHost"(*mut c_void);

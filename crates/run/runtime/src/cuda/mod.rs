@@ -80,6 +80,7 @@ pub(crate) fn probe() -> Vec<Box<dyn Backend>> {
         extent_limit: [GROUP_LIMIT, GROUP_LIMIT, 64],
         local_memory: 227 << 10,
         global_memory: 0,
+        uuid: None,
     };
     let mut devices: Vec<Box<dyn Backend>> = Vec::new();
     for (ordinal, card) in cards().into_iter().enumerate() {
@@ -91,6 +92,7 @@ pub(crate) fn probe() -> Vec<Box<dyn Backend>> {
             compute_units: card.attribute(driver::MULTIPROCESSOR_COUNT).max(1),
             local_memory: card.attribute(driver::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
             global_memory: card.memory_size() as u64,
+            uuid: card.uuid(),
             ..generator
         };
         devices.push(Box::new(Cuda { info, card: Some(card) }));
@@ -118,12 +120,8 @@ impl Backend for Cuda {
         &self.info
     }
 
-    fn flat(&self, kernel: &CompiledKernel) -> Result<Arc<Flat>> {
-        Ok(kernel.flat_for_card()?.clone())
-    }
-
-    fn prepare(&'static self, kernel: &CompiledKernel, _: &Settings) -> Result<Box<dyn Prepared>> {
-        Ok(Box::new(kernel::Kernel::new(self, self.flat(kernel)?)))
+    fn prepare(&'static self, _: &CompiledKernel, flat: Arc<Flat>, _: &Settings) -> Result<Box<dyn Prepared>> {
+        Ok(Box::new(kernel::Kernel::new(self, flat)))
     }
 
     fn allocate(&'static self, size: usize) -> Result<Option<Box<dyn DeviceMemory>>> {

@@ -4,7 +4,7 @@ use abreast_compile::{Bug, Checks, Exception, Finding, Flat, Raised};
 use abreast_ir::{Origin, Space, Span};
 use abreast_source::Diagnostic;
 
-use super::objects::parameter_of;
+use super::objects::{hidden_name, parameter_of};
 use crate::{Argument, Buffer, Error, ErrorKind, Fault, Grid, Kernel, Result};
 
 /// The most findings that one launch shows.
@@ -78,7 +78,7 @@ impl Kernel {
             (Some(Space::Private), _) => "private memory".into(),
             (Some(Space::Local), _) => "local memory".into(),
             (_, Some(index)) => format!("`{}`", signature.parameters[index].name),
-            _ => "constant memory".into(),
+            _ => hidden_name(flat, Some(origin)).unwrap_or_else(|| "constant memory".into()),
         };
         let what = match site.bug {
             Bug::ReadOutside | Bug::WriteOutside => {

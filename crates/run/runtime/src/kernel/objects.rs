@@ -23,6 +23,15 @@ pub(super) fn parameter_of(flat: &Flat, space: Space, origin: u64) -> Option<usi
     flat.program.bindings.iter().position(|binding| *binding == Binding::Origin(index))
 }
 
+/// What a buffer is that is no argument: a program-scope variable or a shared allocation.
+pub(super) fn hidden_name(flat: &Flat, origin: Option<u64>) -> Option<String> {
+    let (hidden, origin) = (&flat.program.hidden, u32::try_from(origin?).ok()?);
+    match hidden.variables.iter().find(|variable| variable.0 == origin) {
+        Some((_, symbol)) => symbol.split('.').next().map(|name| format!("`{name}`")),
+        None => hidden.allocations.contains(&origin).then(|| "a shared allocation".into()),
+    }
+}
+
 impl fmt::Display for Located {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = |(name, stride): &(String, Option<u32>)| {

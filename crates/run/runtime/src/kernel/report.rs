@@ -4,7 +4,7 @@ use abreast_compile::Flat;
 use abreast_ir::{Extent, Origin, Parameter, ParameterKind, Space, Span};
 use abreast_source::Diagnostic;
 
-use super::objects::parameter_of;
+use super::objects::{hidden_name, parameter_of};
 use crate::{Argument, Buffer, DeviceKind, Error, ErrorKind, Fault, Kernel, Result};
 
 /// A fresh print buffer. Only the pages that a kernel fills take memory.
@@ -46,6 +46,7 @@ impl Kernel {
         let given = match argument {
             Argument::Value(_) => "a value",
             Argument::Buffer(_) => "a buffer",
+            Argument::Pointer(..) => "a pointer",
             Argument::Null => "a null pointer",
             Argument::Image(..) if wanted == "an image" => "one of other dimensions",
             Argument::Image(..) => "an image",
@@ -100,12 +101,18 @@ impl Kernel {
             }
             (_, _, Space::Private | Space::Local) => format!("outside {variable}"),
             (_, Some((name, Argument::Null)), _) => format!("through `{name}`, which is null"),
-            (_, Some((name, Argument::Buffer(buffer) | Argument::Image(buffer, _))), _) => {
+            (
+                _,
+                Some((name, Argument::Buffer(buffer) | Argument::Pointer(buffer, _) | Argument::Image(buffer, _))),
+                _,
+            ) => {
                 format!("outside the {} bytes of `{name}`", buffer.size())
             }
             _ if is_null && fault.is_read => "through a pointer that is null or in no buffer".into(),
             _ if is_null => "through a pointer that is null, in no buffer or in constant memory".into(),
-            _ => "out of range".into(),
+            _ => {
+                hidden_name(flat, fault.origin).map_or_else(|| "out of range".into(), |name| format!("outside {name}"))
+            }
         };
         let (verb, outcome) = if fault.is_read { ("read", "read gave zero") } else { ("wrote", "write was dropped") };
         let span = if fault.span.is_nowhere() { signature.span } else { fault.span };

@@ -1,10 +1,15 @@
 //! Launches that a card's stream runs while the host goes on.
 
-use crate::{Argument, Buffer, Kernel, Range, Result, Running, Stream, environment};
+use std::sync::Arc;
+
+use abreast_compile::Flat;
+
+use crate::{Argument, Buffer, Grid, Kernel, Range, Result, Running, Sharing, Stream, environment};
 
 /// A launch that a stream has been given. It is kept until the stream has passed it.
 pub struct Started {
     running: Running,
+    flat: Arc<Flat>,
     /// Some were made for this launch alone.
     _buffers: Vec<Buffer>,
 }
@@ -12,27 +17,37 @@ pub struct Started {
 impl Kernel {
     /// Whether a launch can be left to a stream. It cannot if the host has to time it, or to read its buffers
     /// afterwards, as it does for a kernel that prints or is checked.
-    pub fn can_start(&self, arguments: &[Argument<'_>]) -> Result<bool> {
+    pub fn can_start(&self, arguments: &[Argument<'_>], grid: &Grid) -> Result<bool> {
         let flat = &self.ready()?.flat;
+        let comes_back = |buffer: &Buffer| buffer.needs_padding() || buffer.sharing() == Some(Sharing::Direct);
         let is_copied_back = |argument: &Argument<'_>| match argument {
-            Argument::Buffer(buffer) | Argument::Image(buffer, _) => buffer.needs_padding(),
+            Argument::Buffer(buffer) | Argument::Pointer(buffer, _) | Argument::Image(buffer, _) => comes_back(buffer),
             _ => false,
         };
         let is_timed = self.device().settings().time_limit.is_some() || environment::get().profile;
         let has_report = flat.prints || flat.check || flat.exceptions.is_some();
-        Ok(!(is_timed || has_report || arguments.iter().any(is_copied_back)))
+        let has_results =
+            arguments.iter().any(is_copied_back) || self.1.iter().flat_map(|it| it.iter()).any(comes_back);
+        Ok(grid.is_uniform() && !(is_timed || has_report || has_results))
     }
 
     /// Gives a stream a launch that [can be started](Self::can_start). `None` if it has no work-items.
     pub fn start(&self, arguments: &[Argument<'_>], range: &Range, stream: &Stream) -> Result<Option<Started>> {
-        self.with_launch(arguments, range, true, None, |prepared, launch| {
+        let mut started = None;
+        self.each_part(arguments, range, true, None, |ready, launch| {
             let buffers = launch.buffers.iter().flatten().map(|&buffer| buffer.clone()).collect();
-            Ok(Started { running: prepared.start(launch, stream)?, _buffers: buffers })
-        })
+            started = Some(Started {
+                running: ready.prepared.start(launch, stream)?,
+                flat: ready.flat.clone(),
+                _buffers: buffers,
+            });
+            Ok(())
+        })?;
+        Ok(started)
     }
 
     /// What [`Self::launch`] would have returned, once the stream has passed a launch with these arguments.
     pub fn conclude(&self, started: &Started, arguments: &[Argument<'_>]) -> Result<()> {
-        self.judge_fault(&self.ready()?.flat, arguments, started.running.fault())
+        self.judge_fault(&started.flat, arguments, started.running.fault())
     }
 }

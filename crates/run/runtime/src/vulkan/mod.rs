@@ -5,10 +5,11 @@ mod images;
 mod launch;
 mod memory;
 
+use std::sync::Arc;
 use std::sync::OnceLock;
 
-use abreast_compile::CompiledKernel;
 use abreast_compile::shader::Limits;
+use abreast_compile::{CompiledKernel, Flat};
 use ash::vk;
 
 use crate::{Backend, DeviceInfo, DeviceKind, DeviceMemory, Error, ErrorKind, Prepared, Result, Settings};
@@ -97,6 +98,7 @@ impl Vulkan {
             extent_limit: limits.max_compute_work_group_size,
             local_memory: limits.max_compute_shared_memory_size,
             global_memory: local_heaps.map(|heap| heap.size).max().unwrap_or(0),
+            uuid: None,
         };
         let kinds = [
             vk::PhysicalDeviceType::DISCRETE_GPU,
@@ -134,7 +136,7 @@ impl Backend for Vulkan {
         &self.info
     }
 
-    fn prepare(&'static self, kernel: &CompiledKernel, _: &Settings) -> Result<Box<dyn Prepared>> {
+    fn prepare(&'static self, kernel: &CompiledKernel, _: Arc<Flat>, _: &Settings) -> Result<Box<dyn Prepared>> {
         Ok(Box::new(launch::Shader::new(self, kernel)?))
     }
 

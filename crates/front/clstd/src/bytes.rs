@@ -1,14 +1,24 @@
 //! `memcpy`, `memmove`, `memset` and `memcmp`: one instruction where the size is known, and else a loop over bytes.
 
-use crate::builtins::Bytes;
-use crate::limits;
-use abreast_ir::{Access, Binary, Builder, Compare, Op, Scalar, Type, Unroll, Value};
+use abreast_ir::{Access, Binary, Builder, Compare, Op, Scalar, Space, Type, Unroll, Value};
 
 const BYTE: Access = Access::aligned(1);
+/// No variable has more bytes, and so no instruction need move more.
+const LARGEST: u64 = 1 << 30;
+
+/// A function of `<string.h>`. Where there is a number, it is the alignment of the pointers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Bytes {
+    Copy(u16),
+    Move,
+    Set(u16),
+    Compare,
+}
 
 /// Gives the first pointer, or for a comparison the difference of the first bytes that differ.
-pub(super) fn function(b: &mut Builder, op: Bytes, first: Value, second: Value, count: Value) -> Value {
-    let size = b.function.as_constant(count).filter(|size| (1..=limits::OBJECT_SIZE.into()).contains(size));
+pub fn function(b: &mut Builder, op: Bytes, first: Value, second: Value, count: Value) -> Value {
+    let size = b.function.as_constant(count).filter(|size| (1..=LARGEST).contains(size));
     let dividing = |align: u16, size: u64| Access::aligned(1 << (size | u64::from(align)).trailing_zeros()).align;
     match (op, size) {
         (Bytes::Copy(align), Some(size)) => {
@@ -32,7 +42,9 @@ fn each_byte(b: &mut Builder, op: Bytes, first: Value, second: Value, count: Val
     let next = b.binary_with(Binary::Add, done, 1);
 
     let mut index = done;
-    if op == Bytes::Move && b.ty(first) == b.ty(second) {
+    let [to, from] = [first, second].map(|pointer| b.ty(pointer).space());
+    if op == Bytes::Move && to.zip(from).is_some_and(|(to, from)| to.overlaps(from)) {
+        let [first, second] = [first, second].map(|it| if to == from { it } else { b.cast_space(it, Space::Generic) });
         // A move to a later place starts from the end, so that it reads each byte before it overwrites it.
         let (is_later, from_end) =
             (b.compare(Compare::UnsignedLess, second, first), b.binary(Binary::Subtract, count, next));

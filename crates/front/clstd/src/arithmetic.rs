@@ -1,9 +1,55 @@
 //! The integer and relational functions and the conversions, as primitive operations on scalars or vectors.
 
-use crate::builtins::{Arithmetic, Test};
-use crate::types::Base;
+use crate::Base;
 use abreast_ir::Binary::*;
 use abreast_ir::{Builder, Compare, Conversion, Op, Rounding, Scalar, Ternary, Type, Unary, Value, evaluate};
+
+/// A function of numbers that becomes a few primitive operations.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Arithmetic {
+    Abs,
+    AbsDiff,
+    AddSat,
+    SubSat,
+    Hadd,
+    Rhadd,
+    Min,
+    Max,
+    Min3,
+    Max3,
+    Median3,
+    Clamp,
+    Mad24,
+    MadHi,
+    MadSat,
+    Upsample,
+    Bitselect,
+    InsertField,
+    /// With the flag, signed.
+    ExtractField(bool),
+    /// Of four bytes, with whether those of each operand are signed. A third operand is added with saturation.
+    Dot([bool; 2]),
+    Fma,
+    Any,
+    All,
+}
+
+/// A relational function of floats.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Test {
+    /// With the flag, the operands are swapped.
+    Compare(Compare, bool),
+    LessOrGreater,
+    Ordered,
+    Unordered,
+    Finite,
+    Infinite,
+    Nan,
+    Normal,
+    SignBit,
+}
 
 /// The least and greatest values of an integer type.
 fn range(base: Base) -> (i128, i128) {
@@ -27,12 +73,14 @@ fn max(b: &mut Builder, base: Base, x: Value, y: Value) -> Value {
     b.binary(if base.is_signed() { SignedMax } else { UnsignedMax }, x, y)
 }
 
-pub(super) fn distance(b: &mut Builder, base: Base, x: Value, y: Value) -> Value {
+/// The absolute difference.
+pub fn distance(b: &mut Builder, base: Base, x: Value, y: Value) -> Value {
     let (greater, less) = (max(b, base, x, y), min(b, base, x, y));
     b.binary(Subtract, greater, less)
 }
 
-pub(super) fn shift_right(b: &mut Builder, base: Base, x: Value, count: i64) -> Value {
+/// A shift that suits the sign.
+pub fn shift_right(b: &mut Builder, base: Base, x: Value, count: i64) -> Value {
     b.binary_with(if base.is_signed() { SignedShiftRight } else { UnsignedShiftRight }, x, count)
 }
 
@@ -64,7 +112,7 @@ fn low_ones(b: &mut Builder, count: Value) -> Value {
 }
 
 /// A field of `count` bits, with its top one copied upward.
-pub(super) fn sign_extend(b: &mut Builder, field: Value, count: Value) -> Value {
+pub fn sign_extend(b: &mut Builder, field: Value, count: Value) -> Value {
     // Shift counts are taken modulo the width, so this moves the field to the top and back.
     let spare = b.unary(Unary::Negate, count);
     let top = b.binary(ShiftLeft, field, spare);
@@ -72,7 +120,7 @@ pub(super) fn sign_extend(b: &mut Builder, field: Value, count: Value) -> Value 
 }
 
 /// `base` is the element type of the first argument. All arguments have the same count.
-pub(super) fn function(b: &mut Builder, op: Arithmetic, base: Base, values: &[Value]) -> Value {
+pub fn function(b: &mut Builder, op: Arithmetic, base: Base, values: &[Value]) -> Value {
     let [x, y, z] = [0, 1, 2].map(|index| values[index.min(values.len() - 1)]);
     match op {
         Arithmetic::Abs if base.is_signed() => b.unary(Unary::Abs, x),
@@ -148,7 +196,8 @@ pub(super) fn function(b: &mut Builder, op: Arithmetic, base: Base, values: &[Va
     }
 }
 
-fn saturating(b: &mut Builder, base: Base, adds: bool, x: Value, y: Value) -> Value {
+/// A sum or a difference that stops at the ends of its range.
+pub fn saturating(b: &mut Builder, base: Base, adds: bool, x: Value, y: Value) -> Value {
     let op = if adds { Add } else { Subtract };
     if !base.is_signed() {
         let room = if adds { b.unary(Unary::Not, x) } else { x };
@@ -181,8 +230,8 @@ fn saturating_multiply_add(b: &mut Builder, base: Base, x: Value, y: Value, z: V
     b.select(fits, sum, limit)
 }
 
-/// Gives 0 or 1 for a scalar, and 0 or -1 for a vector.
-pub(super) fn test(b: &mut Builder, test: Test, values: &[Value], result: Type) -> Value {
+/// Gives a `bool` for each component.
+pub fn test(b: &mut Builder, test: Test, values: &[Value]) -> Value {
     let (x, y, ty) = (values[0], values[values.len() - 1], b.ty(values[0]));
     // The classes are told apart by their bits, which raises no floating-point exception.
     let (integers, sign) = (ty.with_scalar(ty.scalar().as_integer()), ty.scalar().sign_bit());
@@ -197,7 +246,7 @@ pub(super) fn test(b: &mut Builder, test: Test, values: &[Value], result: Type) 
         let bound = b.constant(integers, bound);
         b.compare(compare, magnitude, bound)
     };
-    let truth = match test {
+    match test {
         Test::Finite => magnitude_is(Compare::SignedLess, 0, infinity),
         Test::Infinite => magnitude_is(Compare::Equal, 0, infinity),
         Test::Normal => magnitude_is(Compare::UnsignedLess, least_normal, infinity - least_normal),
@@ -217,12 +266,19 @@ pub(super) fn test(b: &mut Builder, test: Test, values: &[Value], result: Type) 
             let bits = b.bitcast(x, integers);
             is_negative(b, bits)
         }
-    };
-    b.resize(truth, result.count() > 1, result.scalar())
+    }
+}
+
+/// `select`: a vector's component chooses by its top bit, and a scalar by any.
+pub fn choose(b: &mut Builder, clear: Value, set: Value, choice: Value) -> Value {
+    let zero = b.integer(b.ty(choice), 0);
+    let is_set =
+        b.compare(if b.ty(choice).count() > 1 { Compare::SignedLess } else { Compare::NotEqual }, choice, zero);
+    b.select(is_set, set, clear)
 }
 
 /// `convert_type`. A conversion from a float to an integer always saturates.
-pub(super) fn convert(
+pub fn convert(
     b: &mut Builder,
     mut x: Value,
     from: Base,
