@@ -1,4 +1,4 @@
-//! The targets for the two languages. A program that is accepted goes on to machine code, PTX or SPIR-V.
+//! The targets for the three languages. A program that is accepted goes on to machine code, PTX or SPIR-V.
 
 use abreast::shader::{Job, Request, Tool};
 use abreast::{Device, Range, Result, Source};
@@ -37,6 +37,23 @@ fn generate(source: Source, variety: usize) -> bool {
 pub fn opencl(input: &[u8]) -> bool {
     let source = Source::from_bytes("a.cl", input).read_files(false).header(HEADERS[0].0, HEADERS[0].1);
     generate(source.flags(stated_flags(&String::from_utf8_lossy(input))), input.len())
+}
+
+/// The input is a module, or a listing of one: the header and then each instruction on a line, in decimal, without its
+/// length. A mutant of a listing has whole operands and instructions changed.
+pub fn spirv(input: &[u8]) -> bool {
+    let mut words = Vec::new();
+    for (index, line) in String::from_utf8_lossy(input).lines().enumerate() {
+        let mut line: Vec<u32> = line.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+        if let length @ 1.. = line.len() as u32
+            && index > 0
+        {
+            line[0] |= length << 16;
+        }
+        words.extend(line.into_iter().flat_map(u32::to_le_bytes));
+    }
+    let module = if abreast_compile::spirv::is_spirv(input) { input } else { &words };
+    generate(Source::from_bytes("a.spv", module), input.len())
 }
 
 /// The tool and the job that a text's first line names: a comment such as `// dxc -spirv -T ps_6_0 a.hlsl`.

@@ -63,14 +63,18 @@ pub fn ir(input: &[u8]) -> bool {
 }
 
 /// The magic and the version. A checksum of the body follows.
-const BINARY_START: &[u8] = b"abreast\0\x01\0\0\0";
+const BINARY_START: &[u8] = b"abreast\0\x02\0\0\0";
 
 /// The body of a binary whose units' names, flags and texts stand between zero bytes.
 fn pack(fields: &[u8]) -> Vec<u8> {
     let fields: Vec<_> = fields.split(|&byte| byte == 0).collect();
     let mut body = vec![BinaryKind::Executable as u8];
     body.extend((fields.len() as u32 / 3).to_le_bytes());
-    body.extend(fields.iter().flat_map(|field| [&(field.len() as u32).to_le_bytes(), *field].concat()));
+    for unit in fields.chunks(3) {
+        // It is source, and not SPIR-V.
+        body.push(0);
+        body.extend(unit.iter().flat_map(|field| [&(field.len() as u32).to_le_bytes(), *field].concat()));
+    }
     body
 }
 

@@ -46,6 +46,26 @@ pub fn opencl() -> Vec<Vec<u8>> {
     with_extension("cl").map(String::into_bytes).collect()
 }
 
+/// A listing of clang's SPIR-V for some of the small kernels, at each level of optimisation in turn.
+pub fn spirv() -> Vec<Vec<u8>> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let small = files("tests/kernels").filter(|(path, text)| path.extension() == Some("cl".as_ref()) && text.len() < 900);
+    let listing = |((path, text), level): ((PathBuf, Vec<u8>), &str)| {
+        let mut command = std::process::Command::new(root.join("scripts/to-spirv"));
+        command.arg(root.join("tests/kernels").join(path)).arg(level);
+        let made = command.args(stated_flags(&String::from_utf8_lossy(&text)).split_whitespace()).output().unwrap();
+        let words: Vec<u32> = made.stdout.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        let line = |words: &[u32]| words.iter().map(|word| format!("{word} ")).collect::<String>() + "\n";
+        let (header, mut rest) = words.split_at_checked(5)?;
+        let mut listing = line(header);
+        while let Some(first) = rest.first() {
+            listing += &format!("{} {}", first & 0xffff, line(&rest.split_off(..(first >> 16) as usize)?[1..]));
+        }
+        Some(listing.into_bytes())
+    };
+    small.step_by(4).zip(["-O0", "-O2"].into_iter().cycle()).filter_map(listing).collect()
+}
+
 /// Each shader, after a command line for each tool.
 pub fn hlsl() -> Vec<Vec<u8>> {
     let shaders = test_files().filter(|(extension, _)| Language::of_extension(extension) == Some(Language::Hlsl));

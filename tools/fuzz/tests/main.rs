@@ -30,6 +30,11 @@ fn hlsl() {
 }
 
 #[test]
+fn spirv() {
+    run("spirv", 3000);
+}
+
+#[test]
 fn ir() {
     run("ir", 4000);
 }

@@ -10,6 +10,8 @@ use std::{fs, io};
 pub struct Case {
     /// The seed that it came from.
     pub seed: u64,
+    /// Its build flags.
+    pub flags: &'static str,
     /// The ways in which it is launched.
     pub launches: Vec<Launch>,
     /// The order in which one kernel object gets them, with repeats. Each starts from fresh buffers.
@@ -77,7 +79,7 @@ impl Case {
         fs::write(&file, self.source())?;
         let command = |&index: &usize| {
             let flags = self.launches[index].save(&folder.join(index.to_string()))?;
-            Ok(format!("abreast run {} {flags}", file.display()))
+            Ok(format!("abreast run {} --options={} {flags}", file.display(), self.flags))
         };
         self.sequence.iter().map(command).collect()
     }

@@ -17,6 +17,9 @@ impl Generator {
         if self.context.depth >= MOST_DEPTH || self.budget == 0 {
             return None;
         }
+        if self.context.converged && self.features.collectives && self.one_in(2) {
+            return Some(self.collective());
+        }
         if self.context.converged && self.one_in(2) {
             return self.cooperation();
         }

@@ -70,10 +70,15 @@ pub struct Context {
 /// The parts of the language that one kernel uses. Leaving some out lets the rest meet each other more often.
 pub struct Features {
     pub floats: bool,
+    pub half: bool,
     pub vectors: bool,
     pub all_widths: bool,
     pub gotos: bool,
     pub barriers: bool,
+    /// Whether it calls sub-group and work-group functions.
+    pub collectives: bool,
+    /// Whether it is OpenCL C 3.0, where a pointer that names no space is generic, and the last group may be short.
+    pub generic: bool,
     pub out_of_range: bool,
     pub misaligned: bool,
     pub math: bool,
@@ -113,12 +118,17 @@ pub fn generate(seed: u64) -> Case {
     let is_small = only_rows && random.bool();
     let grid = launches::first_grid(&mut random, is_small);
     let floats = random.bool();
+    let generic = random.u8(0..3) == 0;
+    let barriers = random.u8(0..3) == 0 && !only_rows;
     let features = Features {
         floats,
+        half: random.u8(0..3) == 0,
         vectors: random.bool(),
         all_widths: random.u8(0..4) > 0,
         gotos: random.u8(0..4) == 0,
-        barriers: random.u8(0..3) == 0 && !only_rows,
+        barriers,
+        collectives: generic && barriers,
+        generic,
         out_of_range: random.u8(0..4) == 0,
         misaligned: random.u8(0..4) == 0,
         math: random.u8(0..4) == 0 && floats,
@@ -151,7 +161,8 @@ pub fn generate(seed: u64) -> Case {
     declarations.push(generator.kernel(&parameters.join(", "), size, grid.global.len()));
     let (launches, sequence) = generator.launches(Launch { grid, arguments }, size);
     let Features { waits, out_of_range: strays, .. } = generator.features;
-    Case { seed, launches, sequence, waits, strays, declarations }
+    let flags = if generic { "-cl-std=CL3.0" } else { "-cl-std=CL1.2" };
+    Case { seed, flags, launches, sequence, waits, strays, declarations }
 }
 
 impl Generator {
@@ -177,7 +188,7 @@ impl Generator {
 
     pub fn scalar_type(&mut self) -> Type {
         if self.features.floats && self.one_in(3) {
-            Type::new(Kind::Float, self.pick(&[32, 32, 64]))
+            Type::new(Kind::Float, self.pick(if self.features.half { &[16, 16, 32] } else { &[32, 32, 64] }))
         } else {
             self.integer_type()
         }
@@ -203,6 +214,7 @@ impl Generator {
         let [x, y, z] = [0, 1, 2].map(from_start);
         let table: Vec<_> = (0..16).map(|_| Type::UINT.random_bits(&mut self.random).to_string() + "u").collect();
         let mut lines = vec![
+            "#pragma OPENCL EXTENSION cl_khr_fp16 : enable".to_owned(),
             "#pragma OPENCL EXTENSION cl_khr_fp64 : enable".to_owned(),
             "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable".to_owned(),
             format!("#define ID ({x} + get_global_size(0) * ({y} + get_global_size(1) * {z}))"),
@@ -213,6 +225,7 @@ impl Generator {
             "typedef union { ulong wide[2]; uint words[4]; ushort halves[8]; uchar bytes[16]; } Overlay;".to_owned(),
             format!("constant uint table[16] = {{{}}};", table.join(", ")),
             "constant char letters[] = \"abreast\\x80\\xff kernel\";".to_owned(),
+            "half no_nan16(half x) { return isnan(x) ? 7.0h : x; }".to_owned(),
             "float no_nan32(float x) { return x != x ? 7.0f : x; }".to_owned(),
             "double no_nan64(double x) { return isnan(x) ? 7.0 : x; }".to_owned(),
         ];
@@ -283,6 +296,9 @@ impl Generator {
             let words = waits::ALL_LOCK_WORDS + self.items;
             list.push(("volatile global uint *", "locks".to_owned(), Input::Buffer(vec![0; words * 4])));
         }
+        if self.features.generic {
+            list.push(("global uint *", "spare".to_owned(), self.random_buffer(Type::UINT, self.items * 4)));
+        }
         if self.features.barriers {
             list.push(("local uint *", "scratch".to_owned(), Input::Local(self.group_size)));
             list.push(("global uint *", "board".to_owned(), Input::Buffer(vec![0; self.items * 4])));
@@ -299,11 +315,24 @@ impl Generator {
     }
 
     fn kernel(&mut self, parameters: &str, budget: usize, dimensions: usize) -> Statement {
-        let mut kernel = self.start_function(format!("kernel void test({parameters}) {{"), budget);
+        let size = self.pick(&[4, 8, 16, 32]);
+        let attribute = format!("__attribute__((intel_reqd_sub_group_size({size}))) ");
+        let attribute = if self.features.collectives { attribute.as_str() } else { "" };
+        let mut kernel = self.start_function(format!("{attribute}kernel void test({parameters}) {{"), budget);
         self.context.in_kernel = true;
         let mut body = Vec::new();
         if self.features.waits && dimensions == 1 && self.one_in(2) {
             body.push(self.chain());
+        }
+        if self.features.generic {
+            kernel = kernel.line("    global uint *pg = spare + id * 4;");
+            self.declare("pg", Type::UINT, Shape::Elements(4), false);
+        }
+        if self.features.collectives {
+            kernel = kernel
+                .line(format!("    local uint cells[{}][4], *pl = cells[lid];", self.group_size))
+                .line("    pl[0] = pl[1] = pl[2] = pl[3] = id;");
+            self.declare("pl", Type::UINT, Shape::Elements(4), false);
         }
         if self.features.barriers {
             let size = self.group_size;

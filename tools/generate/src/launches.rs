@@ -98,6 +98,11 @@ impl Generator {
         let sizes: Vec<&[usize]> = LOCAL_SIZES.into_iter().filter(fits).collect();
         // The source of a kernel with barriers is written for its groups' size.
         let local = if self.features.barriers || self.one_in(2) { &first.local } else { self.pick(&sizes) };
-        grid(&mut self.random, local, self.items)
+        let mut grid = grid(&mut self.random, local, self.items);
+        if self.features.generic && !self.features.barriers && !self.features.waits {
+            // The last group along each dimension may be short.
+            grid.global.iter_mut().zip(local).for_each(|(global, &local)| *global -= self.random.usize(..local));
+        }
+        grid
     }
 }

@@ -15,6 +15,7 @@ mod coverage;
 mod expression;
 mod filters;
 mod generator;
+mod groups;
 mod launches;
 mod machine;
 mod math;

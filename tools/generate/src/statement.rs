@@ -56,6 +56,9 @@ impl Generator {
     fn observe(&mut self, Variable { name, ty, shape, .. }: &Variable) -> Option<String> {
         let words = format!("for (int k = 0; k < 4; k++) h = h * 31 + {name}.words[k];");
         match shape {
+            Shape::Elements(4) if self.features.generic && name.starts_with('p') && *ty == Type::UINT => Some(format!(
+                "for (int k = 0; k < 4; k++) h = h * 31 + {name}[k]; h += to_global({name}) ? 1 : to_local({name}) ? 2 : 3;"
+            )),
             Shape::Single => Some(self.hash(name, *ty)),
             Shape::Elements(length) => {
                 Some(format!("for (int k = 0; k < {length}; k++) {}", self.hash(&format!("{name}[k]"), *ty)))
@@ -102,7 +105,7 @@ impl Generator {
             }
             6 if !uniform => {
                 (name, ty) = (self.name("p"), Type::UINT);
-                (format!("uint *{name} = {};", self.private_words()?), Shape::Elements(4))
+                (format!("uint *{name} = {};", self.own_words()?), Shape::Elements(4))
             }
             7 if ty.count == 1 && self.one_in(3) => {
                 (format!("volatile {ty} {name} = {};", self.expression(ty, limits)), Shape::Single)
@@ -113,8 +116,9 @@ impl Generator {
         Some(Statement::new(text))
     }
 
-    /// A pointer to four private `uint`s, perhaps chosen at run time.
-    fn private_words(&mut self) -> Option<String> {
+    /// A pointer to four `uint`s of this work-item's own, perhaps chosen at run time. Only a generic one leaves private
+    /// memory.
+    fn own_words(&mut self) -> Option<String> {
         let limits = self.limits(false);
         let [first, second] = [(); 2].map(|()| {
             let variable = self.variable(|variable| {
@@ -122,8 +126,8 @@ impl Generator {
                 long_enough && variable.ty == Type::UINT && variable.name.starts_with(['v', 'p'])
             })?;
             Some(match variable.shape {
-                Shape::Elements(length) => format!("{} + {}", variable.name, self.index(length - 3, limits)),
-                _ => format!("{}.words", variable.name),
+                Shape::Elements(length) => format!("(uint *){} + {}", variable.name, self.index(length - 3, limits)),
+                _ => format!("(uint *){}.words", variable.name),
             })
         });
         if self.one_in(2) { first } else { Some(format!("{} ? {} : {}", self.condition(limits), first?, second?)) }
@@ -177,7 +181,7 @@ impl Generator {
             1 => format!("{} ? a : b, b", self.condition(limits)),
             _ => "a, b".to_owned(),
         };
-        let (mut text, words) = match self.private_words() {
+        let (mut text, words) = match self.own_words() {
             Some(words) => (String::new(), words),
             None => {
                 let name = self.name("v");

@@ -61,6 +61,10 @@ impl Type {
 
     /// The bits of a scalar, often near a boundary of the type.
     pub fn random_bits(self, random: &mut Rng) -> u64 {
+        if self.is_float() && self.bits == 16 {
+            // Any finite value, or one near 1.
+            return (random.u64(0..2) << 15) | if random.bool() { random.u64(..0x7c00) } else { random.u64(0x3000..0x5000) };
+        }
         if self.is_float() {
             let value = match random.u8(0..4) {
                 0 => FLOATS[random.usize(..FLOATS.len())],
@@ -82,6 +86,7 @@ impl Type {
     pub fn literal(self, random: &mut Rng) -> String {
         let bits = self.random_bits(random);
         match (self.kind, self.bits) {
+            (Kind::Float, 16) => self.constant(format_args!("as_half((ushort){bits:#x})")),
             (Kind::Float, 32) => self.constant(format_args!("{:?}f", f32::from_bits(bits as u32))),
             (Kind::Float, _) => self.constant(format_args!("{:?}", f64::from_bits(bits))),
             _ => self.constant(format_args!("{bits:#x}")),
@@ -103,7 +108,7 @@ impl fmt::Display for Type {
         match self.kind {
             Kind::Signed => write!(f, "{integer}")?,
             Kind::Unsigned => write!(f, "u{integer}")?,
-            Kind::Float => f.write_str(if self.bits == 32 { "float" } else { "double" })?,
+            Kind::Float => f.write_str(["half", "float", "double"][self.bits.ilog2() as usize - 4])?,
         }
         if self.count > 1 { write!(f, "{}", self.count) } else { Ok(()) }
     }

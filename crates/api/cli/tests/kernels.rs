@@ -11,14 +11,16 @@
 //! | `warning: TEXT`, `fault: TEXT` | Part of what standard error shows. A fault fails the launch. |
 //! | `strays: REASON` | It goes out of range without a fault. No other kernel that succeeds may take the slow path. |
 //! | `waits: REASON` | Lanes of a shader wait for each other, which Vulkan does not promise. That trial shows as ignored. |
+//! | `only ours: REASON` | It relies on what abreast defines and clang does not, so it is not tried as clang's SPIR-V. |
 //! | `error: TEXT` | Part of what a build that fails shows. |
 //! | `-spirv FLAGS: REMARK` | DXC's flags. |
 //!
 //! The files that test the SPIR-V of a shader are run too, if they have an `expect:`.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use libtest_mimic::{Failed, Trial};
+use libtest_mimic::{Completion, Failed, Trial};
 
 use crate::command::{Outcome, abreast, abreast_with};
 
@@ -51,6 +53,7 @@ struct Case {
     faults: bool,
     strays: bool,
     waits: bool,
+    is_only_ours: bool,
 }
 
 impl Case {
@@ -74,6 +77,7 @@ impl Case {
             case.is_refused |= key == "error";
             case.strays |= key == "strays";
             case.waits |= key == "waits";
+            case.is_only_ours |= key == "only ours";
             case.faults |= key == "fault";
         }
         if !case.expected.is_empty() {
@@ -124,6 +128,27 @@ impl Case {
             return fail(format!("expected: {}\n     got: {result}", self.expected.join(" ")));
         }
         Ok(())
+    }
+
+    /// Runs what clang makes of it. A file that clang or its translator refuses shows as ignored, with the reason.
+    fn check_spirv(&self, level: &str) -> Result<Completion, Failed> {
+        let (flags, build): (Vec<_>, _) = self.build.iter().cloned().partition(|word| word.starts_with("--options="));
+        let made = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../scripts/to-spirv"))
+            .args([self.path.as_os_str(), level.as_ref()])
+            .args(flags.iter().flat_map(|flags| flags["--options=".len()..].split_whitespace()))
+            .output()?;
+        if !made.status.success() {
+            let log = String::from_utf8_lossy(&made.stderr);
+            if log.contains("command not found") {
+                return Err(log.into());
+            }
+            return Ok(Completion::ignored_with(log.lines().next().unwrap_or_default()));
+        }
+        let folder = tempfile::tempdir()?;
+        let case = Self { path: folder.path().join("test.spv"), build, ..self.clone() };
+        std::fs::write(&case.path, made.stdout)?;
+        ["run --device cpu", "run --device interp -O0"].into_iter().try_for_each(|words| case.check(words))?;
+        Ok(Completion::Completed)
     }
 
     /// Generates code that this machine cannot run, and decodes it.
@@ -182,6 +207,12 @@ pub fn trials() -> (Vec<Trial>, String) {
                 variants.iter().rev().try_for_each(|options| case.check(&format!("run --device {device} {options}")))
             });
             trials.push(trial.with_ignored_flag(is_ignored));
+        }
+        if name.ends_with(".cl") && case.messages.is_empty() && !case.strays && !case.is_only_ours {
+            for level in ["-O0", "-O2"] {
+                let case = case.clone();
+                trials.push(Trial::ignorable_test(format!("{name} as SPIR-V {level}"), move || case.check_spirv(level)));
+            }
         }
         for &device in &absent {
             let case = case.clone();

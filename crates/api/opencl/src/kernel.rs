@@ -103,16 +103,23 @@ impl Kernel {
     /// The arguments as they are now, for a launch.
     pub fn values(&self) -> Result<Vec<Value<Shared<Memory>>>> {
         let arguments = lock(&self.arguments);
+        let pointer = |address: usize| {
+            Some(Value::Pointer(address, Some(self.program.context.allocations.find(address)?.0.buffer)))
+        };
         let mut values = Vec::with_capacity(arguments.len());
         for argument in arguments.iter() {
             values.push(match argument.as_ref().ok_or(CL_INVALID_KERNEL_ARGS)? {
                 Value::Bytes(bytes) => Value::Bytes(SmallVec::from_slice(bytes)),
-                Value::Memory(memory) => Value::Memory(memory.upgrade().ok_or(CL_INVALID_MEM_OBJECT)?),
-                &Value::Pointer(address, _) => {
-                    let (allocation, _) =
-                        self.program.context.allocations.find(address).ok_or(CL_INVALID_KERNEL_ARGS)?;
-                    Value::Pointer(address, Some(allocation.buffer))
+                Value::Memory(memory) => {
+                    let memory = memory.upgrade().ok_or(CL_INVALID_MEM_OBJECT)?;
+                    // A buffer in shared memory is a pointer into its allocation.
+                    let is_shared = memory.buffer.sharing().is_some() && memory.image.is_none();
+                    is_shared
+                        .then(|| pointer(memory.buffer.host_address().addr()))
+                        .flatten()
+                        .unwrap_or(Value::Memory(memory))
                 }
+                &Value::Pointer(address, _) => pointer(address).ok_or(CL_INVALID_KERNEL_ARGS)?,
                 Value::Null => Value::Null,
                 Value::Local(size) => Value::Local(*size),
             });
@@ -122,15 +129,10 @@ impl Kernel {
 
     /// The allocations that a launch may reach through pointers in memory. The CPU can reach all at no cost, as programs
     /// that were written for other drivers count on; a card gets only those that are declared.
-    pub fn reachable(&self, device: &Device, values: &[Value<Shared<Memory>>]) -> Vec<Buffer> {
+    pub fn reachable(&self, device: &Device) -> Vec<Buffer> {
         let (reach, allocations) = (lock(&self.reach), &self.program.context.allocations);
         let mut reached = allocations.buffers(|allocation| device.is_host() || reach.kinds.contains(&allocation.kind));
-        let shared = values.iter().filter_map(|value| match value {
-            Value::Memory(memory) => memory.buffer.sharing().map(|_| memory.buffer.host_address().addr()),
-            _ => None,
-        });
-        let addresses = reach.listed.iter().flatten().copied().chain(shared);
-        reached.extend(addresses.filter_map(|address| Some(allocations.find(address)?.0.buffer)));
+        reached.extend(reach.listed.iter().flatten().filter_map(|&address| Some(allocations.find(address)?.0.buffer)));
         reached
     }
 }

@@ -69,6 +69,9 @@ pub enum Binding {
 
 /// An object's number is this far up in its address.
 pub const ORIGIN_SHIFT: u32 = 40;
+/// The distance between the addresses of objects with consecutive numbers. Programs keep only the low word of an
+/// address, or of a difference, so those differ too.
+pub const ORIGIN_STRIDE: u64 = 1 << ORIGIN_SHIFT | 1 << 16;
 /// This bit is set in the address of every numbered object but null. No address of the host's has it.
 pub const NUMBERED_SHIFT: u32 = 62;
 
@@ -98,7 +101,7 @@ impl Origin {
 
     /// The address of the object with this number.
     pub const fn numbered_address(number: u32) -> u64 {
-        if number == Self::NULL { 0 } else { 1 << NUMBERED_SHIFT | (number as u64) << ORIGIN_SHIFT }
+        if number == Self::NULL { 0 } else { (1 << NUMBERED_SHIFT) + number as u64 * ORIGIN_STRIDE }
     }
 
     /// Where a property is, in bytes from the start of the entry.

@@ -31,14 +31,14 @@ pub const CAPABILITIES: &[Capability] = &[
     Groups, SubgroupDispatch, GroupNonUniform, GroupNonUniformVote, GroupNonUniformArithmetic, GroupNonUniformBallot,
     GroupNonUniformShuffle, GroupNonUniformShuffleRelative, GroupNonUniformClustered, GroupNonUniformRotateKHR,
     GroupUniformArithmeticKHR, SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL, SubgroupImageBlockIOINTEL,
-    DotProduct, DotProductInput4x8Bit, DotProductInput4x8BitPacked, BitInstructions, ExpectAssumeKHR,
+    DotProduct, DotProductInput4x8Bit, DotProductInput4x8BitPacked, BitInstructions, ExpectAssumeKHR, UniformDecoration,
     AtomicFloat32AddEXT, AtomicFloat64AddEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT,
 ];
 
 /// Those that only give hints or permissions, and those of which compilers declare more than a module uses.
 #[rustfmt::skip]
 const TOLERATED: &[Capability] = &[
-    UniformDecoration, DotProductInputAll, DenormPreserve, SignedZeroInfNanPreserve, RoundingModeRTE, FloatControls2,
+    DotProductInputAll, DenormPreserve, SignedZeroInfNanPreserve, RoundingModeRTE, FloatControls2,
     OptNoneEXT, FPFastMathModeINTEL, FPMaxErrorINTEL, ArithmeticFenceEXT, MemoryAccessAliasingINTEL,
     UnstructuredLoopControlsINTEL, KernelAttributesINTEL, CacheControlsINTEL, RegisterLimitsINTEL,
     DebugInfoModuleINTEL, RuntimeAlignedAttributeALTERA, FPGALoopControlsALTERA, FPGAKernelAttributesINTEL,

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use abreast_ir::{
-    Access, Binary, Builder, Compare, Conversion, NUMBERED_SHIFT, ORIGIN_SHIFT, Op, Origin, Property, Scalar, Space,
-    Type, Value,
+    Access, Binary, Builder, Compare, Conversion, NUMBERED_SHIFT, ORIGIN_SHIFT, ORIGIN_STRIDE, Op, Origin, Property,
+    Scalar, Space, Type, Value,
 };
 
 use crate::arithmetic::{displace, folded, sum, with_constant};
@@ -38,7 +38,7 @@ pub(crate) fn object(builder: &mut Builder, placement: &Placement, number: u32) 
 /// A variable's address. A buffer has this one too, unless the launch gives it twice.
 fn numbered_address(builder: &mut Builder, number: Value, extent: Value) -> Value {
     let number = folded(builder, Op::Convert(Conversion::ZeroExtend), &[number], Scalar::I64);
-    let high = with_constant(builder, Binary::ShiftLeft, number, ORIGIN_SHIFT.into());
+    let high = with_constant(builder, Binary::Multiply, number, ORIGIN_STRIDE as i64);
     let is_object = with_constant(builder, Binary::UnsignedMin, number, 1);
     let mark = with_constant(builder, Binary::ShiftLeft, is_object, NUMBERED_SHIFT.into());
     let high = sum(builder, high, mark);

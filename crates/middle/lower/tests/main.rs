@@ -6,7 +6,7 @@
 mod lowering;
 
 use abreast_interp::{Fault, Interpreter};
-use abreast_ir::{Launch, Module, ORIGIN_SHIFT, Origin, Program, Specialization};
+use abreast_ir::{Launch, Module, Origin, Program, Specialization};
 use abreast_lower::{extract, flatten, specialize};
 
 fn lowered(text: &str) -> Program {
@@ -25,7 +25,7 @@ fn run(program: &Program, buffer: &mut [i32], local_size: u32, groups: u32) -> O
     ];
     for (index, base, size) in extents {
         origins[index] =
-            Origin { base, size: size as u64, address: (index as u64) << ORIGIN_SHIFT, ..Origin::default() };
+            Origin { base, size: size as u64, address: Origin::numbered_address(index as u32), ..Origin::default() };
     }
     let launch = Launch {
         origins: &origins,

@@ -111,7 +111,7 @@ fn launch(queue: Handle<Queue>, kernel: Handle<Kernel>, range: Range, kind: cl_c
     let local = range.local.or(queue.stream.is_none().then(|| grid.local_size.map(u64::from)));
     let (items, range) = (grid.items(), Range { local, ..range });
     let follows_pointers = runner.kernel.follows_pointers().map_err(report)?;
-    let reachable = follows_pointers.then(|| kernel.reachable(&queue.device, &values)).filter(|all| !all.is_empty());
+    let reachable = follows_pointers.then(|| kernel.reachable(&queue.device)).filter(|all| !all.is_empty());
     let reaching = reachable.map(|allocations| runner.kernel.reaching(allocations));
     let can_start = queue.stream.is_some()
         && reaching.as_ref().unwrap_or(&runner.kernel).can_start(&arguments, &grid).map_err(report)?;

@@ -14,7 +14,7 @@ mod waits;
 use abreast_compile::targets::{interp, middle};
 use abreast_compile::{Driver, Flat, Options, Variant};
 use abreast_interp::Interpreter;
-use abreast_ir::{Costs, Launch, Module, ORIGIN_SHIFT, Origin, Program, Remarks, Specialization};
+use abreast_ir::{Costs, Launch, Module, Origin, Program, Remarks, Specialization};
 use abreast_opt::Form;
 
 /// The number of work-items, which form one group.
@@ -69,7 +69,7 @@ fn run(program: &Program) -> Vec<u64> {
     let origin = |index: u64, base: u64, size: usize| Origin {
         base,
         size: size as u64,
-        address: index << ORIGIN_SHIFT,
+        address: Origin::numbered_address(index as u32),
         ..Origin::default()
     };
     let constants = origin(1, program.constants.as_ptr() as u64, program.constants.len());
