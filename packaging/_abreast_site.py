@@ -30,5 +30,7 @@ def hide_empty_pyopencl() -> None:
 
 if sys.platform == "win32":
     list_driver("abreast_opencl.dll")
+elif sys.platform == "darwin":
+    list_driver("libabreast_opencl.dylib")
 else:
     hide_empty_pyopencl()

@@ -1,4 +1,4 @@
-# What the scripts for packages and for Windows share: installing tools, and building for each system.
+# What the scripts for packages and for other systems share: installing tools, and building for each system.
 # They work on Debian for x86-64 or ARM, from the top of the checkout. PROFILE=dev builds without optimisation.
 
 profile=${PROFILE:-release}
@@ -8,6 +8,11 @@ host=$(uname --machine)-unknown-linux-gnu
 
 # The Rust that conda-forge supplies, where rustup cannot add a target.
 conda_rust=1.94.0
+
+# Zig's linker has stubs of old glibcs and of macOS's C library, so no SDK is needed.
+zig=(ziglang==0.14.1 cargo-zigbuild==0.20.1)
+glibc=2.28
+export MACOSX_DEPLOYMENT_TARGET=11.0
 
 # What is shipped.
 packages=(--package=abreast-{cli,audit,opencl,shaderc})
@@ -41,7 +46,7 @@ cargo_for() (
     options=(--locked --profile "$profile" "$@")
     if [ ! -d "$(rustc --print target-libdir --target "$triple")" ] && ! rustup --quiet target add "$triple" 2>/dev/null; then
         [ -x "$tools/rust/bin/cargo" ] || micromamba create --quiet --yes --prefix "$tools/rust" --channel conda-forge \
-            {rust,rust-src}"=$conda_rust"
+            {rust,rust-src,rust-std-{aarch64-{unknown-linux-gnu,apple-darwin},wasm32-unknown-unknown}}"=$conda_rust"
         PATH=$tools/rust/bin:$PATH
         export "CARGO_TARGET_$(tr a-z- A-Z_ <<<"$host")_LINKER=cc"
         if [ ! -d "$(rustc --print target-libdir --target "$triple")" ]; then
@@ -50,9 +55,33 @@ cargo_for() (
         fi
     fi
     export CARGO_PROFILE_RELEASE_STRIP=symbols
-    [[ $triple != *-windows-gnu ]] || install_debian gcc-mingw-w64-x86-64-win32
-    cargo build --target "$triple" "${options[@]}"
+    case $triple in
+    *-linux-gnu | *-apple-darwin)
+        install_python "${zig[@]}"
+        PATH=$tools/python/bin:$PATH
+        cargo zigbuild --target "${triple/%linux-gnu/linux-gnu.$glibc}" "${options[@]}"
+        ;;
+    *)
+        [[ $triple != *-windows-gnu ]] || install_debian gcc-mingw-w64-x86-64-win32
+        cargo build --target "$triple" "${options[@]}"
+        ;;
+    esac
 )
+
+# run_for TRIPLE PROGRAM...: runs a Linux program, under qemu if it is for the other architecture.
+run_for() {
+    local machine=${1%%-*}
+    if [ "$1" = "$host" ]; then
+        "${@:2}"
+    else
+        install_debian qemu-user "libc6-$(debian_architecture "$1")-cross" >&2
+        "qemu-$machine" -L "/usr/$machine-linux-gnu" "${@:2}"
+    fi
+}
+
+debian_architecture() {
+    [[ $1 = x86_64-* ]] && echo amd64 || echo arm64
+}
 
 # The newest version of glibc that some programs need.
 needed_glibc() {

@@ -2,6 +2,7 @@
 // global: 2
 // prints: even 0
 // prints: odd 1
+// only ours: in SPIR-V, a format is one constant
 // expect: 1 2
 kernel void test(global int *result) {
     int n = get_global_id(0);

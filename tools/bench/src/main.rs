@@ -45,6 +45,9 @@ struct Options {
     /// Also run on 1, 2, 4 and so on of this machine's threads
     #[arg(long)]
     scaling: bool,
+    /// Also run what clang makes of each kernel as SPIR-V, by scripts/to-spirv
+    #[arg(long)]
+    spirv: bool,
     /// The milliseconds for which each implementation repeats each kernel
     #[arg(long, default_value_t = 200)]
     time: u64,
@@ -98,6 +101,7 @@ fn run(options: &Options) -> Result<bool> {
 
     let mut implementations = vec![Implementation::Native(None)];
     implementations.extend(options.widths.iter().map(|&width| Implementation::Native(Some(width))));
+    implementations.extend(options.spirv.then_some(Implementation::Spirv));
     if options.scaling {
         let all = abreast::Device::named("cpu")?.compute_units();
         let fewer = (0..).map(|power| 1 << power).take_while(|&threads| threads < all);

@@ -7,9 +7,18 @@ use crate::Result;
 use crate::case::{Argument, Case};
 use crate::worker::Runner;
 
+/// How a kernel is built.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Build {
+    Plain,
+    Checked,
+    /// From what clang makes of it.
+    Spirv,
+}
+
 struct Native {
     device: Device,
-    checks: bool,
+    build: Build,
     kernel: Option<Kernel>,
     values: Vec<Value>,
 }
@@ -22,11 +31,18 @@ enum Value {
 }
 
 /// A runner, and its device's name.
-pub fn open(width: Option<u32>, checks: bool) -> Result<(Box<dyn Runner>, String)> {
+pub fn open(width: Option<u32>, build: Build) -> Result<(Box<dyn Runner>, String)> {
     let device = Device::preferred()?;
     let device = width.map_or(Ok(device), |width| device.with_gang_width(width))?;
     let name = format!("{}, {}, compute units: {}", device.id(), device.name(), device.compute_units());
-    Ok((Box::new(Native { device, checks, kernel: None, values: Vec::new() }), name))
+    Ok((Box::new(Native { device, build, kernel: None, values: Vec::new() }), name))
+}
+
+fn to_spirv(text: &str) -> Result<Vec<u8>> {
+    std::fs::write("kernel.cl", text)?;
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/to-spirv");
+    let made = std::process::Command::new(script).args(["kernel.cl", "-O2"]).output()?;
+    if made.status.success() { Ok(made.stdout) } else { Err(String::from_utf8_lossy(&made.stderr).into()) }
 }
 
 impl Native {
@@ -70,7 +86,11 @@ impl Runner for Native {
     }
 
     fn build(&mut self, case: &Case) -> Result<()> {
-        let program = Source::new(format!("{}.cl", case.name), &case.text).check(self.checks).build()?;
+        let source = match self.build {
+            Build::Spirv => Source::from_bytes(format!("{}.spv", case.name), &to_spirv(&case.text)?),
+            _ => Source::new(format!("{}.cl", case.name), &case.text),
+        };
+        let program = source.check(self.build == Build::Checked).build()?;
         self.kernel = Some(program.kernel(program.kernel_names().next().ok_or("there is no kernel")?, self.device)?);
         self.call(case, |kernel, range, arguments| kernel.prepare(range, arguments))
     }

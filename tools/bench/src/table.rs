@@ -53,7 +53,10 @@ impl Table {
             columns.push(("memory x".into(), Column::Ratio(peers, ours, |times| times.memory)));
         }
         for forced in select(|implementation| {
-            matches!(implementation, Implementation::Native(Some(_)) | Implementation::Threads(_))
+            matches!(
+                implementation,
+                Implementation::Native(Some(_)) | Implementation::Threads(_) | Implementation::Spirv
+            )
         }) {
             columns.push((implementations[forced].to_string(), Column::Ratio(vec![forced], 0, |times| times.run)));
         }
@@ -66,7 +69,9 @@ impl Table {
         println!(
             "`x` is the faster peer's time over abreast's; `width N` is the time at that gang width over abreast's."
         );
-        println!("`threads N` is the time on so many threads over that on all.");
+        println!(
+            "`threads N` is the time on so many threads over that on all, and `SPIR-V` that from SPIR-V over source's."
+        );
         println!("`memory x` is the smaller peer's peak memory while building, buffers aside, over abreast's.");
         println!("`limit` is abreast's rate over the best rate of `{}` (B) or `{}` (F).\n", LIMITS[0], LIMITS[1]);
         print_row("kernel", columns.iter().map(|(title, _)| title.clone()).chain(["limit".into()]));

@@ -13,7 +13,8 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use crate::case::{Argument, Case};
-use crate::{Result, native, opencl};
+use crate::native::{self, Build};
+use crate::{Result, opencl};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const OUTPUTS: &str = "outputs";
@@ -24,6 +25,8 @@ pub enum Implementation {
     Native(Option<u32>),
     /// abreast's Rust API, on so many threads.
     Threads(u32),
+    /// abreast's Rust API, given clang's SPIR-V.
+    Spirv,
     /// abreast's OpenCL driver.
     Driver(PathBuf),
     Peer(String, PathBuf),
@@ -39,6 +42,7 @@ impl fmt::Display for Implementation {
             Self::Native(None) => f.write_str("api"),
             Self::Native(Some(width)) => write!(f, "width {width}"),
             Self::Threads(count) => write!(f, "threads {count}"),
+            Self::Spirv => f.write_str("SPIR-V"),
             Self::Driver(_) => f.write_str("driver"),
             Self::Peer(name, _) => f.write_str(name),
             Self::Checked => f.write_str("checked"),
@@ -98,13 +102,14 @@ pub trait Runner {
     fn read(&mut self, index: usize, into: &mut [u8]) -> Result<()>;
 }
 
-/// The worker's side. `kind` is `opencl`, `native`, `checked`, or a gang width.
+/// The worker's side. `kind` is `opencl`, `native`, `checked`, `spirv`, or a gang width.
 pub fn serve(kind: &str, milliseconds: u64) -> Result<()> {
     let (mut runner, device) = match kind {
         "opencl" => opencl::open()?,
-        "native" => native::open(None, false)?,
-        "checked" => native::open(None, true)?,
-        width => native::open(Some(width.parse()?), false)?,
+        "native" => native::open(None, Build::Plain)?,
+        "checked" => native::open(None, Build::Checked)?,
+        "spirv" => native::open(None, Build::Spirv)?,
+        width => native::open(Some(width.parse()?), Build::Plain)?,
     };
     // A compiler's one-time start-up is charged to no kernel.
     let text = "kernel void warm_up() {}".into();
@@ -191,6 +196,7 @@ impl<'a> Worker<'a> {
             Implementation::Native(width) => width.map_or("native".into(), |width| width.to_string()),
             Implementation::Threads(_) => "native".into(),
             Implementation::Checked => "checked".into(),
+            Implementation::Spirv => "spirv".into(),
             Implementation::Driver(_) | Implementation::Peer(..) | Implementation::Oclgrind(_) => "opencl".into(),
         };
         command.args(["--worker", &kind, "--time", &milliseconds.to_string()]);

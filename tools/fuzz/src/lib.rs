@@ -37,7 +37,12 @@ pub const TARGETS: [Target; 7] = [
     },
     Target { name: "opencl", accepts: compilers::opencl, test_files: seeds::opencl, code: "crates/front/clc/src" },
     Target { name: "hlsl", accepts: compilers::hlsl, test_files: seeds::hlsl, code: "crates/front/hlsl/src" },
-    Target { name: "spirv", accepts: compilers::spirv, test_files: seeds::spirv, code: "crates/front/spirv-reader/src" },
+    Target {
+        name: "spirv",
+        accepts: compilers::spirv,
+        test_files: seeds::spirv,
+        code: "crates/front/spirv-reader/src",
+    },
     Target { name: "ir", accepts: formats::ir, test_files: seeds::ir, code: "crates/core/ir/src" },
     Target { name: "binary", accepts: formats::binary, test_files: seeds::binary, code: "crates/front/clc/src" },
     Target { name: "rules", accepts: formats::rules, test_files: Vec::new, code: "crates/api/audit/src" },

@@ -49,7 +49,8 @@ pub fn opencl() -> Vec<Vec<u8>> {
 /// A listing of clang's SPIR-V for some of the small kernels, at each level of optimisation in turn.
 pub fn spirv() -> Vec<Vec<u8>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let small = files("tests/kernels").filter(|(path, text)| path.extension() == Some("cl".as_ref()) && text.len() < 900);
+    let small =
+        files("tests/kernels").filter(|(path, text)| path.extension() == Some("cl".as_ref()) && text.len() < 900);
     let listing = |((path, text), level): ((PathBuf, Vec<u8>), &str)| {
         let mut command = std::process::Command::new(root.join("scripts/to-spirv"));
         command.arg(root.join("tests/kernels").join(path)).arg(level);

@@ -71,7 +71,8 @@ struct Builds<'a> {
 impl Builds<'_> {
     fn kernel(&mut self, configuration: Configuration) -> Result<Kernel, Difference> {
         attempt(configuration, || {
-            let source = || Source::new("test.cl", self.case.source()).flags(self.case.flags).trace(self.coverage.trace());
+            let source =
+                || Source::new("test.cl", self.case.source()).flags(self.case.flags).trace(self.coverage.trace());
             let program = match &mut self.programs[usize::from(configuration.optimized)] {
                 Some(program) => program,
                 empty => empty.insert(source().optimize(configuration.optimized).build()?),

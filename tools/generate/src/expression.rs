@@ -262,6 +262,10 @@ impl Generator {
             }
             3 => format!("{}({a}, {b}, {})", self.pick(&["bitselect", "mad_sat"]), self.expression(ty, limits)),
             4 => format!("clamp({a}, {}, {})", ty.constant(3), ty.constant(100)),
+            6 if self.features.generic && ty.bits == 32 && ty.count == 1 => {
+                let name = self.pick(&["uu_uint", "ss_int", "us_int", "su_int"]);
+                format!("as_{ty}(dot_4x8packed_{name}({a}, {b}) + {})", self.expression(Type::UINT, limits))
+            }
             5 if ty.bits == 32 => format!("mul24({a} >> 20, {b} >> 16)"),
             5 if ty.bits > 8 => {
                 let half = Type { bits: ty.bits / 2, ..ty };

@@ -36,6 +36,12 @@ impl Generator {
             0 => format!("({} - id)", items - 1),
             1 => format!("(id * 263 % {items})"),
             2 => "ID".to_owned(),
+            // Rows of 19, in reverse order.
+            3 => format!(
+                "(id < {whole} ? ({} - id / 19) * 19 + id % 19 : id)",
+                (items / 19).max(1) - 1,
+                whole = items / 19 * 19
+            ),
             _ => "id".to_owned(),
         };
         // The padding of a three-component vector is not defined.
@@ -47,13 +53,16 @@ impl Generator {
     pub fn input_index(&mut self, limits: Limits) -> String {
         let step = self.index(16, limits);
         let id = self.pick(&["id", "id", "lid", "get_global_id(0)", "(int)get_global_id(0)", "(uint)id"]);
-        match self.random.u8(0..9) {
+        match self.random.u8(0..11) {
             _ if limits.uniform => self.index(1000, limits),
             0 => id.to_owned(),
             1 | 2 => format!("{id} + {step}"),
             3 => format!("{id} * {} + {step}", self.random.u8(2..4)),
             4 => format!("400 - {id} + {step}"),
             5 => format!("({step}) * 32 + {id} / {}", self.pick(&[1, 2, 4])),
+            // A row and a column.
+            7 => format!("{id} / {length} * 40 + {id} % {length} + {step}", length = self.pick(&[15, 19, 32, 37])),
+            8 => format!("get_local_id(1) * 50 + get_local_id(0) + {step}"),
             // It wraps round between two neighbours, and stays in range.
             6 => self.pick(&[format!("(uchar)({id} + 250)"), format!("(char)({id} + 120) + 128")]),
             _ => self.index(1000, limits),

@@ -63,7 +63,8 @@ impl Type {
     pub fn random_bits(self, random: &mut Rng) -> u64 {
         if self.is_float() && self.bits == 16 {
             // Any finite value, or one near 1.
-            return (random.u64(0..2) << 15) | if random.bool() { random.u64(..0x7c00) } else { random.u64(0x3000..0x5000) };
+            return (random.u64(0..2) << 15)
+                | if random.bool() { random.u64(..0x7c00) } else { random.u64(0x3000..0x5000) };
         }
         if self.is_float() {
             let value = match random.u8(0..4) {

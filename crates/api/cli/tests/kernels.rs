@@ -11,7 +11,7 @@
 //! | `warning: TEXT`, `fault: TEXT` | Part of what standard error shows. A fault fails the launch. |
 //! | `strays: REASON` | It goes out of range without a fault. No other kernel that succeeds may take the slow path. |
 //! | `waits: REASON` | Lanes of a shader wait for each other, which Vulkan does not promise. That trial shows as ignored. |
-//! | `only ours: REASON` | It relies on what abreast defines and clang does not, so it is not tried as clang's SPIR-V. |
+//! | `only ours: REASON` | It is not tried as the SPIR-V that clang makes of it. |
 //! | `error: TEXT` | Part of what a build that fails shows. |
 //! | `-spirv FLAGS: REMARK` | DXC's flags. |
 //!
@@ -211,7 +211,8 @@ pub fn trials() -> (Vec<Trial>, String) {
         if name.ends_with(".cl") && case.messages.is_empty() && !case.strays && !case.is_only_ours {
             for level in ["-O0", "-O2"] {
                 let case = case.clone();
-                trials.push(Trial::ignorable_test(format!("{name} as SPIR-V {level}"), move || case.check_spirv(level)));
+                trials
+                    .push(Trial::ignorable_test(format!("{name} as SPIR-V {level}"), move || case.check_spirv(level)));
             }
         }
         for &device in &absent {

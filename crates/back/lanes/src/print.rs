@@ -109,6 +109,7 @@ impl Printer<'_> {
             Op::Unary(op) => name(op),
             Op::Binary(op) => name(op),
             Op::Ternary(abreast_ir::Ternary::Logic(table)) => format!("logic({table:#04x})"),
+            Op::Ternary(abreast_ir::Ternary::Dot(_)) => "dot".into(),
             Op::Ternary(op) => name(op),
             Op::Compare(op) => name(op),
             Op::Convert(op) => name(op),

@@ -155,7 +155,7 @@ impl Walk<'_> {
             Shape::Uniform => Some(0),
             Shape::Affine(stride) => Some(stride),
             Shape::Indexed { index, scale, .. } => {
-                self.facts.likely_stride(self.instance, index).map(|step| step.0.saturating_mul(scale))
+                self.facts.likely_stride(self.instance, index).map(|step| step.stride.saturating_mul(scale))
             }
             Shape::Varying => None,
         }

@@ -27,6 +27,10 @@ impl Writer {
             (Op::Ternary(Ternary::FunnelRight), &[a, b, c]) => self.funnel(false, to, a, b, c),
             (Op::Ternary(Ternary::BytePermute), &[a, b, c]) => self.permute(a, b, c),
             (Op::Ternary(Ternary::Logic(table)), &[a, b, c]) => self.logic(table, to, [a, b, c]),
+            (Op::Ternary(Ternary::Dot(signs)), &[a, b, c]) => {
+                let [first, second] = [1, 2].map(|sign| if signs & sign == 0 { 'u' } else { 's' });
+                value!(self, Word, "dp4a.{first}32.{second}32", a, b, c)
+            }
             (Op::Compare(op), &[a, b]) => self.compare(op, from, a, b),
             (Op::Convert(conversion), &[a]) => self.convert(conversion, from, to, a),
             (Op::Math(function), _) => self.approximation(function, operands),

@@ -69,7 +69,9 @@ impl Explainer<'_> {
         Some(match LikelyStride::of(function, &self.loops, shapes, offset) {
             _ if matches!(space, Space::Private | Space::Local) => return None,
             _ if shapes[offset] == Shape::Uniform => (Choice::UniformAccess, "all lanes have one address"),
-            Some(LikelyStride(stride)) if stride.abs() < SECTOR => (Choice::Contiguous, "its lanes share transfers"),
+            Some(LikelyStride { stride, .. }) if stride.abs() < SECTOR => {
+                (Choice::Contiguous, "its lanes share transfers")
+            }
             Some(_) => (Choice::Strided, "its lanes are evenly spaced, but too far apart to share a transfer"),
             None => (apart, "its lanes go to unrelated places, each with a transfer of its own"),
         })

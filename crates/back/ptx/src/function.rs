@@ -205,6 +205,8 @@ impl Emitter<'_, '_> {
         self.needs.launch |= !self.is_entry;
         let (block, load) = if self.is_entry { ("launch", "ld.param") } else { ("%launch", "ld") };
         let block = self.out.fetch(Class::Long, "mov", format_args!("{block}"));
+        // An access that was moved out of a test of its pointer may have any number.
+        let origin = value!(self.out, Word, "min.u32", origin, word(self.unit.program.origin_count - 1));
         let entry = value!(self.out, Long, "mad.wide.u32", origin, word(size_of::<Origin>() as u32), block);
         self.out.fetch(class, load, format_args!("[{entry}+{place}]"))
     }

@@ -27,8 +27,32 @@ use crate::encode::{CONTEXT, FRAME, RSP};
 pub enum X86 {
     /// AVX2, with FMA, F16C, BMI1, BMI2 and LZCNT.
     Avx2,
-    /// Those, and AVX-512 F, CD, VL, DQ and BW.
+    /// Those, and AVX-512 F, CD, VL, DQ and BW. VNNI is used if the host has it.
     Avx512,
+}
+
+const AVX_512: Costs = Costs {
+    register_bytes: 64,
+    registers: 32,
+    predication: true,
+    fast_gathers: true,
+    full_arithmetic: true,
+    three_input_logic: true,
+    permuted_registers: 2,
+    packed_arithmetic: true,
+    ..Costs::CPU
+};
+
+fn avx_512_of_host() -> &'static Costs {
+    #[cfg(target_arch = "x86_64")]
+    if std::arch::is_x86_feature_detected!("avx512vnni") {
+        // Only AMD's have SSE4a, and their gathers are microcode.
+        return match std::arch::is_x86_feature_detected!("sse4a") {
+            true => &Costs { dot_products: true, fast_gathers: false, ..AVX_512 },
+            false => &Costs { dot_products: true, ..AVX_512 },
+        };
+    }
+    &AVX_512
 }
 
 impl Isa for X86 {
@@ -55,16 +79,7 @@ impl Isa for X86 {
                 packed_arithmetic: true,
                 ..Costs::CPU
             },
-            Self::Avx512 => &Costs {
-                register_bytes: 64,
-                registers: 32,
-                predication: true,
-                full_arithmetic: true,
-                three_input_logic: true,
-                permuted_registers: 2,
-                packed_arithmetic: true,
-                ..Costs::CPU
-            },
+            Self::Avx512 => avx_512_of_host(),
         }
     }
 

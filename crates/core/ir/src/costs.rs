@@ -9,6 +9,8 @@ pub struct Costs {
     pub registers: u32,
     /// Whether it has mask registers, with cheap masked stores of every size, and scatters.
     pub predication: bool,
+    /// Whether its instruction for a gather is faster than a load for each lane.
+    pub fast_gathers: bool,
     /// Whether it has vector instructions for unsigned comparisons and conversions, for 64-bit multiplies, minima,
     /// arithmetic shifts and conversions, and for rotates and leading zeros.
     pub full_arithmetic: bool,
@@ -18,6 +20,8 @@ pub struct Costs {
     pub permuted_registers: u32,
     /// Whether it has arithmetic on the bytes and shorts that are packed in a vector.
     pub packed_arithmetic: bool,
+    /// Whether one instruction adds up the products of four unsigned bytes with four signed ones.
+    pub dot_products: bool,
     /// Whether it has every conversion between floats and integers, and they saturate as the IR's do.
     pub saturating_conversions: bool,
     /// Whether it has the IR's minimum and maximum of floats, which pass over a NaN and tell the zeros apart.
@@ -50,10 +54,12 @@ impl Costs {
         register_bytes: 16,
         registers: 16,
         predication: false,
+        fast_gathers: false,
         full_arithmetic: false,
         three_input_logic: false,
         permuted_registers: 0,
         packed_arithmetic: false,
+        dot_products: false,
         saturating_conversions: false,
         float_extremes: false,
         bit_counts: false,

@@ -148,6 +148,13 @@ pub fn ternary(op: Ternary, ty: Scalar, a: u64, b: u64, c: u64) -> u64 {
             Ternary::BytePermute => {
                 (0..4).map(|byte| ((b << 32 | a) >> (8 * (c >> (4 * byte) & 7)) & 0xff) << (8 * byte)).sum()
             }
+            Ternary::Dot(signs) => (0..4).fold(c, |sum, byte| {
+                let [a, b] = [(a, 1), (b, 2)].map(|(word, sign)| match (word >> (8 * byte) & 0xff, signs & sign) {
+                    (bits, 0) => bits as i64,
+                    (bits, _) => Scalar::I8.signed(bits),
+                });
+                sum.wrapping_add_signed(a * b)
+            }),
             Ternary::Logic(table) => (0..8).filter(|row| table >> row & 1 == 1).fold(0, |result, row| {
                 let input = |value: u64, bit: i32| if row & bit == 0 { !value } else { value };
                 result | input(a, 4) & input(b, 2) & input(c, 1)
@@ -270,6 +277,10 @@ mod tests {
     fn bit_operations_on_three_values() {
         assert_eq!(ternary(Ternary::FunnelRight, I32, 0x1122_3344, 0x5566_7788, 40), 0x4455_6677);
         assert_eq!(ternary(Ternary::BytePermute, I32, 0x3322_1100, 0x7766_5544, 0x0527), 0x0055_2277);
+        assert_eq!(
+            [0, 1, 2, 3].map(|signs| ternary(Ternary::Dot(signs), I32, 0xff02, 0xfe03, 1000)),
+            [65776, 752, 496, 1008]
+        );
         assert_eq!(ternary(Ternary::Logic(0xca), I8, 0xf0, 0xcc, 0xaa), 0xca);
     }
 }

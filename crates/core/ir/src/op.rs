@@ -276,6 +276,9 @@ pub enum Ternary {
     BytePermute,
     /// Each bit is bit `4a + 2b + c` of this truth table.
     Logic(u8),
+    /// For `I32`: `c` plus the four products of the bytes of `a` and `b`. Bit 0 says that those of `a` are signed, and
+    /// bit 1 that those of `b` are.
+    Dot(u8),
 }
 
 /// A comparison. "Greater" is "less" with the operands swapped.

@@ -9,7 +9,7 @@ mod warnings;
 
 use abreast_clc::{Options, Roots};
 use abreast_interp::Interpreter;
-use abreast_ir::{Launch, Module, ORIGIN_SHIFT, Origin};
+use abreast_ir::{Launch, Module, Origin};
 use abreast_source::{NoIncludes, Sources};
 
 /// Builds `text` and verifies the result. The error is the build log.
@@ -29,7 +29,7 @@ fn run<T>(module: &Module, buffer: &mut [T], work_items: u32) {
     let (constants, own) = (&program.constants, (buffer.as_mut_ptr() as u64, size_of_val(buffer)));
     for (index, (base, size)) in [(1, (constants.as_ptr() as u64, constants.len())), (3, own)] {
         origins[index] =
-            Origin { base, size: size as u64, address: (index as u64) << ORIGIN_SHIFT, ..Origin::default() };
+            Origin { base, size: size as u64, address: Origin::numbered_address(index as u32), ..Origin::default() };
     }
     let (local_size, local_bytes) = ([work_items, 1, 1], program.local_size);
     let (group_count, global_offset) = ([1; 3], [0; 3]);

@@ -177,12 +177,8 @@ pub fn function(b: &mut Builder, op: Arithmetic, base: Base, values: &[Value]) -
             if is_signed { sign_extend(b, field, count) } else { field }
         }
         Arithmetic::Dot(are_signed) => {
-            let [p, q] = [(x, are_signed[0]), (y, are_signed[1])].map(|(operand, is_signed)| {
-                let bytes = b.bitcast(operand, Type::vector(Scalar::I8, 4));
-                b.resize(bytes, is_signed, Scalar::I32)
-            });
-            let products = b.binary(Multiply, p, q);
-            let sum = b.components(products).into_iter().reduce(|sum, next| b.binary(Add, sum, next)).unwrap_or(x);
+            let ([p, q], zero) = ([x, y].map(|bytes| b.bitcast(bytes, Type::I32)), b.constant(Type::I32, 0));
+            let sum = b.ternary(Ternary::Dot(u8::from(are_signed[0]) | u8::from(are_signed[1]) << 1), p, q, zero);
             let result = Base::integer(4, are_signed.contains(&true));
             if values.len() == 3 { saturating(b, result, true, sum, z) } else { sum }
         }

@@ -34,9 +34,11 @@ impl Unit<'_> {
                 Constant::Numbers(vec![matches!(op, Op::ConstantTrue | Op::SpecConstantTrue).into()])
             }
             Op::Constant | Op::SpecConstant => {
-                let ty = self.numbers(ty?)?;
+                let id = ty?;
+                let ty = self.numbers(id)?;
                 require(ty.count() == 1 && operands.len() as u32 == ty.size().div_ceil(4), WRONG_TYPES)?;
-                Constant::Numbers(vec![literal(operands) & ty.scalar().mask()])
+                let mask = self.odd_bits(id).map_or(ty.scalar().mask(), |bits| (1 << bits) - 1);
+                Constant::Numbers(vec![literal(operands) & mask])
             }
             Op::ConstantSampler => {
                 let &[addressing @ 0..=4, normalized @ 0..=1, linear @ 0..=1] = operands else {
@@ -55,6 +57,10 @@ impl Unit<'_> {
     }
 
     fn composite(&self, ty: Id, members: &[Id]) -> Result<Constant> {
+        let is_undefined = |&member: &Id| matches!(self.constant(member), Ok((_, Constant::Undefined)));
+        if self.ty(ty)?.is_aggregate() && members.iter().all(is_undefined) {
+            return Ok(Constant::Undefined);
+        }
         if let Kind::Numbers(vector) = self.ty(ty)?.kind {
             require(members.len() == vector.count().into(), WRONG_TYPES)?;
             let component = |&member: &Id| Ok(self.constant_number(member)? & vector.scalar().mask());
@@ -98,6 +104,8 @@ impl Unit<'_> {
 
     fn evaluate(&self, op: Op, ty: Id, operands: &[u32]) -> Result<Constant> {
         if let Some(primitive) = Primitive::of(op) {
+            let mut types = operands.iter().filter_map(|&id| Some(self.constant(id).ok()?.0)).chain([ty]);
+            require(types.all(|ty| self.odd_bits(ty).is_none()), "its integers have an odd width")?;
             return self.evaluate_primitive(primitive, self.numbers(ty)?, operands);
         }
         let (&first, rest) = operands.split_first().map_or_else(|| refuse("it has too few operands"), Ok)?;

@@ -28,17 +28,23 @@ pub(crate) struct TypeData {
     pub kind: Kind,
     pub size: u32,
     pub align: u32,
+    /// The width of its integers, if that is less than their type's.
+    odd_bits: Option<u32>,
     /// How many types lie inside one another in it.
     depth: u32,
 }
 
 impl TypeData {
     fn new(kind: Kind, size: u32) -> Self {
-        Self { kind, size, align: size.max(1), depth: 0 }
+        Self { kind, size, align: size.max(1), odd_bits: None, depth: 0 }
     }
 
     fn numbers(ty: Type) -> Self {
         Self::new(Kind::Numbers(ty), ty.scalar().bits().div_ceil(8) * u32::from(ty.count().next_power_of_two()))
+    }
+
+    pub fn has_odd_width(&self) -> bool {
+        self.odd_bits.is_some()
     }
 
     pub fn is_aggregate(&self) -> bool {
@@ -83,19 +89,22 @@ impl Unit<'_> {
         let data = match op {
             Op::TypeVoid | Op::TypeOpaque | Op::TypeFunction => TypeData::new(Kind::Void, 0),
             Op::TypeBool => TypeData::numbers(Type::BOOL),
+            Op::TypeInt if (1..=64).contains(&word(1)?) => {
+                let (bits, held) = (word(1)?, word(1)?.next_power_of_two().max(8));
+                let ty = Scalar::integer(held / 8).unwrap_or(Scalar::I32).into();
+                TypeData { odd_bits: (bits != held).then_some(bits), ..TypeData::numbers(ty) }
+            }
             Op::TypeInt | Op::TypeFloat => TypeData::numbers(match (op, instruction.rest(1)) {
-                (Op::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => {
-                    Scalar::integer(bits / 8).unwrap_or(Scalar::I32).into()
-                }
                 (Op::TypeFloat, [16]) => Type::F16,
                 (Op::TypeFloat, [32]) => Type::F32,
                 (Op::TypeFloat, [64]) => Type::F64,
                 _ => return refuse(format!("this kind of number, of {} bits, is not supported", word(1)?)),
             }),
             Op::TypeVector => match (&self.ty(word(1)?)?.kind, word(2)?) {
-                (&Kind::Numbers(Type::Scalar(scalar)), count @ 1..=16) => {
-                    TypeData::numbers(Type::vector(scalar, count as u8))
-                }
+                (&Kind::Numbers(Type::Scalar(scalar)), count @ 1..=16) => TypeData {
+                    odd_bits: self.odd_bits(word(1)?),
+                    ..TypeData::numbers(Type::vector(scalar, count as u8))
+                },
                 _ => return refuse("a vector has up to 16 numbers"),
             },
             Op::TypePointer => TypeData::new(Kind::Pointer(space_of(word(1)?)?, word(2)?), 8),
@@ -107,6 +116,7 @@ impl Unit<'_> {
                 TypeData {
                     kind: Kind::Array(word(1)?, checked_size(length)?),
                     size,
+                    odd_bits: None,
                     depth: element.depth + 1,
                     ..*element
                 }
@@ -133,7 +143,7 @@ impl Unit<'_> {
             end = checked_size(u64::from(offset) + u64::from(data.size))?;
             (align, depth) = (align.max(own_align), depth.max(data.depth + 1));
         }
-        Ok(TypeData { kind: Kind::Struct(fields), size: end.next_multiple_of(align), align, depth })
+        Ok(TypeData { kind: Kind::Struct(fields), size: end.next_multiple_of(align), align, odd_bits: None, depth })
     }
 
     /// The type and the offset of an aggregate's member.
@@ -183,6 +193,11 @@ impl Unit<'_> {
             Kind::Pointer(_, pointee) => Ok(pointee),
             _ => refuse(format!("%{pointer} is no type of a pointer")),
         }
+    }
+
+    /// The width of a type's integers, if they are held in wider ones.
+    pub(crate) fn odd_bits(&self, id: Id) -> Option<u32> {
+        self.has_odd_widths.then(|| self.ty(id).ok()?.odd_bits)?
     }
 
     /// A type that must be a scalar or a vector.

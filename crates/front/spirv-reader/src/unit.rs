@@ -49,6 +49,8 @@ pub(crate) struct Unit<'a> {
     pub modes: FxHashMap<Id, Vec<Instruction<'a>>>,
     /// By id, the name of each extended instruction set.
     pub sets: FxHashMap<Id, String>,
+    /// Whether it declares an integer of a width that no machine has.
+    pub has_odd_widths: bool,
 }
 
 /// Whether the instructions of a set only describe the code.
@@ -72,6 +74,7 @@ impl<'a> Unit<'a> {
             entry_points,
             modes,
             sets,
+            has_odd_widths: false,
         };
         let mut instructions = binary.instructions();
         while let Some(instruction) = instructions.next() {
@@ -124,6 +127,7 @@ impl<'a> Unit<'a> {
         if let Some(data) = self.read_type(op, instruction).map_err(|error| instruction.blame(error)).transpose() {
             self.require_new(word(0)?)?;
             require(op == Op::TypePointer || !self.types.contains_key(&word(0)?), "its id is defined twice")?;
+            self.has_odd_widths |= data.as_ref().is_ok_and(TypeData::has_odd_width);
             self.types.insert(word(0)?, data);
             return Ok(());
         }

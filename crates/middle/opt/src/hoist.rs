@@ -51,6 +51,14 @@ struct Hoister<'a> {
     loops: Vec<Level>,
 }
 
+/// Whether a read's check holds outside the branches around it. An extent that is chosen at run time may be that of a
+/// variable in another space.
+fn is_safe_anywhere(function: &Function, read: Instruction) -> bool {
+    let origin = function.operands(read)[0];
+    let is_argument = matches!(function.as_result(origin), Some((Op::Argument(_), _)));
+    !function.is_extent(origin) || function.as_constant(origin).is_some() || is_argument
+}
+
 impl Hoister<'_> {
     fn region(&mut self, function: &mut Function, region: Region, branches: u32) {
         let old = std::mem::take(&mut function.regions[region].instructions);
@@ -124,7 +132,9 @@ impl Hoister<'_> {
     fn outermost_level(&self, function: &Function, instruction: Instruction, branches: u32) -> usize {
         let (read, limit) = match function.op(instruction) {
             // A read may be a gather, which costs too much to do on the off chance.
-            op @ Op::Read(..) if self.moves_reads && op.effect() == Effect::Reads => {
+            op @ Op::Read(..)
+                if self.moves_reads && op.effect() == Effect::Reads && is_safe_anywhere(function, instruction) =>
+            {
                 (Place::of(function, instruction).filter(|place| !self.aliasing.is_unchanging(function, place)), 1)
             }
             op if op.effect() == Effect::Pure => (None, BRANCH_LIMIT),

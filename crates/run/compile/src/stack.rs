@@ -54,7 +54,7 @@ pub fn on_large_stack<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) ->
 
 /// A stack and its size.
 fn find_stack() -> Option<(DefaultStack, usize)> {
-    let has_room = |size: usize| DefaultStack::new(size).is_ok();
+    let has_room = |size: usize| !is_capped() || DefaultStack::new(size).is_ok();
     let spare = SPARE.try_lock().ok().and_then(|mut spare| spare.take());
     if let Some(spare) = spare.filter(|_| has_room(HEAP_ROOM)) {
         return Some((spare, SIZES[0]));
@@ -64,6 +64,17 @@ fn find_stack() -> Option<(DefaultStack, usize)> {
         let stack = DefaultStack::new(size).ok()?;
         has_room(size).then_some((stack, size))
     })
+}
+
+/// Whether the process may have a limit on its address space. Asking is far cheaper than trying a mapping.
+fn is_capped() -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Resource, getrlimit};
+        [Resource::As, Resource::Data].into_iter().any(|resource| getrlimit(resource).current.is_some())
+    }
+    #[cfg(not(target_os = "linux"))]
+    false
 }
 
 /// One thread's leave to compile.

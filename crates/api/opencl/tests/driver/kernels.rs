@@ -27,7 +27,7 @@ fn each_kind_of_argument_is_checked_and_arrives() {
         (0, 4, address(&out), CL_INVALID_ARG_SIZE),
         (0, 8, address(&session.queue), CL_INVALID_MEM_OBJECT),
         (2, 8, address(&pair), CL_INVALID_ARG_VALUE),
-        (2, 0, null_mut(), CL_INVALID_ARG_SIZE),
+        (2, 0, null_mut(), CL_SUCCESS),
         (3, 16, null_mut(), CL_INVALID_ARG_VALUE),
         (4, 6, address(&vector), CL_INVALID_ARG_SIZE),
         (2, 1 << 40, null_mut(), CL_SUCCESS),
@@ -100,10 +100,8 @@ fn a_native_kernel_gets_its_buffers_as_pointers() {
 #[test]
 fn absent_features_say_so() {
     let session = Session::new();
-    assert_eq!(query!(clGetDeviceInfo(session.device, CL_DEVICE_SVM_CAPABILITIES) as u64), [0]);
-    assert!(call!(clSVMAlloc(session.context, 0, 64, 0)).is_null());
+    assert!(call!(clSVMAlloc(session.context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 64, 0)).is_null());
     create!(clCreatePipe(session.context, 0, 4, 4, null()), CL_INVALID_OPERATION);
-    create!(clCreateProgramWithIL(session.context, address(&[0u8; 4]), 4), CL_INVALID_OPERATION);
     create!(clCreateFromGLBuffer(session.context, 0, 1), CL_INVALID_CONTEXT);
     check!(clGetDeviceInfo(session.device, CL_DEVICE_BOARD_NAME_AMD, 0, null_mut(), null_mut()), CL_INVALID_VALUE);
 }

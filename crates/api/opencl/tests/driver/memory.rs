@@ -194,7 +194,7 @@ fn an_image_keeps_the_row_pitch_that_it_was_given() {
         (CL_MEM_OBJECT_IMAGE1D_BUFFER, 0, session.buffer(&bytes[..4]), null_mut(), CL_SUCCESS),
         (CL_MEM_OBJECT_IMAGE2D, CL_MEM_COPY_HOST_PTR, null_mut(), address(&bytes), CL_SUCCESS),
         (CL_MEM_OBJECT_IMAGE2D, 0, null_mut(), null_mut(), CL_INVALID_IMAGE_DESCRIPTOR),
-        (CL_MEM_OBJECT_IMAGE2D, 0, session.buffer(&bytes), null_mut(), CL_INVALID_OPERATION),
+        (CL_MEM_OBJECT_IMAGE2D, 0, session.buffer(&bytes), null_mut(), CL_SUCCESS),
     ] {
         let wanted = cl_image_desc {
             image_type: kind,

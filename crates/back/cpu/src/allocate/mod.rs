@@ -262,7 +262,8 @@ impl Allocator<'_> {
 
     /// Locks the registers of the inputs, and loads those that need one. The first operand is the function's `first`.
     fn load_inputs(&mut self, operands: &[Operand], first: usize) {
-        for operand in operands {
+        // Those of a run have been copied to registers that are locked already.
+        for operand in operands.iter().filter(|operand| !operand.role.is_in_run()) {
             if let Some(register) = self.registers[operand.value.index()] {
                 self.file(operand.value.class()).locked |= 1 << register;
             }

@@ -94,6 +94,7 @@ impl Emitter {
         match op {
             Ternary::FunnelLeft | Ternary::FunnelRight => self.funnel(op == Ternary::FunnelLeft, a, b, c),
             Ternary::BytePermute => self.permute_bytes(a, b, c),
+            Ternary::Dot(signs) => self.dot(signs, a, b, c),
             Ternary::Logic(table) if ty.is_uniform() || self.is_basic(ty) => self.logic(table.into(), &[a, b, c]),
             _ => self.pure(Op::Ternary(op), &[a, b, c], ty),
         }

@@ -1,6 +1,6 @@
 //! Arithmetic on the bytes or shorts that are packed in a vector, from the operations that the target has.
 
-use abreast_ir::{Binary, Compare, Scalar};
+use abreast_ir::{Binary, Compare, Scalar, Ternary};
 
 use super::Emitter;
 use crate::code::{Op, Packed, Type, Value};
@@ -78,6 +78,63 @@ impl Emitter {
         }
         let otherwise = self.pure(Op::AndNot, &[ones, otherwise], self.ty(ones));
         self.binary(Binary::Or, then, otherwise)
+    }
+
+    /// An `I32` as `(word << shift) & mask`, where a negative shift is to the right. `depth` bounds the search.
+    fn moved_bits(&self, value: Value, depth: u32) -> Option<(Value, i32, u32)> {
+        let whole = Some((value, 0, u32::MAX));
+        let Some((op, operands)) = self.function.as_result(value).filter(|_| depth > 0) else { return whole };
+        let part = |&operand: &Value| self.moved_bits(operand, depth - 1);
+        match (op, operands.last().and_then(|&last| self.as_constant(last))) {
+            (Op::Binary(Binary::And), Some(bits)) => {
+                part(&operands[0]).map(|(word, shift, mask)| (word, shift, mask & bits as u32))
+            }
+            (Op::Binary(Binary::ShiftLeft), Some(count @ 0..32)) => {
+                part(&operands[0]).map(|(word, shift, mask)| (word, shift + count as i32, mask << count))
+            }
+            (Op::Binary(Binary::UnsignedShiftRight), Some(count @ 0..32)) => {
+                part(&operands[0]).map(|(word, shift, mask)| (word, shift - count as i32, mask >> count))
+            }
+            (Op::Binary(Binary::Or) | Op::Ternary(Ternary::Logic(0xfe)), _) => {
+                operands[1..].iter().try_fold(part(&operands[0])?, |all, next| {
+                    part(next)
+                        .filter(|next| (next.0, next.1) == (all.0, all.1))
+                        .map(|next| (all.0, all.1, all.2 | next.2))
+                })
+            }
+            _ => whole,
+        }
+    }
+
+    /// [`Ternary::Dot`].
+    pub fn dot(&mut self, signs: u8, a: Value, b: Value, sum: Value) -> Value {
+        // A read of four bytes takes its word apart, and a cast of them puts it together again.
+        let [a, b] = [a, b]
+            .map(|word| self.moved_bits(word, 6).filter(|it| (it.1, it.2) == (0, u32::MAX)).map_or(word, |it| it.0));
+        let ty = self.ty(a);
+        if ty.is_uniform() || !self.costs.dot_products {
+            return (0..4).fold(sum, |sum, byte| {
+                let [a, b] = [(a, 1), (b, 2)].map(|(word, sign)| {
+                    let raised = self.binary_with(Binary::ShiftLeft, word, 24 - 8 * byte);
+                    let lower = if signs & sign == 0 { Binary::UnsignedShiftRight } else { Binary::SignedShiftRight };
+                    self.binary_with(lower, raised, 24)
+                });
+                let product = self.binary(Binary::Multiply, a, b);
+                self.binary(Binary::Add, sum, product)
+            });
+        }
+        let mixed = |emit: &mut Self, operands: [Value; 3]| emit.pure(Op::Ternary(Ternary::Dot(2)), &operands, ty);
+        // Flipping a byte's top bit changes its kind, and moves it by 128. A second product undoes that.
+        let (tops, zero) = (self.like(a, 0x8080_8080), self.like(a, 0));
+        let flipped = self.binary(Binary::Xor, b, tops);
+        let [moved, excess] = match signs & 3 {
+            0 => [[a, flipped, sum], [a, tops, zero]],
+            1 => return mixed(self, [b, a, sum]),
+            2 => return mixed(self, [a, b, sum]),
+            _ => [[flipped, a, sum], [tops, a, zero]],
+        }
+        .map(|operands| mixed(self, operands));
+        self.binary(Binary::Subtract, moved, excess)
     }
 
     /// The even bytes and the odd ones, each extended to shorts. No byte leaves its short, so no shuffle is needed.

@@ -152,10 +152,33 @@ impl Gang<'_> {
                     let values = values.into_iter().map(|value| gang.emit.splat(value)).collect();
                     finish(gang, values)
                 };
-                return either(self, holds, false, as_guessed, unrelated);
+                let otherwise = |gang: &mut Self| {
+                    let Some((holds, rows)) = gang.guess_rows(access, offsets) else { return unrelated(gang) };
+                    let by_rows = |gang: &mut Self| {
+                        let values = gang.read_rows(access, rows, unit);
+                        finish(gang, values)
+                    };
+                    either(gang, holds, false, by_rows, unrelated)
+                };
+                return either(self, holds, false, as_guessed, otherwise);
             }
         };
         finish(self, values)
+    }
+
+    /// Reads each of two runs of lanes on its own, and joins them.
+    fn read_rows(&mut self, access: &Access, rows: [(Value, Offsets); 2], unit: Scalar) -> Vec<Value> {
+        let mask = self.mask;
+        let [first, second] = rows.map(|(lanes, offsets)| {
+            self.mask = lanes;
+            self.read_at(&Self::as_guessed(access, offsets), offsets, unit)
+        });
+        self.mask = mask;
+        let join = |(first, second): (Value, Value)| {
+            let [first, second] = [first, second].map(|value| self.emit.splat(value));
+            self.emit.select(rows[0].0, first, second)
+        };
+        first.into_iter().zip(second).map(join).collect()
     }
 
     /// A guessed stride says nothing of the lanes that are off.
@@ -195,7 +218,7 @@ impl Gang<'_> {
             return self.gather_inside(access, offsets, unit);
         }
         let count = access.bytes() / unit.size();
-        let in_one = count == 1 && unit.size() >= 4 && !self.has_wide_table(access) && self.emit.costs.predication;
+        let in_one = count == 1 && unit.size() >= 4 && !self.has_wide_table(access) && self.emit.costs.fast_gathers;
         let table = self.table(access, offsets, !in_one);
         if !in_one {
             let spread = self.in_scratch(table);
@@ -304,7 +327,20 @@ impl Gang<'_> {
                     gang.write_at(&Self::as_guessed(access, guessed), guessed, scalar, values);
                     Vec::new()
                 };
-                either(self, holds, false, as_guessed, scatter);
+                let otherwise = |gang: &mut Self| {
+                    let Some((holds, rows)) = gang.guess_rows(access, offsets) else { return scatter(gang) };
+                    let by_rows = |gang: &mut Self| {
+                        let mask = gang.mask;
+                        for (lanes, offsets) in rows {
+                            gang.mask = lanes;
+                            gang.write_at(&Self::as_guessed(access, offsets), offsets, scalar, values);
+                        }
+                        gang.mask = mask;
+                        Vec::new()
+                    };
+                    either(gang, holds, false, by_rows, scatter)
+                };
+                either(self, holds, false, as_guessed, otherwise);
             }
         }
     }

@@ -5,6 +5,7 @@ use abreast_analysis::uniformity::Shape;
 use abreast_ir::{self as ir, Binary, Compare, Scalar};
 
 use super::Gang;
+use super::window::Access;
 use crate::check::{Index, Wrap};
 use crate::code::Value;
 use crate::context::LONGEST_WINDOW;
@@ -46,6 +47,8 @@ pub struct Indexed {
     pub range: Range,
     /// The step from lane to lane that the index probably has.
     pub likely: Option<i64>,
+    /// Whether the index probably jumps where a gang passes the end of a row.
+    pub has_seams: bool,
 }
 
 impl Offsets {
@@ -121,7 +124,7 @@ impl Gang<'_> {
             Shape::Affine(scale) if scale > 0 => {
                 let (shared, index) = (self.held(offset), self.emit.lanes(Scalar::I32, |lane| lane));
                 let range = Range::between(0, i64::from(self.plan.width) - 1);
-                return Indexed { shared, index, kind: Index::Signed, scale, range, likely: None };
+                return Indexed { shared, index, kind: Index::Signed, scale, range, likely: None, has_seams: false };
             }
             _ => (zero, offset, true, 1),
         };
@@ -136,8 +139,16 @@ impl Gang<'_> {
             Scalar::I64 => (self.whole(source), Index::Long),
             _ => (self.index(source, signed), if signed { Index::Signed } else { Index::Unsigned }),
         };
-        let likely = self.facts.likely_stride(self.instance, source).map(|likely| likely.0);
-        Indexed { shared, index, kind, scale, range, likely }
+        let likely = self.facts.likely_stride(self.instance, source);
+        let likely = likely.filter(|likely| !likely.has_seams || self.has_long_rows());
+        let has_seams = likely.is_some_and(|likely| likely.has_seams);
+        Indexed { shared, index, kind, scale, range, likely: likely.map(|likely| likely.stride), has_seams }
+    }
+
+    /// Whether a gang spans no more than two rows of the groups that it can tell apart.
+    fn has_long_rows(&self) -> bool {
+        let local_id = self.analysis.lanes.shape(ir::WorkItem::LocalId, 0);
+        local_id != Shape::Varying || 2 * self.plan.local_size[0] >= self.plan.width
     }
 
     /// The likely step of an index, if it is worth testing for.
@@ -148,22 +159,44 @@ impl Gang<'_> {
     /// Tests whether the active lanes have the likely stride. Returns the truth of that, and their offsets if so.
     pub(super) fn guess(&mut self, offsets: Indexed, bytes: u32) -> Option<(Value, Offsets)> {
         let step = self.tested_step(offsets, bytes)?;
-        let scalar = self.emit.ty(offsets.index).scalar();
         // Lanes that are off mostly follow a stride too, but they need not share a value.
         let lane = if step == 0 { self.first_active_lane() } else { self.emit.long(0) };
+        let (matching, guessed) = self.run_through(offsets, step, lane);
+        Some((self.all_active(matching), guessed))
+    }
+
+    /// Whether an access is worth making for each of two rows. Only a masked vector store makes that cheaper than a scatter.
+    pub(super) fn may_span_rows(&self, access: &Access, offsets: Indexed) -> bool {
+        let is_dense = access.count == 1
+            && offsets.likely.map(|step| step.saturating_mul(offsets.scale)) == Some(access.size.into());
+        offsets.has_seams && self.plan.width >= 8 && (!access.write || is_dense && self.emit.costs.predication)
+    }
+
+    /// Tests whether the active lanes are two runs with the likely stride, as in a gang that spans two rows. Returns the
+    /// truth of that, and the lanes and the offsets of each run.
+    pub(super) fn guess_rows(&mut self, access: &Access, offsets: Indexed) -> Option<(Value, [(Value, Offsets); 2])> {
+        let step = self.tested_step(offsets, access.bytes()).filter(|_| self.may_span_rows(access, offsets))?;
+        let runs =
+            [self.first_active_lane(), self.last_active_lane()].map(|lane| self.run_through(offsets, step, lane));
+        let either = self.emit.mask_logic(Binary::Or, runs[0].0, runs[1].0);
+        Some((self.all_active(either), runs.map(|(lanes, offsets)| (self.emit.mask_and(self.mask, lanes), offsets))))
+    }
+
+    /// The lanes whose indices are in step with one lane's, and the offsets that all would then have.
+    fn run_through(&mut self, offsets: Indexed, step: i64, lane: Value) -> (Value, Offsets) {
         // Only what differs between lanes is tested, so that a loop and neighbouring accesses can share one test.
         let (varying, uniform) = self.emit.split_uniform(offsets.index);
-        let first = self.emit.extract(varying, lane);
-        let (start, steps) = (self.emit.splat(first), self.emit.lanes(scalar, |lane| lane * step));
-        let expected = self.emit.binary(Binary::Add, start, steps);
-        let matching = self.emit.compare(Compare::Equal, varying, expected);
+        let steps = self.emit.lanes(self.emit.ty(varying).scalar(), |lane| lane * step);
+        let starts = self.emit.binary(Binary::Subtract, varying, steps);
+        let first = self.emit.extract(if self.emit.as_constant(lane) == Some(0) { varying } else { starts }, lane);
+        let start = self.emit.splat(first);
+        let matching = self.emit.compare(Compare::Equal, starts, start);
         let first = self.emit.binary(Binary::Add, first, uniform);
-        let holds = self.all_active(matching);
         let wrap = Wrap { signed: offsets.kind != Index::Unsigned, step: step as i32 };
         let mut guessed = self.strided(offsets.shared, first, wrap, offsets.scale);
         if let (Offsets::Strided(strided), Index::Long) = (&mut guessed, offsets.kind) {
             strided.source = None;
         }
-        Some((holds, guessed))
+        (matching, guessed)
     }
 }

@@ -67,9 +67,12 @@ impl Gang<'_> {
             Offsets::Indexed(offsets) => match self.tested_step(offsets, access.bytes()) {
                 Some(step) => {
                     let stride = step * offsets.scale;
+                    let rows = if self.may_span_rows(access, offsets) { ", in one row or two" } else { "" };
                     self.remark(
                         Choice::GuessedStride,
-                        format!("lanes are probably {stride} bytes apart; a gang whose lanes are not must {verb}"),
+                        format!(
+                            "lanes are probably {stride} bytes apart{rows}; a gang whose lanes are not must {verb}"
+                        ),
                     )
                 }
                 None if self.small_table(access, offsets).is_some() => {

@@ -111,13 +111,13 @@ impl Gang<'_> {
     /// A field of a buffer's entry in the table of origins, or of each lane's.
     pub(super) fn origin_field(&mut self, buffer: Value, offset: u32, scalar: Scalar) -> Value {
         let first = self.emit.in_context(self.emit.layout.origins + offset);
+        // A lane that is off may hold anything, and so may one whose access was moved out of a test of its pointer.
+        let buffer = self.emit.binary_with(Binary::UnsignedMin, buffer, i64::from(self.program.origin_count) - 1);
         if self.emit.ty(buffer).is_uniform() {
             let index = self.emit.resize(buffer, false, Scalar::I64);
             let address = self.emit.indexed(first, index, size_of::<Origin>() as i64);
             return self.emit.fetch(address, scalar);
         }
-        // A lane that is off may hold anything.
-        let buffer = self.emit.binary_with(Binary::UnsignedMin, buffer, i64::from(self.program.origin_count) - 1);
         let entries = self.emit.binary_with(Binary::Multiply, buffer, size_of::<Origin>() as i64);
         self.emit.spill(Scratch::Table, entries);
         let op = Op::LoadLanes(first.place, scalar, Spread::Table { wide: false });

@@ -260,7 +260,7 @@ impl Body<'_, '_> {
             Ternary::FunnelLeft | Ternary::FunnelRight => {
                 self.funnel(op == Ternary::FunnelLeft, ty, ids[0], ids[1], ids[2])
             }
-            Ternary::BytePermute | Ternary::Logic(_) => {
+            Ternary::BytePermute | Ternary::Logic(_) | Ternary::Dot(_) => {
                 self.shared.fail(format!("SPIR-V has no instruction for {op:?}"))
             }
         }

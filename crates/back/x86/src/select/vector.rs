@@ -61,6 +61,11 @@ impl Selector<'_> {
             (Op::Compare(op), &[a, b]) => self.vector_compare(op, a, b, part),
             (Op::Select, &[condition, then, otherwise]) => self.blend(condition, then, otherwise, part),
             (Op::Ternary(Ternary::Fma), &[a, b, c]) => self.multiply_add([a, b, c], part),
+            (Op::Ternary(Ternary::Dot(_)), &[a, b, sum]) => {
+                let input = self.register(sum, part);
+                let pattern = self.pattern(VPDPBUSD, a, b, part);
+                self.emit_over(input, pattern)
+            }
             (Op::Ternary(Ternary::Logic(table)), &[a, b, c]) => self.logic(table, [a, b, c], part),
             (Op::Packed(op, element), &[a, b]) => self.packed(op, element, [a, b], part),
             (Op::AndNot, &[a, b]) => self.ordered(VPANDN, a, b, part),

@@ -2,6 +2,8 @@
 //!
 //! The guess is tested when the code runs, so a wrong one only costs time.
 
+use std::cell::Cell;
+
 use abreast_ir::{Binary, Conversion, Definition, Function, IdVec, Op, Unary, Value, WorkItem};
 
 use super::Shape;
@@ -15,13 +17,20 @@ const LONG_ROW: f64 = 14.5;
 
 /// A guess at the step from lane to lane. Code that relies on it must test it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LikelyStride(pub i64);
+pub struct LikelyStride {
+    /// The step.
+    pub stride: i64,
+    /// Whether the value comes from a row and a column, so that it jumps where a gang passes the end of a row.
+    pub has_seams: bool,
+}
 
 impl LikelyStride {
     /// The guess for a value, if there is one.
     pub fn of(function: &Function, loops: &Loops, shapes: &IdVec<Value, Shape>, value: Value) -> Option<Self> {
-        let stride = Guess { function, loops, shapes }.stride(value, DEPTH)?;
-        (stride.fract() == 0.0 && stride.abs() < f64::from(i32::MAX)).then_some(Self(stride as i64))
+        let guess = Guess { function, loops, shapes, has_seams: Cell::new(false) };
+        let stride = guess.stride(value, DEPTH)?;
+        (stride.fract() == 0.0 && stride.abs() < f64::from(i32::MAX))
+            .then_some(Self { stride: stride as i64, has_seams: guess.has_seams.get() })
     }
 }
 
@@ -29,6 +38,7 @@ struct Guess<'a> {
     function: &'a Function,
     loops: &'a Loops,
     shapes: &'a IdVec<Value, Shape>,
+    has_seams: Cell<bool>,
 }
 
 /// The stride of a choice between two values. Most lanes are away from the edge at which an index is clamped or mirrored.
@@ -72,10 +82,15 @@ impl Guess<'_> {
         let ty = self.function.ty(value).scalar();
         let bits = || self.function.as_constant(operands[1]);
         let constant = || bits().map(|bits| ty.signed(bits));
-        let quotient = |stride: f64| if stride.abs() * LONG_ROW < 1.0 { 0.0 } else { stride };
+        let in_rows = |stride: f64| {
+            self.has_seams.set(true);
+            stride
+        };
+        let quotient = |stride: f64| if stride.abs() * LONG_ROW < 1.0 { in_rows(0.0) } else { stride };
         match op {
             Op::Convert(Conversion::SignExtend | Conversion::ZeroExtend | Conversion::Truncate) => stride(0),
-            Op::WorkItem(WorkItem::GlobalId, dimension) => Some((dimension == 0).into()),
+            Op::WorkItem(WorkItem::GlobalId | WorkItem::LocalId, dimension) => Some(in_rows((dimension == 0).into())),
+            Op::WorkItem(WorkItem::GroupId, _) => Some(in_rows(0.0)),
             Op::Unary(Unary::Negate) => stride(0).map(|stride| -stride),
             Op::Unary(Unary::Abs) => stride(0).map(f64::abs),
             Op::If(..) => self.brought(value, depth - 1),
@@ -94,10 +109,10 @@ impl Guess<'_> {
                 (SignedMultiplyHigh, a, 0.0) => Some(quotient(a * constant()? as f64 / (ty.mask() as f64 + 1.0))),
                 // A divisor is taken to be the length of a row, longer than a gang, unless it is known to be short.
                 (_, _, 0.0) if constant().is_some_and(|constant| (0..15).contains(&constant)) => None,
-                (SignedRemainder | UnsignedRemainder, 1.0, 0.0) => Some(1.0),
-                (And, 1.0, 0.0) => Some(constant().map_or(1, |mask| mask & 1) as f64),
+                (SignedRemainder | UnsignedRemainder, 1.0, 0.0) => Some(in_rows(1.0)),
+                (And, 1.0, 0.0) => Some(in_rows(constant().map_or(1, |mask| mask & 1) as f64)),
                 (Xor | Or, a @ 1.0, 0.0) | (Xor | Or, 0.0, a @ 1.0) => Some(a),
-                (SignedDivide | UnsignedDivide, 1.0, 0.0) => Some(0.0),
+                (SignedDivide | UnsignedDivide, 1.0, 0.0) => Some(in_rows(0.0)),
                 _ => None,
             },
             _ => None,

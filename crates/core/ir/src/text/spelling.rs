@@ -22,7 +22,7 @@ enum_terms! {
         SignedRemainder, UnsignedRemainder, SignedMin, SignedMax, UnsignedMin, UnsignedMax, And, Or, Xor,
         ShiftLeft, SignedShiftRight, UnsignedShiftRight, RotateLeft,
         FloatAdd, FloatSubtract, FloatMultiply, FloatDivide, FloatMin, FloatMax;
-    Ternary: Fma, FunnelLeft, FunnelRight, BytePermute, Logic(table);
+    Ternary: Fma, FunnelLeft, FunnelRight, BytePermute, Logic(table), Dot(signs);
     Compare: Equal, NotEqual, SignedLess, SignedLessEqual, UnsignedLess, UnsignedLessEqual,
         FloatEqual, FloatNotEqual, FloatLess, FloatLessEqual;
     Conversion: Truncate, ZeroExtend, SignExtend, FloatToSigned, FloatToUnsigned, SignedToFloat, UnsignedToFloat,

@@ -17,7 +17,7 @@ pub(super) fn fits(op: Op, operands: &[Type], results: &[Type]) -> bool {
         (Op::Unary(op), &[a], [_]) => same && unary(op, a),
         (Op::Binary(op), &[a, _], [_]) => same && binary(op, a),
         (Op::Ternary(Ternary::Fma), &[a, _, _], [_]) => same && is_float(a),
-        (Op::Ternary(Ternary::BytePermute), &[a, _, _], [_]) => same && a.scalar() == Scalar::I32,
+        (Op::Ternary(Ternary::BytePermute | Ternary::Dot(_)), &[a, _, _], [_]) => same && a.scalar() == Scalar::I32,
         (Op::Ternary(_), &[a, _, _], [_]) => same && is_integer(a),
         (Op::Compare(op), &[a, b], &[result]) => a == b && result == a.with_scalar(Scalar::Bool) && compare(op, a),
         (Op::Select, &[condition, a, b], &[result]) => {

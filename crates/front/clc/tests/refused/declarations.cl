@@ -23,7 +23,7 @@ int clash(int);
 float clash(int); // error: declared with other types
 _Static_assert(sizeof(long) == 4, "long"); // error: static assertion failed: long
 kernel int returns(void) { return 0; } // error: must return `void`
-kernel void pointer(int *p) {} // error: cannot point to private memory
+kernel void pointer(int *p) {} // error: cannot point to private or generic memory
 kernel void truth(bool b) {} // error: cannot be of type `bool`
 kernel void both(read_write image2d_t image) {} // error: `read_write` images are not supported
 kernel void by_value(global int x) {} // error: always private

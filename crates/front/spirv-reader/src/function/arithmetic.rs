@@ -33,7 +33,9 @@ impl Lowering<'_, '_, '_> {
         let Operation { op, ty, rest, .. } = operation;
         let (unit, operands) = (self.unit, rest.operands);
         if let Some(primitive) = Primitive::of(op) {
-            return self.primitive(primitive, operation).map(Some);
+            let value = self.primitive(primitive, operation)?;
+            require(self.builder.ty(value) == unit.numbers(ty)?, WRONG_TYPES)?;
+            return Ok(Some(self.trimmed(value, ty)));
         }
         if let Some((test, count)) = test_of(op) {
             let floats = unit.numbers(self.type_of(rest.word(0)?)?)?;
@@ -93,7 +95,9 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn primitive(&mut self, primitive: Primitive, operation: Operation) -> Result<Value> {
-        let (result, mut values) = (self.unit.numbers(operation.ty)?, self.numbers(operation.rest.operands)?);
+        let result = self.unit.numbers(operation.ty)?;
+        let operands = operation.rest.operands.iter().map(|&id| self.operand_of(primitive, id));
+        let mut values = operands.collect::<Result<Vec<Value>>>()?;
         if let ([_, count], true) = (&mut values[..], primitive.is_shift()) {
             require(self.builder.ty(*count).scalar().is_integer() && result.scalar().is_integer(), WRONG_TYPES)?;
             *count = self.builder.resize(*count, false, result.scalar());
@@ -102,6 +106,10 @@ impl Lowering<'_, '_, '_> {
             values.reverse();
         }
         let types: Vec<Type> = values.iter().map(|&value| self.builder.ty(value)).collect();
+        // Two widths may be held in one type.
+        if matches!(operation.op, Op::UConvert | Op::SConvert) && types == [result] {
+            return Ok(values[0]);
+        }
         let op = primitive.checked(&types, result)?;
         if let Ir::Convert(conversion) = primitive.op {
             use Conversion::*;

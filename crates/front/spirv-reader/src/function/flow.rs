@@ -152,7 +152,8 @@ impl<'a> Flow<'a, '_, '_, '_> {
                 let selector = lowering.number(terminator.word(0)?)?;
                 let scalar = lowering.builder.ty(selector).scalar();
                 let mut cases = self.cases.remove(&block).unwrap_or_default();
-                cases.iter_mut().for_each(|case| case.0 &= scalar.mask());
+                let odd_bits = lowering.unit.odd_bits(lowering.type_of(terminator.word(0)?)?);
+                cases.iter_mut().for_each(|case| case.0 &= odd_bits.map_or(scalar.mask(), |bits| (1 << bits) - 1));
                 cases.sort_unstable();
                 require(cases.windows(2).all(|pair| pair[0].0 != pair[1].0), "it has a case twice")?;
                 return Ok(Exit::Switch(

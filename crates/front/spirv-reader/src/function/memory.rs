@@ -86,7 +86,10 @@ impl Lowering<'_, '_, '_> {
                 let size = self.unit.ty(self.unit.pointee(self.type_of(word(0)?)?)?)?.size;
                 self.builder.constant(Type::I32, size.into())
             }
-            Op::Bitcast => self.bitcast(word(0)?, self.unit.ty(ty)?.lowered()?)?,
+            Op::Bitcast => match self.repack(operation)? {
+                Some(value) => value,
+                None => self.bitcast(word(0)?, self.unit.ty(ty)?.lowered()?)?,
+            },
             _ => return Ok(None),
         }))
     }

@@ -9,6 +9,7 @@ mod flow;
 mod group;
 mod image;
 mod memory;
+mod odd_widths;
 mod values;
 
 use abreast_ir::{Builder, Function, Inlining, Op as Ir, Type, Value};
@@ -77,8 +78,11 @@ impl Lowering<'_, '_, '_> {
     /// Lowers an instruction that is no label, phi or terminator.
     fn instruction(&mut self, instruction: Instruction) -> Result<()> {
         let (op, word) = (instruction.op()?, |index: usize| instruction.word(index));
+        if only_describes(op) {
+            return Ok(());
+        }
+        self.refuse_odd_widths(op, instruction)?;
         match op {
-            _ if only_describes(op) => Ok(()),
             Op::Store | Op::CopyMemory | Op::CopyMemorySized => self.write_memory(op, instruction),
             Op::AtomicStore | Op::AtomicFlagClear => self.atomic_store(op, instruction),
             Op::ControlBarrier | Op::MemoryBarrier | Op::GroupWaitEvents => self.barrier(op, instruction),

@@ -42,8 +42,21 @@ impl Simplifier<'_> {
         match self.out.as_constant(b) {
             constant if scalar.is_float() => self.rewrite_float(op, a, b, constant),
             Some(k) => self.rewrite_with(op, a, k).or_else(|| self.narrow_binary(op, a, b)),
-            None => self.rewrite_pair(op, a, b).or_else(|| self.narrow_binary(op, a, b)),
+            None => self
+                .accumulate(op, a, b)
+                .or_else(|| self.rewrite_pair(op, a, b))
+                .or_else(|| self.narrow_binary(op, a, b)),
         }
+    }
+
+    /// A dot product takes in what it is added to.
+    fn accumulate(&mut self, op: Binary, a: Value, b: Value) -> Option<Value> {
+        [(a, b), (b, a)].into_iter().filter(|_| op == Add).find_map(|(sum, product)| match self.node(product) {
+            Node::Ternary(dot @ Ternary::Dot(_), x, y, zero) if self.bits(zero) == Some(0) => {
+                Some(self.pure(Op::Ternary(dot), &[x, y, sum], self.out.ty(sum)))
+            }
+            _ => None,
+        })
     }
 
     fn rewrite_float(&mut self, op: Binary, a: Value, b: Value, constant: Option<u64>) -> Option<Value> {

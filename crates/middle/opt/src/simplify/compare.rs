@@ -113,6 +113,24 @@ impl Simplifier<'_> {
         None
     }
 
+    /// The comparison of two values that says the same as one of their extensions, if that is what it compares.
+    fn unextended_order(
+        &self,
+        op: Compare,
+        compared: [Value; 2],
+        [a, b]: [Value; 2],
+    ) -> Option<(Compare, Value, Value)> {
+        let [Node::Convert(how, x), Node::Convert(other, y)] = compared.map(|value| self.node(value)) else {
+            return None;
+        };
+        match how {
+            _ if how != other || ![(a, b), (b, a)].contains(&(x, y)) => None,
+            Conversion::SignExtend => Some((op, x, y)),
+            Conversion::ZeroExtend => Some((unsigned(op), x, y)),
+            _ => None,
+        }
+    }
+
     /// A value that is one of two constants, as its condition and them.
     fn as_choice(&self, value: Value) -> Option<(Value, u64, u64)> {
         match self.node(value) {
@@ -182,6 +200,14 @@ impl Simplifier<'_> {
                     _ => (Binary::UnsignedMin, Binary::UnsignedMax),
                 };
                 self.binary(if x == a { least } else { greatest }, a, b)
+            }
+            // C compares bytes and shorts as `int`s.
+            (Node::Compare(op @ (SignedLess | SignedLessEqual | UnsignedLess | UnsignedLessEqual), x, y), ..)
+                if is_number && self.unextended_order(op, [x, y], [a, b]).is_some() =>
+            {
+                let (op, x, y) = self.unextended_order(op, [x, y], [a, b])?;
+                let narrow = self.compare(op, x, y);
+                self.select(narrow, a, b)
             }
             (Node::Compare(SignedLess | SignedLessEqual, x, zero), Node::Unary(Unary::Negate, y), _)
                 if x == y && x == b && self.bits(zero) == Some(0) =>

@@ -132,7 +132,7 @@ impl Chooser<'_> {
             let lanes = Lanes::along(gang.axis, costs.lanes());
             let shapes = &self.uniformity.get_or_insert_with(|| Uniformity::of_function(function, &lanes)).shapes;
             let stride = LikelyStride::of(function, self.loops, shapes, function.operands(*access)[1]);
-            stride.is_none_or(|LikelyStride(stride)| stride.abs() > size)
+            stride.is_none_or(|LikelyStride { stride, .. }| stride.abs() > size)
         })
     }
 

@@ -50,12 +50,17 @@ impl Blocks for Strips<'_> {
             return parameters;
         }
         let mut parameters = self.candidate.strip(builder, &parameters, self.count - 1, Some(left));
-        parameters[counted.counter.position] = counted.bound;
+        parameters[counted.counter.position] = self.candidate.end(builder);
         parameters
     }
 }
 
 impl Candidate<'_> {
+    /// The first value of the counter that gets no iteration, for a step of one.
+    fn end(&self, builder: &mut Builder) -> Value {
+        builder.binary_with(Add, self.counted.bound, self.counted.is_inclusive.into())
+    }
+
     /// Blocks that run while the counter is far enough from its bound.
     pub fn in_strips(&self, builder: &mut Builder, count: u32) {
         let initial = builder.function.operands(self.data.construct).to_vec();
@@ -91,11 +96,13 @@ impl Candidate<'_> {
         let (counter, count) = (self.counted.counter.position, i64::from(blocks.count()));
         let (first, zero) = (initial[counter], builder.constant(types[counter], 0));
 
-        let all = builder.binary(Subtract, self.counted.bound, first);
+        // An end that wraps round leaves every iteration to the old loop.
+        let end = self.end(builder);
+        let all = builder.binary(Subtract, end, first);
         let in_blocks = builder.binary_with(And, all, -count);
         let left = builder.binary_with(And, all, count - 1);
         let less = if self.counted.is_signed { Compare::SignedLess } else { Compare::UnsignedLess };
-        let mut runs = builder.compare(less, first, self.counted.bound);
+        let mut runs = builder.compare(less, first, end);
         if blocks.needs_a_block() {
             let has_block = builder.compare(Compare::NotEqual, in_blocks, zero);
             runs = builder.binary(And, runs, has_block);

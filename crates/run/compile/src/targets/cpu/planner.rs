@@ -291,7 +291,10 @@ impl Planner {
     pub fn candidates(&self, launch: &LaunchShape, plan: &Plan, is_sized: bool) -> Vec<Plan> {
         let (survey, mut widths) = (self.survey_for(launch), vec![plan.width / 4, plan.width / 2, plan.width * 2]);
         widths.retain(|&width| (NARROWEST.max(self.native / 2)..=self.widest).contains(&width));
-        widths.retain(|&width| self.fitted(launch, width) == width);
+        // A gang that spans two rows of a group reads each with a load of its own.
+        let is_two_rows =
+            |width: u32| width == 2 * plan.width && plan.width == launch.local_size[0] && width <= launch.group_items();
+        widths.retain(|&width| self.fitted(launch, width) == width || is_two_rows(width));
         widths.retain(|&width| width < plan.width || self.fills(launch, width));
         widths.extend((survey.gathers || survey.diverges || plan.gangs == Gangs::WholeGroups).then_some(1));
         widths.retain(|_| self.fixed.is_none() && plan.width > 1 && !plan.alone);
