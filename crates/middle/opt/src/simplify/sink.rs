@@ -1,6 +1,6 @@
 //! Finds the store to [sink](crate::sink) out of both arms of an `if`.
 
-use abreast_ir::{Choice, Effect, Instruction, Op, Value};
+use abreast_ir::{Choice, Effect, Instruction, Op, Space, Type, Value};
 
 use super::Simplifier;
 use super::control::Label;
@@ -36,6 +36,9 @@ impl Simplifier<'_> {
             return None;
         }
         let [address, twin] = [first, second].map(|store| store.address(&self.out).to_vec());
+        if self.out.ty(address[0]) == Type::Pointer(Space::Generic) {
+            return None;
+        }
         let mut fuel = FUEL;
         if !address.iter().zip(&twin).all(|(&a, &b)| self.are_twins(a, b, &mut fuel)) {
             return None;
