@@ -79,6 +79,8 @@ pub struct Features {
     pub collectives: bool,
     /// Whether it is OpenCL C 3.0, where a pointer that names no space is generic, and the last group may be short.
     pub generic: bool,
+    /// Whether it has private arrays, structs and unions, which keep its gangs from being joined.
+    pub aggregates: bool,
     pub out_of_range: bool,
     pub misaligned: bool,
     pub math: bool,
@@ -116,10 +118,11 @@ pub fn generate(seed: u64) -> Case {
     let only_rows = random.u8(0..8) == 0;
     let only_filters = random.u8(0..6) == 0 && !only_rows;
     let is_small = only_rows && random.bool();
-    let grid = launches::first_grid(&mut random, is_small);
+    let joins = random.u8(0..8) == 0 && !only_rows && !only_filters;
+    let grid = if joins { launches::joinable_grid(&mut random) } else { launches::first_grid(&mut random, is_small) };
     let floats = random.bool();
     let generic = random.u8(0..3) == 0;
-    let barriers = random.u8(0..3) == 0 && !only_rows;
+    let barriers = joins || random.u8(0..4) == 0 && !only_rows;
     let features = Features {
         floats,
         half: random.u8(0..3) == 0,
@@ -127,12 +130,13 @@ pub fn generate(seed: u64) -> Case {
         all_widths: random.u8(0..4) > 0,
         gotos: random.u8(0..4) == 0,
         barriers,
-        collectives: generic && barriers,
+        collectives: generic && barriers && !joins,
         generic,
+        aggregates: !joins,
         out_of_range: random.u8(0..4) == 0,
         misaligned: random.u8(0..4) == 0,
         math: random.u8(0..4) == 0 && floats,
-        waits: random.u8(0..8) == 0 && !only_rows,
+        waits: random.u8(0..8) == 0 && !only_rows && !joins,
         only_rows,
         only_filters,
         expression_depth: random.u32(1..4),
@@ -152,7 +156,11 @@ pub fn generate(seed: u64) -> Case {
         picture_rows: 0,
         names: 0,
     };
-    let size = generator.pick(if only_rows || only_filters { &[1, 2, 3] } else { &[3, 5, 8, 12, 20, 30, 50, 80] });
+    let size = generator.pick(match () {
+        () if only_rows || only_filters => &[1, 2, 3],
+        () if joins => &[3, 5, 8, 12],
+        () => &[3, 5, 8, 12, 20, 30, 50, 80],
+    });
     let mut declarations = generator.preamble();
     for _ in 0..generator.random.usize(0..=size.min(20) / 5) {
         declarations.push(generator.function(size / 3 + 1));

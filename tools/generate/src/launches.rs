@@ -47,6 +47,13 @@ pub fn first_grid(random: &mut Rng, is_small: bool) -> Grid {
     grid(random, local, if is_small { 4 } else { MOST_ITEMS })
 }
 
+/// The grid of a first launch whose groups have several whole gangs in a row, or several rows.
+pub fn joinable_grid(random: &mut Rng) -> Grid {
+    let sizes: [&[usize]; 6] = [&[64], &[96], &[16, 4], &[32, 3], &[16, 2, 2], &[8, 8]];
+    let local = sizes[random.usize(..sizes.len())];
+    grid(random, local, MOST_ITEMS)
+}
+
 fn grid(random: &mut Rng, local: &[usize], most_items: usize) -> Grid {
     let mut room = most_items / local.iter().product::<usize>();
     let global = local.iter().map(|size| {

@@ -34,6 +34,7 @@ impl Generator {
                 _ if self.features.only_rows => self.row_loop(),
                 _ if self.features.only_filters => self.filter(),
                 _ if self.variables.len() < 2 => self.declaration(),
+                0..20 if self.context.converged && !self.features.aggregates => self.compound(),
                 0..4 => self.declaration(),
                 4..9 => self.assignment(),
                 9 | 10 => self.output_access(),
@@ -72,7 +73,7 @@ impl Generator {
     fn declaration(&mut self) -> Option<Statement> {
         let (mut name, mut ty, uniform) = (self.name("v"), self.any_type(), self.one_in(4));
         let limits = self.limits(uniform);
-        let (text, shape) = match self.random.u8(0..14) {
+        let (text, shape) = match self.random.u8(if self.features.aggregates { 0..14 } else { 5..14 }) {
             0 | 1 => {
                 let length = self.pick(&[2, 3, 4, 8, 17]);
                 let values: Vec<_> = (0..length.min(3)).map(|_| self.expression(ty, limits)).collect();
@@ -172,7 +173,7 @@ impl Generator {
     }
 
     fn call(&mut self) -> Option<Statement> {
-        let function = self.random.choice(&self.functions)?.clone();
+        let function = self.random.choice(&self.functions).filter(|_| self.features.aggregates)?.clone();
         let cost = Some(function.cost * self.context.repeats).filter(|&cost| cost <= MOST_CALL_COST)?;
         self.cost += cost;
         let limits = self.limits(false);

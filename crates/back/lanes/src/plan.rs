@@ -22,6 +22,9 @@ pub enum Gangs {
 pub struct Plan {
     /// The lanes in a gang: 1, or a power of two from 4 to 64.
     pub width: u32,
+    /// How many gangs that are parts of a group run as one, whose code has a copy for each. They fill a part of a row or
+    /// of a layer, and the ids are those of the first.
+    pub coarsening: u32,
     /// Whether all lanes of a gang in rows run one work-item, which may share out iterations among them. The kernel
     /// has no atomic operations, since every lane would do them.
     pub alone: bool,
@@ -46,6 +49,9 @@ pub struct Plan {
 impl std::fmt::Display for Plan {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(out, "gangs of {}: {:?}", self.width, self.gangs)?;
+        if self.coarsening > 1 {
+            write!(out, ", {} in one", self.coarsening)?;
+        }
         out.write_str(if self.alone { ", each with one work-item" } else { "" })?;
         out.write_str(if self.streamed == 0 { "" } else { ", streaming" })
     }
@@ -59,7 +65,13 @@ impl Plan {
 
     /// The gangs that are in progress together.
     pub fn gangs_per_group(&self) -> u32 {
-        if self.gangs == Gangs::PartsOfGroup { self.group_size().div_ceil(self.width) } else { 1 }
+        if self.gangs == Gangs::PartsOfGroup { self.group_size().div_ceil(self.width * self.coarsening) } else { 1 }
+    }
+
+    /// How far the ids of each gang in a [coarsened](Self::coarsening) one are from those of the first.
+    pub fn steps(&self) -> impl Iterator<Item = [u32; 3]> + use<> {
+        let (width, [row, rows, _]) = (self.width, self.local_size);
+        (0..self.coarsening).map(move |copy| [copy * width % row, copy * width / row % rows, copy * width / row / rows])
     }
 
     /// The local blocks that one gang uses.

@@ -54,6 +54,7 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
     let local_size = [1024; 3];
     let plan = Plan {
         width: native,
+        coarsening: 1,
         gangs,
         local_size,
         local_bytes: 0,

@@ -2,8 +2,8 @@
 //!
 //! A *bundle* is the gang's values for the components of one vector. If each goes through the same operations, it does
 //! not matter which lane holds what, so the bundle can stay *flat*: in the order that it has in memory. Bundles are
-//! followed back from the stores that fill a run of memory. All of a function's are made flat, or none. Needs swept
-//! code, and leaves code to sweep.
+//! followed back from the stores that fill a run of memory. All of a function's are made flat, or else those that
+//! gain on their own. Needs swept code, and leaves code to sweep.
 
 use abreast_ir::{IdVec, Scalar};
 use rustc_hash::FxHashMap;
@@ -12,6 +12,9 @@ use crate::code::{
     Block, Code, Definition, Exit, Function, Instruction, InstructionData, Op, Place, Spread, Type, Value, ValueData,
 };
 use crate::context::{Layout, Scratch};
+
+/// The most stores that are tried one by one.
+const MOST_APART: usize = 128;
 
 type Bundle = Vec<Value>;
 
@@ -34,8 +37,14 @@ pub fn untranspose(code: &mut Code) -> bool {
 fn keep_bundles_flat(function: &mut Function, width: u32, layout: &Layout) -> bool {
     let instructions = function.order.iter().flat_map(|&block| &function.blocks[block].instructions);
     let is_seed = |&id: &Instruction| matches!(dense(&function.instructions[id]), Some((Op::StoreLanes(..), ..)));
-    let stores: Vec<Instruction> = instructions.copied().filter(is_seed).collect();
-    let Some(leaves) = (!stores.is_empty()).then(|| Search::new(function).run(&stores)).flatten() else { return false };
+    let mut stores: Vec<Instruction> = instructions.copied().filter(is_seed).collect();
+    let Some(search) = (!stores.is_empty()).then(|| Search::new(function)) else { return false };
+    let leaves = search.run(&stores).or_else(|| {
+        let are_few = stores.len() <= MOST_APART;
+        stores.retain(|&store| are_few && search.run(&[store]).is_some());
+        search.run(&stores)
+    });
+    let Some(leaves) = leaves else { return false };
 
     function.is_swept = false;
     let mut editor = Editor { function, width, added: FxHashMap::default() };

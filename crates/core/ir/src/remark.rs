@@ -131,6 +131,7 @@ choices! {
     Unrolled: "unrolled", "fully unrolled loop";
     PartlyUnrolled: "partly-unrolled", "partly unrolled loop";
     Vectorized: "vectorized", "vectorised loop";
+    Coarsened: "coarsened", "gangs joined between barriers";
     ReadAhead: "read-ahead", "reads made ahead";
     Promoted: "promoted", "variables kept in registers";
     SharedTable: "shared-table", "private table made constant";

@@ -10,6 +10,8 @@ use crate::edit::types_of;
 pub(crate) struct Copier {
     pub values: FxHashMap<Value, Value>,
     labels: FxHashMap<Instruction, Instruction>,
+    /// The block that a return leaves instead.
+    pub exit: Option<Instruction>,
 }
 
 impl Copier {
@@ -19,6 +21,12 @@ impl Copier {
 
     pub fn operands(&self, function: &Function, instruction: Instruction) -> Vec<Value> {
         function.operands(instruction).iter().map(|&operand| self.value(operand)).collect()
+    }
+
+    /// Appends a copy.
+    pub fn append(&mut self, builder: &mut Builder, instruction: Instruction) {
+        let operands = self.operands(builder.function, instruction);
+        self.instruction(builder, instruction, &operands);
     }
 
     /// Appends a copy that has these operands, and returns it.
@@ -42,6 +50,7 @@ impl Copier {
             }
             Op::Break(target) => builder.instruction(Op::Break(label(target)), operands, &[]),
             Op::Continue(target) => builder.instruction(Op::Continue(label(target)), operands, &[]),
+            Op::Return => builder.instruction(self.exit.map_or(op, Op::Break), operands, &[]),
             _ => builder.instruction(op, operands, &types),
         };
         if op.is_construct() {
@@ -49,8 +58,7 @@ impl Copier {
             for (arm, region) in builder.function.children(instruction).enumerate().collect::<Vec<(usize, Region)>>() {
                 builder.begin_arm(arm);
                 for inner in builder.function.regions[region].instructions.clone() {
-                    let operands = self.operands(builder.function, inner);
-                    self.instruction(builder, inner, &operands);
+                    self.append(builder, inner);
                 }
             }
             builder.end();

@@ -9,6 +9,7 @@
 #![forbid(unsafe_code)]
 
 mod accesses;
+mod coarsen;
 mod copy;
 mod dead;
 mod edit;
@@ -31,6 +32,7 @@ mod spaces;
 mod thread;
 mod unroll;
 
+pub use coarsen::Coarsening;
 pub use expand::{TooLarge, inline_required};
 pub use optimizer::Optimizer;
 pub use options::{Form, Gang, Options};

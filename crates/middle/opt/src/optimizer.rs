@@ -6,8 +6,8 @@ use abreast_ir::{Choice, Definition, FunctionId, IdVec, Linkage, Module, Program
 
 use crate::simplify::{self, Budget, Context, Policy};
 use crate::{
-    Demands, Form, Options, accesses, dead, edit, hoist, logic, meld, promote, prune, reassociate, scalar_promotion,
-    signatures, thread, unroll,
+    Coarsening, Demands, Form, Options, accesses, coarsen, dead, edit, hoist, logic, meld, promote, prune, reassociate,
+    scalar_promotion, signatures, thread, unroll,
 };
 
 /// A module whose functions each come after their callees. A pass that returns a truth tells whether it changed anything.
@@ -168,6 +168,19 @@ impl<'a> Optimizer<'a> {
     /// constant counts for the simplifier to unroll.
     pub fn strip_mine(&mut self, id: FunctionId) -> bool {
         unroll::strip_mine(&mut self.module.functions[id], &self.options, &self.aliasing, self.remarks)
+    }
+
+    /// Has each work-item of an entry do the work of several, unless something stands against that.
+    pub fn coarsen(&mut self, id: FunctionId, coarsening: Coarsening) -> bool {
+        let mut others = self.module.functions.ids().filter(|&other| other != id);
+        let is_possible = !others.any(|other| coarsen::asks_own_id(&self.module.functions[other]));
+        let function = &mut self.module.functions[id];
+        let is_changed = is_possible && coarsen::coarsen(function, coarsening);
+        if is_changed {
+            let reason = format!("each lane does {} work-items of its group", coarsening.steps.len());
+            self.remarks.note(Choice::Coarsened, function.span, reason);
+        }
+        is_changed
     }
 
     /// Has loops that end at an equality count up from zero. It leaves dead code.

@@ -125,6 +125,21 @@ impl Gang<'_> {
                 let load = |gang: &mut Self, address| gang.load_vectors(address, unit, unit.size(), count);
                 self.read_strided(access, offsets, unit, access.bytes(), load)
             }
+            // Neighbouring vectors that were combined into one read. Each of them fills a run of memory.
+            Offsets::Strided(offsets @ Strided { stride: stride @ (8 | 16 | 32), .. })
+                if unit.size() >= 4
+                    && access.bytes() > stride as u32
+                    && access.bytes().is_multiple_of(stride as u32) =>
+            {
+                let load = |gang: &mut Self, first| {
+                    let vector = |distance: i64| {
+                        let address = gang.emit.displaced(first, distance);
+                        gang.load_lanes(address, unit, Spread::Stride(stride as i32), stride as u32 / unit.size())
+                    };
+                    (0..access.bytes().into()).step_by(stride as usize).flat_map(vector).collect()
+                };
+                self.read_strided(access, offsets, unit, access.bytes(), load)
+            }
             Offsets::Strided(offsets) => {
                 // Unless permutes pick the words out, one or three are cheapest to read with the next.
                 let is_permuted = self.emit.costs.permuted_registers > 1 && (8..=16).contains(&offsets.stride);

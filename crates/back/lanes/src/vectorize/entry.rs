@@ -73,7 +73,7 @@ impl Gang<'_> {
     fn first_in_group(&mut self) -> Value {
         let address = self.emit.in_frame(offset_of!(FrameHeader, index) as u32);
         let index = self.emit.fetch(address, Scalar::I32);
-        let step = if self.plan.gangs_per_group() > 1 { self.plan.width } else { 0 };
+        let step = if self.plan.gangs_per_group() > 1 { self.plan.width * self.plan.coarsening } else { 0 };
         self.emit.binary_with(Binary::Multiply, index, step.into())
     }
 

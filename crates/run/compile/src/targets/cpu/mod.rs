@@ -2,11 +2,13 @@
 
 mod planner;
 
+use std::cell::Cell;
+
 use abreast_cpu::{Isa, Machine, MachineCode};
 use abreast_ir::{Choice, FunctionId, Remarks};
 pub use abreast_lanes::{Gangs, Plan, Survey};
 use abreast_lower as lower;
-use abreast_opt::{Gang, Optimizer};
+use abreast_opt::{Coarsening, Gang, Optimizer};
 
 pub use self::planner::{LaunchShape, Planner};
 use super::flat::{Flat, Variant};
@@ -18,7 +20,7 @@ pub fn compile(
     flat: &Flat,
     isa: &'static dyn Isa,
     variant: Variant,
-    plan: Plan,
+    mut plan: Plan,
     is_stoppable: bool,
 ) -> Result<(MachineCode, Record), Error> {
     on_large_stack(|| {
@@ -33,7 +35,18 @@ pub fn compile(
         }
         if !flat.unoptimized {
             let joins_logic = costs.three_input_logic && plan.width > 1 && !plan.alone;
-            flat.optimize(&mut program, options, &mut remarks, |passes, id| improve(passes, id, joins_logic));
+            let (steps, is_coarsened): (Vec<[u32; 3]>, _) = (plan.steps().collect(), Cell::new(false));
+            let coarsening =
+                Coarsening { steps: &steps, local_size: plan.local_size, registers: costs.registers as usize / 2 };
+            flat.optimize(&mut program, options, &mut remarks, |passes, id| {
+                let is_wanted = steps.len() > 1 && passes.optimizer.calls()[id].is_root;
+                if is_wanted && passes.run("coarsen", id, |optimizer, id| optimizer.coarsen(id, coarsening)) {
+                    is_coarsened.set(true);
+                    passes.settle(id, &[]);
+                }
+                improve(passes, id, joins_logic)
+            });
+            plan.coarsening = if is_coarsened.get() { plan.coarsening } else { 1 };
         }
         if is_stoppable {
             driver.run("stop-polls", &mut program, lower::add_stop_polls);

@@ -34,6 +34,10 @@ const SHORTEST_ROW: u32 = 8;
 /// Lanes follow y only if that leaves less than this share of what a work-item's accesses cost.
 const CROSSWISE_GAIN: f64 = 0.7;
 
+/// The most instructions that joining a group's gangs may lead to, and the most gangs that are joined.
+const COARSENED_SIZE: u64 = 3000;
+const MOST_JOINED: u32 = 16;
+
 /// The shortest buffer that is written past the caches.
 const SHORTEST_STREAM: u64 = 1 << 20;
 
@@ -226,8 +230,34 @@ impl Planner {
 
     /// The plan that is likely to be best.
     pub fn plan(&self, launch: &LaunchShape) -> Plan {
-        let width = self.fixed.map_or_else(|| self.fitted(launch, self.width(launch).0), |(width, _)| width);
-        self.plan_at(launch, width)
+        match self.fixed {
+            Some((width, _)) => self.coarsened(self.plan_at(launch, width)),
+            None => self.plan_at(launch, self.fitted(launch, self.width(launch).0)),
+        }
+    }
+
+    /// A plan with as many of a group's gangs joined as its shape and the kernel's size allow.
+    fn coarsened(&self, plan: Plan) -> Plan {
+        let Flat { summary, program, waits, check, exceptions, unoptimized, .. } = &*self.flat;
+        let is_plain =
+            !(*waits || *check || *unoptimized || summary.waves) && exceptions.is_none() && program.private_size == 0;
+        let [row, rows, _] = plan.local_size;
+        if !(is_plain
+            && summary.barriers
+            && plan.gangs == Gangs::PartsOfGroup
+            && plan.width > 1
+            && row.is_multiple_of(plan.width))
+        {
+            return plan;
+        }
+        let fits = |&count: &u32| {
+            let items = count * plan.width;
+            let is_box = [(1, row), (row, row * rows), (row * rows, plan.group_size())]
+                .into_iter()
+                .any(|(part, whole)| items.is_multiple_of(part) && whole.is_multiple_of(items));
+            is_box && self.survey.size * u64::from(count * plan.width.div_ceil(self.native)) <= COARSENED_SIZE
+        };
+        Plan { coarsening: (2..=MOST_JOINED).rev().find(fits).unwrap_or(1), ..plan }
     }
 
     /// A plan that stays the same while the length of launches changes, for a kernel that has not earned more code.
@@ -268,7 +298,7 @@ impl Planner {
         let unchanging = if launch.distinct_buffers { self.unwritten } else { 1 << Origin::CONSTANTS };
         let streamed = if width >= 8 && launch.distinct_buffers { self.streamed(launch) } else { 0 };
         let LaunchShape { local_bytes, wide, privatized: copied, .. } = *launch;
-        Plan { width, alone, waits, gangs, local_size, local_bytes, wide, unchanging, copied, streamed }
+        Plan { width, coarsening: 1, alone, waits, gangs, local_size, local_bytes, wide, unchanging, copied, streamed }
     }
 
     /// The buffers that are only written, if the launch touches so much that little of them would stay in the caches.
@@ -306,7 +336,9 @@ impl Planner {
             }
             candidate
         };
-        widths.into_iter().map(candidate).chain(cached).collect()
+        let joined = (self.fixed.is_none()).then(|| self.coarsened(self.plan_at(launch, plan.width.min(self.native))));
+        let joined = joined.filter(|joined| joined.coarsening > 1);
+        joined.into_iter().chain(widths.into_iter().map(candidate)).chain(cached).collect()
     }
 
     /// The order of the dimensions in rows, and the length of a row.
