@@ -1,7 +1,8 @@
 //! Keeps the arguments of calls out of a warp's uniform registers, where lanes may overtake each other.
 //!
 //! In a loop that polls memory, `ptxas` lets the lanes that have finished go on without the rest. Version 13.0 also
-//! keeps what every call passes in a uniform register, which those lanes overwrite before the rest have called.
+//! keeps what every call passes in a uniform register, which those lanes overwrite before the rest have called. Only
+//! a huge kernel still has such calls.
 
 use crate::function::Emitter;
 use crate::parameters::Slot;

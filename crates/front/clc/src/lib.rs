@@ -45,7 +45,7 @@ pub mod limits {
 
 /// Whether `name` is among `names`, which spaces separate.
 fn lists(names: &str, name: &str) -> bool {
-    names.len() >= name.len() && names.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == name.as_bytes())
+    names.contains(name) && names.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == name.as_bytes())
 }
 
 /// Preprocesses `file` with the language's macros and the options'. `headers` are included files held in memory.

@@ -19,6 +19,9 @@ use crate::{Form, shader_inlining};
 /// The most instructions that a function may have once all that must be is inlined into it.
 const SIZE_LIMIT: u64 = 8_000_000;
 
+/// The most that a kernel may have for all its calls to be inlined as a precaution.
+const POLLING_SIZE_LIMIT: u64 = 100_000;
+
 /// A function that would be too large with the calls inlined that have to be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TooLarge {
@@ -47,12 +50,29 @@ pub fn inline_required(module: &mut Module, form: Form) -> Result<(), TooLarge> 
     sort_and_prune(module);
     let calls = CallGraph::of(module);
     let chosen = (form == Form::Shader).then(|| shader_inlining::inlined(module, &calls));
-    let is_required = |callee: FunctionId| {
-        module.functions[callee].linkage != Linkage::Import
-            && chosen
-                .as_ref()
-                .map_or(calls[callee].is_convergent || calls[callee].polls_in_loop, |chosen| chosen[callee])
-    };
+    inline(module, &calls, |callee| {
+        chosen.as_ref().map_or(calls[callee].is_convergent || calls[callee].polls_in_loop, |chosen| chosen[callee])
+    })
+}
+
+/// Inlines every call of a kernel that polls in a loop, unless it would grow huge. In such a loop NVIDIA's assembler lets
+/// lanes overtake each other, and later calls may then get the wrong arguments.
+pub fn inline_beside_polls(module: &mut Module) -> Result<(), TooLarge> {
+    sort_and_prune(module);
+    let (calls, mut sizes) = (CallGraph::of(module), IdVec::<FunctionId, u64>::default());
+    for id in module.functions.ids() {
+        let size = calls
+            .callees(id)
+            .iter()
+            .fold(u64::from(calls[id].size), |size, &callee| size.saturating_add(sizes[callee]));
+        sizes.push(size);
+    }
+    let entry = module.kernels[0].function;
+    inline(module, &calls, |_| calls[entry].polls_in_loop && sizes[entry] <= POLLING_SIZE_LIMIT)
+}
+
+fn inline(module: &mut Module, calls: &CallGraph, is_chosen: impl Fn(FunctionId) -> bool) -> Result<(), TooLarge> {
+    let is_required = |callee: FunctionId| module.functions[callee].linkage != Linkage::Import && is_chosen(callee);
     if !module.functions.ids().any(|id| calls[id].sites > 0 && is_required(id)) {
         return Ok(());
     }

@@ -33,7 +33,7 @@ mod thread;
 mod unroll;
 
 pub use coarsen::Coarsening;
-pub use expand::{TooLarge, inline_required};
+pub use expand::{TooLarge, inline_beside_polls, inline_required};
 pub use optimizer::Optimizer;
 pub use options::{Form, Gang, Options};
 pub use signatures::Demands;

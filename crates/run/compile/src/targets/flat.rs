@@ -103,6 +103,10 @@ impl Flat {
         }
         let checks = options.check.then(|| driver.run("prepare-checks", &mut module, Checks::prepare));
         driver.run("built-ins", &mut module, |module| abreast_builtins::expand(module, accuracy, target));
+        if target != Target::Any {
+            let inlined = driver.run("inline-beside-polls", &mut module, abreast_opt::inline_beside_polls);
+            inlined.map_err(|error| refuse(error.span, error.to_string()))?;
+        }
         let optimized = match options.unoptimized {
             true => middle::prepare(driver, &mut module, Form::Kernel),
             false => middle::optimize(

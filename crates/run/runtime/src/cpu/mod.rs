@@ -196,7 +196,7 @@ impl CpuKernel {
 
     /// Compiles another of a variant's candidates, if it is earned once the launch has run for `elapsed` nanoseconds.
     fn add_candidate(&self, launch: &Launch<'_>, key: &Key, variant: &Variant, elapsed: u64) {
-        if variant.wants_candidates(elapsed) && launch.account.budget().affords(elapsed) {
+        if variant.wants_candidates(elapsed) && launch.account.budget().affords_times(variant.next_effort(), elapsed) {
             let compile = |plan| launch.account.compile(|| self.candidate(&Key { plan, ..key.clone() }));
             variant.add_candidate(|plan| Some(compile(plan).ok()?.0));
         }

@@ -88,6 +88,12 @@ impl Variant {
         self.winner().is_none() && self.run_time.load(Ordering::Relaxed) + further >= self.tuning_threshold
     }
 
+    /// About how many times as long as the planned code its next candidate takes to compile. Joined gangs share much.
+    pub fn next_effort(&self) -> u32 {
+        let is_first = !self.has_rival.load(Ordering::Relaxed);
+        self.others.first().filter(|_| is_first).map_or(1, |(plan, _)| plan.coarsening.div_ceil(4))
+    }
+
     /// Compiles one more candidate, unless none is left or another thread is doing so.
     pub fn add_candidate(&self, compile: impl FnOnce(Plan) -> Option<Candidate>) {
         let Some(number) = self.tuner.lock().start_compiling() else { return };

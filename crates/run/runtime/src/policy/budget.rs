@@ -44,11 +44,16 @@ impl Budget {
 
     /// Whether code that the kernel can do without may be compiled, counting `further` run time that is not recorded.
     pub fn affords(&self, further: u64) -> bool {
-        let cost = self.recompile_time + self.compile_time.unwrap_or(0);
+        self.affords_times(1, further)
+    }
+
+    /// The same, for code that takes so many times as long to compile as the latest did.
+    pub fn affords_times(&self, times: u32, further: u64) -> bool {
+        let cost = self.recompile_time + u64::from(times) * self.compile_time.unwrap_or(0);
         cost * RUN_PER_COMPILE <= self.run_time.saturating_add(further)
     }
 
-    /// The same, before a launch of so many work-items. A long launch pays for its own code.
+    /// As [`Self::affords`], before a launch of so many work-items. A long launch pays for its own code.
     pub fn affords_for(&self, items: u64) -> bool {
         self.affords(self.expected_time(items))
     }
