@@ -27,7 +27,7 @@ fn succeeds(folder: &Folder, line: &str) -> Outcome {
 
 fn emits_vector_code() {
     let code = succeeds(&Folder::with(GATHER), "build k.cl --emit vector --device cpu:avx512").stdout;
-    assert!(code.starts_with("; gangs of ") && code.contains("function @sum") && code.contains("= gather ["), "{code}");
+    assert!(code.starts_with("; gangs of ") && code.contains("function @sum") && code.contains("= check("), "{code}");
 }
 
 fn dumps_and_times_the_passes_of_every_target() {

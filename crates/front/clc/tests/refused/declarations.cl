@@ -25,7 +25,7 @@ _Static_assert(sizeof(long) == 4, "long"); // error: static assertion failed: lo
 kernel int returns(void) { return 0; } // error: must return `void`
 kernel void pointer(int *p) {} // error: cannot point to private or generic memory
 kernel void truth(bool b) {} // error: cannot be of type `bool`
-kernel void both(read_write image2d_t image) {} // error: `read_write` images are not supported
+kernel void both(read_write image2d_t image) {} // error: `read_write` images need OpenCL C 2.0 or later
 kernel void by_value(global int x) {} // error: always private
 kernel __attribute__((reqd_work_group_size(0, 1, 1))) void empty() {} // error: must be positive
 
