@@ -87,3 +87,9 @@ debian_architecture() {
 needed_glibc() {
     readelf --version-info "$@" | sed -n 's/.*Name: GLIBC_\([0-9.]*\) .*/\1/p' | sort --version-sort | tail -1
 }
+
+# self_check FILTER COMMAND...: runs the self-checking kernels whose trials have FILTER in their names through another
+# system's `abreast`.
+self_check() {
+    ABREAST_COMMAND=$(printf '%s\n' "${@:2}") cargo test --locked --package abreast-cli --test main -- --quiet --skip SPIR-V "$1"
+}
