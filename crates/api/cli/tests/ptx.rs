@@ -6,6 +6,8 @@ use std::process::Command;
 use crate::command::{Folder, abreast, tests};
 
 tests! {
+    a_wait_through_private_memory_seems_to_poll,
+    calls_beside_a_loop_that_polls_are_inlined,
     every_test_kernel_assembles,
     a_missing_card_is_named,
 }
@@ -50,4 +52,25 @@ fn every_test_kernel_assembles() {
 
 fn a_missing_card_is_named() {
     Folder::with("kernel void k() {}").fails("run k.cl --global 1 --device cuda:999", 1, "no device `cuda:999`");
+}
+
+/// NVIDIA's assembler gives the lanes turns only in a loop that it sees end on a volatile read.
+fn a_wait_through_private_memory_seems_to_poll() {
+    let folder = Folder::with(
+        "kernel void k(global uint *flags) { uint seen; do seen = atomic_or(flags, 0); while (!seen); flags[1] = seen; }",
+    );
+    let polls =
+        |level: &str| folder.output(&format!("build k.cl --emit ptx {level}")).matches("ld.volatile.shared").count();
+    assert_eq!([polls("-O0"), polls("")], [1, 0]);
+}
+
+fn calls_beside_a_loop_that_polls_are_inlined() {
+    let calls = |statement: &str| {
+        let folder = Folder::with(format!(
+            "__attribute__((noinline)) uint f(uint x) {{ return x * x; }}
+            kernel void k(global uint *p) {{ for (uint i = 0; i < p[1]; i++) {statement}; p[2] = f(p[3]); }}"
+        ));
+        folder.output("build k.cl --emit ptx").matches("call").count()
+    };
+    assert_eq!([calls("atomic_add(p, p[i])"), calls("p[0] += p[i]")].map(|count| count > 0), [false, true]);
 }

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use crate::function::{Emitter, result_places};
 use crate::lockstep::ticket;
-use crate::writer::{Class, Label, Operand, emit, value};
+use crate::parameters::Slot;
+use crate::writer::{Class, Label, Operand, emit, value, word};
 
 /// How a construct is left.
 #[derive(Clone, Copy, Default)]
@@ -93,6 +94,19 @@ impl Emitter<'_, '_> {
         let Some(segment) = self.segment.filter(|segment| (target as usize) < segment.landings) else { return label };
         emit!(self.out, "mov.b32 %awaited, {}", ticket(label));
         segment.end
+    }
+
+    /// `ptxas` lets a warp's other lanes have a turn only in a loop that it sees end on a volatile read, and it does not
+    /// look through private memory. This is such a read and such an end, neither of which happens.
+    fn seem_to_poll(&mut self) {
+        let zero = self.slot(Slot::Zero, Class::Word);
+        let (seen, reads) =
+            (value!(self.out, Word, "mov.b32", zero), value!(self.out, Predicate, "setp.ne.u32", zero, word(0)));
+        emit!(self.out, "@{reads} ld.volatile.shared.u32 {seen}, [local_block]");
+        let ends = value!(self.out, Predicate, "setp.eq.u32", seen, word(1));
+        emit!(self.out, "@{ends} exit");
+        // From compute capability 9.0 on it sometimes still does not, but there this takes the place of that turn.
+        emit!(self.out, "nanosleep.u32 0");
     }
 
     /// Adds their steps to a loop's counters again, just before its next iteration. `ptxas` unrolls no loop whose
@@ -192,6 +206,9 @@ impl Emitter<'_, '_> {
                 self.out.place(head);
                 if unroll == Unroll::Never {
                     emit!(self.out, ".pragma \"nounroll\"");
+                }
+                if self.is_entry && self.unit.hidden_waits.contains(&construct) {
+                    self.seem_to_poll();
                 }
                 self.open(parameters);
                 self.region(region);

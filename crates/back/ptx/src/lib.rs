@@ -33,7 +33,8 @@ use std::fmt::Write;
 
 use abreast_analysis::calls::CallGraph;
 use abreast_analysis::usage::Summary;
-use abreast_ir::{Costs, Launch, Program, Space, Span};
+use abreast_analysis::waiting;
+use abreast_ir::{Costs, Instruction, Launch, Program, Space, Span};
 
 pub use explain::explain;
 pub use plan::{ALWAYS_FITS, Bounds, Plan, WIDEST};
@@ -130,6 +131,8 @@ struct Unit<'a> {
     summary: Summary,
     /// Whether the arguments of calls are [concealed](conceal).
     conceals: bool,
+    /// The entry's loops that may wait, if what they see may pass through private memory.
+    hidden_waits: Vec<Instruction>,
     /// The number of accesses so far, which indexes the plan's checks.
     accesses: usize,
     slots: parameters::Slots,
@@ -155,7 +158,8 @@ pub fn compile(program: &Program, options: Options, plan: &Plan) -> Result<Ptx, 
 
     let (slots, sites, needs) = Default::default();
     let conceals = program.module.functions.len() > 1 && CallGraph::of(&program.module)[program.entry].polls_in_loop;
-    let mut unit = Unit { program, options, plan, summary, conceals, accesses: 0, slots, sites, needs };
+    let hidden_waits = if frame > 0 { waiting::of_entry(program) } else { Vec::new() };
+    let mut unit = Unit { program, options, plan, summary, conceals, hidden_waits, accesses: 0, slots, sites, needs };
     let mut functions = String::new();
     for id in program.module.functions.ids() {
         function::write(&mut unit, id, &entry, &mut functions);
