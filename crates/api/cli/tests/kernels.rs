@@ -36,6 +36,9 @@ const GANGS: &[&str] = &[
     "--gang-width 32",
 ];
 
+/// For a command that an emulator runs.
+const EMULATED_GANGS: &[&str] = &["", "--gang-width 4"];
+
 /// For code that is only compiled: that of vectors, and that of scalars.
 const LISTED_GANGS: &[&str] = &["--gang-width 16", "--gang-width 1"];
 
@@ -202,7 +205,8 @@ pub fn trials() -> (Vec<Trial>, String) {
         let suits_vulkan = name.ends_with(".hlsl") && !case.build.iter().any(|option| option.starts_with("--check"));
         for device in present.iter().filter(|device| suits_vulkan || !device.starts_with("vulkan")) {
             let (device, is_ignored) = (device.clone(), case.waits && device.starts_with("vulkan"));
-            let (case, variants) = (case.clone(), if device.starts_with("cpu") { GANGS } else { &GANGS[..2] });
+            let gangs = if std::env::var_os("ABREAST_COMMAND").is_some() { EMULATED_GANGS } else { GANGS };
+            let (case, variants) = (case.clone(), if device.starts_with("cpu") { gangs } else { &GANGS[..2] });
             let trial = Trial::test(format!("{name} on {device}"), move || {
                 variants.iter().rev().try_for_each(|options| case.check(&format!("run --device {device} {options}")))
             });

@@ -183,6 +183,11 @@ impl<'a> Optimizer<'a> {
         is_changed
     }
 
+    /// Moves the tests of counted loops from their ends to their starts. It leaves branches for the simplifier.
+    pub fn unrotate(&mut self, id: FunctionId) -> bool {
+        unroll::unrotate(&mut self.module.functions[id])
+    }
+
     /// Has loops that end at an equality count up from zero. It leaves dead code.
     pub fn count_up(&mut self, id: FunctionId) -> bool {
         unroll::count_up(&mut self.module.functions[id])

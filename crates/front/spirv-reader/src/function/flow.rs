@@ -230,12 +230,15 @@ impl<'a> Block<'a> {
     }
 }
 
-/// The distinct blocks that a terminator goes to; and for a switch, each literal with the position of its block.
+/// Each literal of a switch, with the position of its block among the successors.
+type Cases = Vec<(u64, u32)>;
+
+/// The distinct blocks that a terminator goes to, and its cases.
 fn successors(
     terminator: Instruction,
     indices: &FxHashMap<Id, usize>,
     is_long: impl Fn(Id) -> bool,
-) -> Result<(Vec<usize>, Vec<(u64, u32)>)> {
+) -> Result<(Vec<usize>, Cases)> {
     let (mut successors, mut positions, mut cases) = (Vec::new(), FxHashMap::default(), Vec::new());
     let mut add = |label: Id| match indices.get(&label) {
         Some(&block @ 1..) => Ok(*positions.entry(block).or_insert_with(|| {

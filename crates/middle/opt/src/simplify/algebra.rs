@@ -49,11 +49,15 @@ impl Simplifier<'_> {
         }
     }
 
-    /// A dot product takes in what it is added to.
+    /// A dot product takes in what it is added to. Adding a complement, as LLVM writes `n - 1 - i`, is subtracting.
     fn accumulate(&mut self, op: Binary, a: Value, b: Value) -> Option<Value> {
-        [(a, b), (b, a)].into_iter().filter(|_| op == Add).find_map(|(sum, product)| match self.node(product) {
+        [(a, b), (b, a)].into_iter().filter(|_| op == Add).find_map(|(sum, term)| match self.node(term) {
             Node::Ternary(dot @ Ternary::Dot(_), x, y, zero) if self.bits(zero) == Some(0) => {
                 Some(self.pure(Op::Ternary(dot), &[x, y, sum], self.out.ty(sum)))
+            }
+            Node::Unary(Unary::Not, x) if self.scalar(x) != Scalar::Bool => {
+                let difference = self.binary(Subtract, sum, x);
+                Some(self.with(Add, difference, self.scalar(x).mask()))
             }
             _ => None,
         })
@@ -86,6 +90,15 @@ impl Simplifier<'_> {
     fn rewrite_with(&mut self, op: Binary, a: Value, k: u64) -> Option<Value> {
         let (ty, scalar) = (self.out.ty(a), self.scalar(a));
         let (all, ones) = (scalar.mask(), self.ones(a));
+        // LLVM writes `2 * i + 1` with an `or`, which hides that it is next to `2 * i`.
+        if op == Or
+            && scalar.bits() >= 32
+            && (1..16).contains(&k)
+            && ones & k == 0
+            && self.context.options.form == Form::Flat
+        {
+            return Some(self.with(Add, a, k));
+        }
         let combine = |op, c| evaluate::binary(op, scalar, c, k);
         Some(match (op, self.node(a)) {
             (ShiftLeft | UnsignedShiftRight | SignedShiftRight | RotateLeft, _) => return self.rewrite_shift(op, a, k),

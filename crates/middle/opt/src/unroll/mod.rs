@@ -10,6 +10,7 @@ pub(crate) mod full;
 mod iteration;
 mod read_ahead;
 mod strip;
+mod unrotate;
 mod vectorize;
 
 use abreast_analysis::loops::Loops;
@@ -21,6 +22,7 @@ use rustc_hash::FxHashMap;
 use self::candidate::Candidate;
 pub(crate) use self::count_up::count_up;
 pub(crate) use self::read_ahead::read_ahead;
+pub(crate) use self::unrotate::unrotate;
 use self::vectorize::Role;
 use crate::Options;
 use crate::edit::regions_under;

@@ -231,6 +231,9 @@ impl Passes<'_> {
         if moves_accesses && self.run("meld", id, Optimizer::meld_switches) {
             self.settle(id, &[]);
         }
+        if moves_accesses && self.run("unrotate", id, Optimizer::unrotate) {
+            self.settle(id, &[]);
+        }
         self.run("hoist", id, Optimizer::hoist_invariants);
         if moves_accesses && self.run("promote-scalars", id, Optimizer::promote_scalars) {
             self.run("promote", id, Optimizer::promote);
