@@ -3,6 +3,7 @@
 use crate::command::{Folder, Outcome, abreast_with, tests};
 
 tests! {
+    a_crowd_of_longs_gets_at_least_four_lanes,
     emits_vector_code,
     dumps_and_times_the_passes_of_every_target,
     names_the_passes_when_one_is_unknown,
@@ -23,6 +24,14 @@ fn succeeds(folder: &Folder, line: &str) -> Outcome {
     let outcome = folder.run(line);
     assert_eq!(outcome.status, Some(0), "{line}: {}", outcome.stderr);
     outcome
+}
+
+fn a_crowd_of_longs_gets_at_least_four_lanes() {
+    let folder = Folder::with(
+        "kernel void k(global ulong16 *p) { ulong16 a = p[get_global_id(0)], b = a * a;
+        for (int i = 0; i < 99; i++) a = a.s123456789abcdef0 * b + 1, b ^= a; p[get_global_id(0)] = a + b; }",
+    );
+    assert!(succeeds(&folder, "build k.cl --emit vector --device cpu:neon").stdout.starts_with("; gangs of 4:"));
 }
 
 fn emits_vector_code() {

@@ -88,7 +88,7 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
     let mostly_long = totals.long_weight > MOSTLY_LONG * totals.weight;
     let best_width = match (0..=MOST_PARTS.ilog2()).rev().map(|power| 1 << power).find(|&parts| fits(parts)) {
         Some(parts) => native * parts,
-        None if mostly_long => native / 2,
+        None if mostly_long && native > 4 => native / 2,
         None => native,
     };
     let wider = 2 * best_width / native;
