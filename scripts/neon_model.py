@@ -148,7 +148,10 @@ def trace_clang(case: Case, size: list[int], folder: Path) -> list[str]:
     sizes = [f"-DSIZE_{axis}={length}" for axis, length in zip("XYZ", size, strict=True)]
     kernel, program = folder / "kernel.o", folder / "program"
     options = ["--target=aarch64-linux-gnu", "-O3", f"-mtune={MODEL}", "-fno-builtin", "-x", "cl", "-c", *sizes]
-    output("clang-15", *options, "-o", kernel, "-", text=source)
+    try:
+        output("clang-15", *options, "-o", kernel, "-", text=source)
+    except subprocess.CalledProcessError as error:
+        raise LeftOut(re.findall("error: (.*)", error.stderr)[0]) from error
     if output("aarch64-linux-gnu-nm", "--undefined-only", kernel):
         raise LeftOut("it calls the library")
     output("aarch64-linux-gnu-objcopy", "--rename-section", ".text=.kernel", kernel)
