@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use abreast_ir::{Module, Program, Remarks};
+use abreast_ir::{Module, Program};
 
 use crate::{Event, Trace};
 
@@ -45,8 +45,9 @@ impl<'a> Driver<'a> {
     }
 
     /// Somewhere for passes to record their choices.
-    pub(crate) fn remarks(self) -> Remarks {
-        Remarks::new(self.trace.is_some_and(|trace| trace.explains))
+    #[cfg(feature = "jit")]
+    pub(crate) fn remarks(self) -> abreast_ir::Remarks {
+        abreast_ir::Remarks::new(self.trace.is_some_and(|trace| trace.explains))
     }
 
     /// Runs a pass that changes a form.
