@@ -72,3 +72,11 @@ pub(crate) fn retain_operands(function: &mut Function, instruction: Instruction,
 pub(crate) fn kept<T: Copy>(items: &[T], keep: &[bool]) -> Vec<T> {
     items.iter().zip(keep).filter(|(_, keep)| **keep).map(|(item, _)| *item).collect()
 }
+
+/// Whether an access's check holds outside the branches around it. An extent that is chosen at run time may be that of a
+/// variable in another space.
+pub(crate) fn is_safe_anywhere(function: &Function, access: Instruction) -> bool {
+    let origin = function.operands(access)[0];
+    let is_argument = matches!(function.as_result(origin), Some((Op::Argument(_), _)));
+    !function.is_extent(origin) || function.as_constant(origin).is_some() || is_argument
+}

@@ -5,7 +5,7 @@
 use abreast_ir::{Choice, Effect, Function, Id, Instruction, Op, Region, Remarks, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::edit::child;
+use crate::edit::{child, is_safe_anywhere};
 use abreast_analysis::calls::CallGraph;
 use abreast_analysis::memory::{Aliasing, Place, Spaces, changed_spaces};
 
@@ -49,14 +49,6 @@ struct Hoister<'a> {
     /// For each value, the one that stands for it: itself, or an equal one that was hoisted first.
     twins: Vec<Value>,
     loops: Vec<Level>,
-}
-
-/// Whether a read's check holds outside the branches around it. An extent that is chosen at run time may be that of a
-/// variable in another space.
-fn is_safe_anywhere(function: &Function, read: Instruction) -> bool {
-    let origin = function.operands(read)[0];
-    let is_argument = matches!(function.as_result(origin), Some((Op::Argument(_), _)));
-    !function.is_extent(origin) || function.as_constant(origin).is_some() || is_argument
 }
 
 impl Hoister<'_> {

@@ -104,6 +104,7 @@ impl Promoter<'_> {
         let is_candidate = |access: &&Instruction| {
             matches!(function.op(**access), Op::Write(space, _) if !blocked.has(space))
                 && function.operands(**access)[..2].iter().all(is_invariant)
+                && crate::edit::is_safe_anywhere(function, **access)
         };
         let place_of = |access: Instruction| Place::of(function, access).expect("it is an access");
         let ty_of = |access: Instruction| function.ty(scalars(function, access)[0]);
@@ -142,8 +143,13 @@ impl Promoted {
         let (flag, slots): (_, Vec<_>) = (slot(), (0..count).map(|_| slot()).collect());
         let no = builder.boolean(false);
         builder.store(flag, no, WHOLE);
-        if let Some(read) = first_read {
-            let read = builder.instruction(read, &address, &vec![ty; count]);
+        if let Some(Op::Read(space, access)) = first_read {
+            // The loop may never get to it.
+            let read = builder.instruction(
+                Op::Read(space, Access { speculative: true, ..access }),
+                &address,
+                &vec![ty; count],
+            );
             for (&slot, value) in slots.iter().zip(builder.function.results(read).to_vec()) {
                 builder.store(slot, value, WHOLE);
             }
