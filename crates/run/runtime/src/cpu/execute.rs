@@ -129,10 +129,15 @@ impl Execution<'_> {
         let steps = self.tasks.steps_in(SAMPLE_TIME).min(most.div_ceil(SAMPLE_PARTS));
         let (mut outcome, mut times) = (Outcome::default(), Vec::new());
         for candidate in sample.into_iter().filter(|_| steps > 0) {
-            let start = self.launch.account.now();
-            outcome.add(self.steps(candidate, std::iter::once(piece.start..piece.start + steps))?);
-            times.push((candidate, (self.launch.account.now() - start) as f32));
-            piece.start += steps;
+            // A first run that does not count brings the code into the caches, which would count against long code.
+            let mut time = 0;
+            for _ in 0..(most / steps).min(2) {
+                let start = self.launch.account.now();
+                outcome.add(self.steps(candidate, std::iter::once(piece.start..piece.start + steps))?);
+                time = self.launch.account.now() - start;
+                piece.start += steps;
+            }
+            times.push((candidate, time as f32));
         }
         let leader = self.variant.tuner().map_or(0, |mut tuner| {
             tuner.record_sample(&times);
