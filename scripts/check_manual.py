@@ -25,7 +25,7 @@ NOT_RUN = {
     r"^cargo (build|install|test|doc)|^\S+ cargo test": "it is Cargo's own work, and needs minutes or a card",
     r"^scripts/package|^pip install|apt install": "it needs a release build; scripts/check-package installs both packages",
     r"^scripts/install-shaderc|^cc engine\.c": "it installs a release build; the tests of abreast-shaderc do both steps",
-    r"^scripts/bench_(audit|shaders)": "it needs a release build, and a peer to compare with",
+    r"^scripts/bench_(audit|programs|shaders)": "it needs a release build, and a peer to compare with",
     r"^scripts/(shader_corpus|compare_warnings)": "it needs the sources of another project",
     r"^scripts/fuzz": "it needs a build of its own; the tests of abreast-fuzz run each target",
     r"--device cuda|ABREAST_DEVICE=cuda|check_card_math|/cards/": "it needs an NVIDIA card",
