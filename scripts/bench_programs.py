@@ -60,7 +60,8 @@ def anchors(python: Path, bench: Path, ours: dict[str, str]) -> None:
         if name == "gemm":
             time = float(output([bench, "--gemm", "1024"], ours).split()[1]) * 1e3
         else:
-            row = next(line for line in output([bench, name, "--time=1000"], {}).splitlines() if line.startswith(f"| {name} "))
+            table = output([bench, name, "--time=1000"], {})
+            row = next(line for line in table.splitlines() if line.startswith(f"| {name} "))
             time = float(row.split("|")[4])
         print(f"| {name} | {time:.3g} | {native * 1e3:.3g} | {time / native / 1e3:.2g} |")
 
