@@ -82,6 +82,7 @@ impl Access<'_, '_> {
         let variable = |block: *mut u8| (block, u64::from(extent.place), u64::from(extent.size));
         let (block, start, size) = match self.check.space {
             Space::Private => variable(self.frame.wrapping_add(PRIVATE as usize)),
+            Space::Local if plan.interleaves_local => variable(self.in_context(layout.local)),
             Space::Local => {
                 let block = lane / (plan.width / plan.groups_per_gang());
                 variable(self.in_context(layout.local + block * layout.local_stride))
@@ -95,7 +96,7 @@ impl Access<'_, '_> {
             return None;
         }
         let mut position = start + offset;
-        if self.check.space == Space::Private && plan.width > 1 {
+        if plan.interleaves(self.check.space) {
             let byte = position & 3 & !u64::from(self.check.size - 1);
             position = (position & !3) * u64::from(plan.width) + 4 * u64::from(lane) + byte;
         }

@@ -234,6 +234,9 @@ pub enum Op {
     Splat,
     /// The value in lane 0.
     FirstLane,
+    /// Gives every register of an `I32` vector the greatest, unsigned, that any of them has at each position. What
+    /// follows from it is computed once.
+    FoldParts,
     /// A mask as a bit for each lane.
     MaskBits,
     /// A mask from its bits, or from its other form.

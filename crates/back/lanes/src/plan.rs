@@ -1,5 +1,7 @@
 //! The decisions that vector code is compiled for: how work-items form gangs.
 
+use abreast_ir::Space;
+
 /// How work-items form gangs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Gangs {
@@ -36,6 +38,8 @@ pub struct Plan {
     pub local_size: [u32; 3],
     /// The length of a group's local block, its arguments included.
     pub local_bytes: u32,
+    /// Whether each lane is a group of its own, whose local memory is interleaved with the others' as private memory is.
+    pub interleaves_local: bool,
     /// Whether the launch is wide, as [`abreast_ir::Specialization`] means it.
     pub wide: bool,
     /// A bit for each origin whose bytes do not change during the launch.
@@ -77,6 +81,15 @@ impl Plan {
     /// The local blocks that one gang uses.
     pub fn groups_per_gang(&self) -> u32 {
         if self.gangs == Gangs::WholeGroups { self.width / self.group_size().next_power_of_two() } else { 1 }
+    }
+
+    /// Whether the lanes' own copies of a space are interleaved in words.
+    pub fn interleaves(&self, space: Space) -> bool {
+        match space {
+            Space::Private => self.width > 1,
+            Space::Local => self.interleaves_local,
+            _ => false,
+        }
     }
 
     /// The dimensions that a task's three ranges stand for.

@@ -41,6 +41,9 @@ pub struct Survey {
     pub diverges: bool,
     /// Whether it has a loop.
     pub loops: bool,
+    /// Whether its local memory can be [interleaved](Plan::interleaves_local): it meets no atomic operation, and no
+    /// scalar that may straddle words.
+    pub has_plain_local: bool,
     /// About how much work its accesses are, to compare one axis with another.
     pub access_cost: f64,
     /// The number of instructions in the program.
@@ -58,6 +61,7 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
         gangs,
         local_size,
         local_bytes: 0,
+        interleaves_local: false,
         wide: false,
         alone: false,
         waits: false,
@@ -104,6 +108,7 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
         is_scattered: totals.is_scattered,
         diverges: totals.diverges,
         loops: totals.loops,
+        has_plain_local: !totals.has_odd_local,
         access_cost: totals.access_cost,
         size: totals.size,
     }
@@ -125,6 +130,7 @@ struct Totals {
     is_scattered: bool,
     diverges: bool,
     loops: bool,
+    has_odd_local: bool,
     access_cost: f64,
 }
 
@@ -176,6 +182,13 @@ impl Walk<'_> {
                 (function.op(instruction), function.results(instruction), function.operands(instruction));
             self.totals.size += 1;
             let stored = if let Op::Write(..) = op { &operands[2..] } else { results };
+            self.totals.has_odd_local |= match op {
+                Op::Read(Space::Local, _) | Op::Write(Space::Local, _) => {
+                    let within_word = u64::from(function.ty(stored[0]).size().min(4) - 1);
+                    self.facts.ranges.offset(instruction).active.zeros() & within_word != within_word
+                }
+                op => matches!(op, Op::Atomic(_, Space::Local)),
+            };
             let registers: u32 = stored.iter().map(|&value| self.registers(value)).sum();
             if registers > 0 && !op.is_construct() {
                 let weight = frequency * f64::from(registers);

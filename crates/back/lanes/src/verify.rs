@@ -178,7 +178,8 @@ impl<'a> Verifier<'a> {
             (Op::Bitcast, &[a], &[result]) => is_alike(a, result) && a.scalar().bits() == result.scalar().bits(),
             (Op::Splat, [INT], [Vector(Scalar::I8 | Scalar::I16)]) => true,
             (Op::Splat, [Uniform(a)], [Vector(b)]) | (Op::FirstLane, [Vector(a)], [Uniform(b)]) => a == b,
-            (Op::MaskBits, [Mask(_)], [LONG])
+            (Op::FoldParts, [Vector(Scalar::I32)], [Vector(Scalar::I32)])
+            | (Op::MaskBits, [Mask(_)], [LONG])
             | (Op::Mask, [LONG | Mask(_)], [Mask(_)])
             | (Op::Any, [Mask(_)], [INT]) => true,
 

@@ -187,8 +187,8 @@ impl Placement {
     /// Puts a variable, whose place is still zero, at the `end` of its block. Returns its number.
     fn place(&mut self, end: &mut u32, mut variable: Variable) -> Result<u32, LowerError> {
         let Variable { ref name, space, extent, align, span } = variable;
-        // Whole words, because the CPU interleaves frames by the word.
-        let align = if space == Space::Private { align.max(4) } else { align };
+        // Whole words, because the CPU interleaves these by the word.
+        let align = if matches!(space, Space::Private | Space::Local) { align.max(4) } else { align };
         let place = u64::from(*end).next_multiple_of(align.into());
         let needed = place + u64::from(extent.size);
         if needed > MEMORY_LIMIT.into() {

@@ -32,14 +32,19 @@ struct Built {
 
 /// Builds a whole program from one unit.
 pub fn build(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<Executable, Error> {
-    on_large_stack(|| match options.language {
-        Language::OpenCl => {
-            let driver = Driver::new(options.trace.as_ref());
-            let executable = driver.time("front-end", || link(&[&compile(input, options, includes)?], options))?;
-            driver.inspect("front-end", executable.module());
-            Ok(executable)
-        }
-        Language::Hlsl => shader::build(input, options, includes),
+    match options.language {
+        Language::OpenCl => build_opencl(input, options, includes),
+        Language::Hlsl => on_large_stack(|| shader::build(input, options, includes)),
+    }
+}
+
+/// As [`build`], for OpenCL C. A program that calls only this is linked without the HLSL front end.
+pub fn build_opencl(input: Input<'_>, options: &Options, includes: &mut dyn Includes) -> Result<Executable, Error> {
+    on_large_stack(|| {
+        let driver = Driver::new(options.trace.as_ref());
+        let executable = driver.time("front-end", || link(&[&compile(input, options, includes)?], options))?;
+        driver.inspect("front-end", executable.module());
+        Ok(executable)
     })
 }
 

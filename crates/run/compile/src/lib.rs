@@ -43,7 +43,9 @@ pub use binary::{Binary, BinaryKind};
 pub use driver::Driver;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
-pub use executable::{CompiledKernel, Executable, build, build_spirv, link, preprocessed_text, syntax_tree_text};
+pub use executable::{
+    CompiledKernel, Executable, build, build_opencl, build_spirv, link, preprocessed_text, syntax_tree_text,
+};
 pub use explanation::Explanation;
 pub use float_mode::in_default_float_mode;
 #[cfg(feature = "jit")]

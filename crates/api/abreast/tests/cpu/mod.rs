@@ -1,6 +1,8 @@
 //! The CPU's special cases give what the interpreter does: loops over rows, vectors in memory order, specialised values,
 //! privatised atomics and streamed writes.
 
+mod strides;
+
 use abreast::{Buffer, Device, Kernel, Range, Source};
 
 const TYPES: [(&str, usize); 5] = [("uchar", 1), ("short", 2), ("int", 4), ("float", 4), ("double", 8)];

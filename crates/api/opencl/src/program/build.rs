@@ -162,7 +162,7 @@ pub fn build(
         return job.run(&program, &chosen, |_| shared.get_or_insert_with(build).clone().map(Product::Executable));
     }
     let source = program.source()?;
-    let build = || abreast_compile::build(Input::new(SOURCE_NAME, &source), &options, &mut read_include);
+    let build = || abreast_compile::build_opencl(Input::new(SOURCE_NAME, &source), &options, &mut read_include);
     job.run(&program, &chosen, |_| shared.get_or_insert_with(build).clone().map(Product::Executable))
 }
 

@@ -149,6 +149,9 @@ impl Selector<'_> {
     /// A general register that is zero just if no lane of a mask is true.
     pub(super) fn any_bits(&mut self, mask: Value) -> VReg {
         let mut parts = self.registers(mask);
+        if self.is_same_in_each_part(mask) {
+            parts.truncate(1);
+        }
         while parts.len() > 2 {
             parts = parts.chunks(2).map(|pair| self.vector(V_ORR, pair)).collect();
         }

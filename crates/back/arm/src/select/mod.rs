@@ -86,6 +86,11 @@ impl<'a> Select<'a> for Selector<'a> {
             Op::Fetch(place) => self.load(operands, place, self.ty(result).scalar(), self.ty(result)),
             Op::Lookup(place, words) => self.look_up(operands, place, words),
             Op::Atomic(place, op) => Parts::from_elem(self.atomic(operands, place, op), 1),
+            Op::FoldParts => {
+                let parts = self.registers(operands[0]);
+                let greatest = parts.iter().copied().reduce(|a, b| self.vector(V_UMAX.lanes(4), &[a, b]));
+                Parts::from_elem(greatest.expect("a vector has a part"), parts.len())
+            }
             Op::MaskBits => Parts::from_elem(self.mask_bits(operands[0]), 1),
             Op::Binary(Binary::Multiply) | Op::MultiplyHalves { .. } if self.has_long_lanes(result) => {
                 self.multiply_longs(op, operands[0], operands[1])

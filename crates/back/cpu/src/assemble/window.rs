@@ -2,7 +2,7 @@
 
 use super::{Assembler, Encode, Integer, Label, Operands, Place};
 use crate::host;
-use crate::machine::{Class, Input, Window};
+use crate::machine::{Class, Input, Test, Window};
 
 pub(super) struct Stub {
     start: Label,
@@ -22,10 +22,13 @@ impl<E: Encode> Assembler<'_, E> {
         let result = operands.register(0);
         let details = window.details.map(integer);
         let (start, back) = (self.label(), self.label());
-        match (integer(window.tested), integer(window.limit)) {
-            (Integer::Constant(tested), Integer::Constant(limit)) if tested < limit => {}
-            (Integer::Constant(_), Integer::Constant(_)) => self.encoder.jump(None, start),
-            (tested, limit) => self.encoder.jump_unless_below(tested, limit, result, start),
+        match window.test {
+            Test::Below(Input::Constant(tested), Input::Constant(limit)) if tested < limit => {}
+            Test::Below(Input::Constant(_), Input::Constant(_)) => self.encoder.jump(None, start),
+            Test::Below(tested, limit) => {
+                self.encoder.jump_unless_below(integer(tested), integer(limit), result, start)
+            }
+            Test::Unless(condition) => self.encoder.jump(Some(condition), start),
         }
         self.encoder.jump_unless_guarded(window.guard, details[2], result, start);
         self.encoder.address(result, operands.address(window.address));

@@ -148,14 +148,22 @@ pub(crate) enum Input {
     Constant(u64),
 }
 
+/// What a memory check tests.
+#[derive(Clone, Copy)]
+pub(crate) enum Test {
+    /// That the first is below the second, unsigned.
+    Below(Input, Input),
+    /// That the flags, which the instruction before has set, do not meet a condition.
+    Unless(Condition),
+}
+
 /// A memory check, whose result is operand 0.
 #[derive(Clone, Copy)]
 pub(crate) struct Window {
     pub address: Address,
     pub check: u32,
     pub guard: Guard,
-    pub tested: Input,
-    pub limit: Input,
+    pub test: Test,
     /// The offset, the origin, the guarded index and the active lanes.
     pub details: [Input; 4],
 }

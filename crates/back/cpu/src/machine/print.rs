@@ -4,7 +4,7 @@ use std::fmt;
 
 use abreast_lanes::code::Code;
 
-use super::{Address, CONTEXT_OPERAND, Class, FRAME_OPERAND, Function, Input, Kind, NONE, VReg, Window};
+use super::{Address, CONTEXT_OPERAND, Class, FRAME_OPERAND, Function, Input, Kind, NONE, Test, VReg, Window};
 use crate::Isa;
 use crate::allocate::{Allocation, Location};
 use crate::stages::Forms;
@@ -64,9 +64,13 @@ impl Listing<'_> {
             Input::Operand(number) => operand(number),
             Input::Constant(bits) => bits.to_string(),
         };
-        let Window { address, check, guard, tested, limit, details } = *window;
+        let Window { address, check, guard, test, details } = *window;
+        let test = match test {
+            Test::Below(tested, limit) => format!("if {} < {}", input(tested), input(limit)),
+            Test::Unless(condition) => format!("unless condition{}", condition.0),
+        };
         let (address, details) = (address.text(operand), list(details.map(input)));
-        format!("window {address} if {} < {}, {guard:?} else check{check}({details})", input(tested), input(limit))
+        format!("window {address} {test}, {guard:?} else check{check}({details})")
     }
 
     /// What an instruction does after its forms.

@@ -4,7 +4,7 @@ use abreast_ir::IdVec;
 use abreast_lanes::code::{self, Exit, Guard, InstructionData, Op, Place, Value};
 
 use super::Select;
-use crate::machine::{BlockData, Class, Function, Input, Kind, Role, VReg, Window};
+use crate::machine::{BlockData, Class, Function, Input, Kind, Role, Test, VReg, Window};
 
 /// Selects a whole function.
 pub fn select_blocks<'a>(mut selector: impl Select<'a>) -> Function {
@@ -56,22 +56,33 @@ fn instruction<'a>(selector: &mut impl Select<'a>, instruction: &InstructionData
 
 fn window<'a>(selector: &mut impl Select<'a>, operands: &[Value], place: Place, check: u32, guard: Guard) -> VReg {
     let memory = selector.memory(operands, place);
-    let inputs: [Result<VReg, u64>; 6] = std::array::from_fn(|index| {
-        let value = operands[2 + index];
-        let is_compared = index < 2;
-        let constant =
-            selector.function.as_constant(value).filter(|&bits| !is_compared || selector.compares_with(bits));
+    let (tested, limit) = (operands[2], operands[3]);
+    let is_truth = selector.deferred(tested).is_some_and(|instruction| selector.is_condition(instruction));
+    let is_in_flags = is_truth && selector.function.as_constant(limit) == Some(1);
+    let mut input = |value: Value, is_compared: bool| {
+        let constant = selector.function.as_constant(value);
+        let constant = constant.filter(|&bits| !is_compared || selector.compares_with(bits));
         constant.map_or_else(|| Ok(selector.register(value, 0)), Err)
-    });
+    };
+    let details: [Result<VReg, u64>; 4] = std::array::from_fn(|index| input(operands[4 + index], false));
+    // The flags are set last, since putting a value in a register may change them.
+    let compared = (!is_in_flags).then(|| [tested, limit].map(|value| input(value, true)));
+    let compared = compared.ok_or_else(|| selector.set_flags(tested));
+
     let result = selector.new_register(Class::General);
     selector.operand(result, Role::EarlyDef);
     let address = selector.address(memory);
-    let [tested, limit, details @ ..] = inputs.map(|input| match input {
+    let mut operand = |input: Result<VReg, u64>| match input {
         Ok(register) => Input::Operand(selector.operand(register, Role::Anywhere)),
         Err(bits) => Input::Constant(bits),
-    });
+    };
+    let test = match compared {
+        Ok([tested, limit]) => Test::Below(operand(tested), operand(limit)),
+        Err(condition) => Test::Unless(condition),
+    };
+    let window = Window { address, check, guard, test, details: details.map(operand) };
     let number = selector.machine.windows.len() as u32;
-    selector.machine.windows.push(Window { address, check, guard, tested, limit, details });
+    selector.machine.windows.push(window);
     selector.finish_as(Kind::Window(number));
     result
 }

@@ -48,6 +48,14 @@ impl Emitter {
         }
     }
 
+    /// Converts an `F32` to an `I32` from 0 to `greatest`. A NaN gives 0.
+    pub fn clamped_to_integer(&mut self, value: Value, greatest: f64) -> Value {
+        let (ty, zero, greatest) = (self.ty(value), self.float(value, 0.0), self.float(value, greatest));
+        let natural = self.pure(Op::Greatest, &[value, zero], ty);
+        let clamped = self.pure(Op::Least, &[natural, greatest], ty);
+        self.native(Conversion::FloatToSigned, clamped, Scalar::I32)
+    }
+
     /// `high * factor + low`, rounded once.
     fn combine(&mut self, high: Value, factor: f64, low: Value) -> Value {
         let factor = self.float(high, factor);

@@ -94,6 +94,21 @@ impl Emitter {
         self.pure(Op::Any, &[mask], INT)
     }
 
+    /// Whether any lane of a vector is at least a limit that they all share, unsigned.
+    pub fn any_reaches(&mut self, mut vector: Value, limit: Value) -> Value {
+        let ty = self.ty(vector);
+        if ty.scalar() == Scalar::I32 && self.width > self.costs.lanes() {
+            vector = self.pure(Op::FoldParts, &[vector], ty);
+        }
+        let reaching = if ty.scalar() == Scalar::I32 && self.is_basic(ty) {
+            let greater = self.binary(Binary::UnsignedMax, vector, limit);
+            self.compare(Compare::Equal, greater, vector)
+        } else {
+            self.compare(Compare::UnsignedLessEqual, limit, vector)
+        };
+        self.any(reaching)
+    }
+
     pub fn all(&mut self, mask: Value) -> Value {
         let (bits, all) = (self.mask_bits(mask), self.all_lanes());
         self.compare(Compare::Equal, bits, all)

@@ -22,12 +22,10 @@ pub fn unit_of(scalar: Scalar, count: usize) -> Scalar {
     }
 }
 
-/// Whether each lane's bytes are within a word, and those of four lanes within 16 bytes, but no plain move suits them.
-fn is_packed(access: &Access, stride: i64) -> bool {
-    (2..=4).contains(&stride)
-        && access.bytes() < 4
-        && stride != access.size.into()
-        && (stride, access.bytes()) != (2, 2)
+/// The same in interleaved memory, where a unit must not straddle words. Only for private memory is a promise proved.
+fn interleaved_unit(access: &Access, promise: ir::Access, scalar: Scalar) -> Scalar {
+    let unit = unit_of(scalar, access.count as usize);
+    if access.space == Space::Private && u32::from(promise.align) >= unit.size() { unit } else { scalar }
 }
 
 impl Gang<'_> {
@@ -43,24 +41,19 @@ impl Gang<'_> {
         let access = self.access(instruction);
         let scalar = self.scalar(results[0]);
         let mut unit = unit_of(scalar, results.len());
-        let units = if access.space == Space::Private && self.plan.width > 1 {
-            unit = if u32::from(promise.align) >= unit.size() { unit } else { scalar };
+        let units = if self.plan.interleaves(access.space) {
+            unit = interleaved_unit(&access, promise, scalar);
             self.read_private(&access, operands[1], unit)
         } else {
             let offsets = self.located(&access, operands[1]);
             self.record_offsets(&access, offsets);
             unit = if offsets.likely_stride() == Some(scalar.size().into()) { scalar } else { unit };
-            match offsets {
-                Offsets::Strided(offsets) if is_packed(&access, offsets.stride) && !offsets.is_tangled(&access) => {
-                    unit = Scalar::I32;
-                    self.read_packed(&access, offsets)
-                }
-                _ if unit == scalar && self.has_narrow_vectors(scalar) => {
-                    let mut units = self.read_narrow(&access, offsets, unit);
-                    self.packed_reads.keep(results[0], &units.split_off(results.len()));
-                    units
-                }
-                _ => self.read_at(&access, offsets, unit),
+            if unit == scalar && self.has_narrow_vectors(scalar) {
+                let mut units = self.read_narrow(&access, offsets, unit);
+                self.packed_reads.keep(results[0], &units.split_off(results.len()));
+                units
+            } else {
+                self.read_at(&access, offsets, unit)
             }
         };
         let per_unit = (unit.size() / scalar.size()) as usize;
@@ -68,15 +61,22 @@ impl Gang<'_> {
             self.packed_reads.keep(results[0], &units);
         }
         for (index, &result) in results.iter().enumerate() {
-            let mut value = units[index / per_unit];
-            if per_unit > 1 {
-                let shift = (index % per_unit) as u32 * scalar.bits();
-                value = self.emit.binary_with(Binary::UnsignedShiftRight, value, shift.into());
-                if shift + scalar.bits() < unit.bits() {
-                    value = self.emit.binary_with(Binary::And, value, scalar.mask() as i64);
-                }
-            }
+            let value = self.field(&units, unit, scalar, index as u32);
             self.define(result, value);
+        }
+    }
+
+    /// One of the scalars that some units are made of.
+    fn field(&mut self, units: &[Value], unit: Scalar, scalar: Scalar, index: u32) -> Value {
+        let per_unit = unit.size() / scalar.size();
+        let (whole, shift) = (units[(index / per_unit) as usize], index % per_unit * scalar.bits());
+        if per_unit == 1 {
+            return whole;
+        }
+        let lowered = self.emit.binary_with(Binary::UnsignedShiftRight, whole, shift.into());
+        match shift + scalar.bits() < unit.bits() {
+            true => self.emit.binary_with(Binary::And, lowered, scalar.mask() as i64),
+            false => lowered,
         }
     }
 
@@ -88,13 +88,36 @@ impl Gang<'_> {
         })
     }
 
-    /// A word from each lane's offset on.
-    fn read_packed(&mut self, access: &Access, offsets: Strided) -> Vec<Value> {
-        let load = |gang: &mut Self, address: Address| match offsets.stride {
-            4 => vec![gang.emit.load_vector(address, Scalar::I32)],
-            stride => gang.load_lanes(address, Scalar::I32, Spread::Packed(stride as u8), 1),
+    /// Whether units that are shorter than a word take fewer instructions to read as the words that they start.
+    fn reads_as_words(&self, access: &Access, offsets: Strided, unit: Scalar) -> bool {
+        let (stride, bytes) = (offsets.stride, access.bytes());
+        let pays = match stride {
+            ..2 => false,
+            2..=4 => bytes < 4 && stride != unit.size().into(),
+            _ => bytes > unit.size() || stride % 4 == 0 && self.is_permuted(stride),
         };
-        self.read_strided(access, offsets, Scalar::I32, 16 - 3 * offsets.stride as u32, load)
+        unit.size() < 4
+            && pays
+            && !offsets.is_tangled(access)
+            && self.may_read_beyond(access, offsets, bytes.next_multiple_of(4))
+    }
+
+    /// Whether permutes pick the words of lanes that are this far apart out of whole registers.
+    fn is_permuted(&self, stride: i64) -> bool {
+        self.emit.costs.permuted_registers > 1 && (8..=16).contains(&stride)
+    }
+
+    /// The words that hold an access's bytes, from each lane's offset on.
+    fn read_words(&mut self, access: &Access, offsets: Strided) -> Vec<Value> {
+        let (stride, count) = (offsets.stride, access.bytes().div_ceil(4));
+        let load = |gang: &mut Self, address: Address| match stride {
+            2 | 3 => gang.load_lanes(address, Scalar::I32, Spread::Packed(stride as u8), 1),
+            4 => vec![gang.emit.load_vector(address, Scalar::I32)],
+            _ => gang.load_lanes(address, Scalar::I32, Spread::Stride(stride as i32), count),
+        };
+        // Each four packed lanes read 16 bytes.
+        let bytes = if stride < 4 { 16 - 3 * stride as u32 } else { 4 * count };
+        self.read_strided(access, offsets, Scalar::I32, bytes, load)
     }
 
     /// The values of an access, in scalars of type `unit`. They are uniform if the offsets are the same.
@@ -125,6 +148,10 @@ impl Gang<'_> {
                 let load = |gang: &mut Self, address| gang.load_vectors(address, unit, unit.size(), count);
                 self.read_strided(access, offsets, unit, access.bytes(), load)
             }
+            Offsets::Strided(offsets) if self.reads_as_words(access, offsets, unit) => {
+                let words = self.read_words(access, offsets);
+                (0..count).map(|index| self.field(&words, Scalar::I32, unit, index)).collect()
+            }
             // Neighbouring vectors that were combined into one read. Each of them fills a run of memory.
             Offsets::Strided(offsets @ Strided { stride: stride @ (8 | 16 | 32), .. })
                 if unit.size() >= 4
@@ -142,9 +169,10 @@ impl Gang<'_> {
             }
             Offsets::Strided(offsets) => {
                 // Unless permutes pick the words out, one or three are cheapest to read with the next.
-                let is_permuted = self.emit.costs.permuted_registers > 1 && (8..=16).contains(&offsets.stride);
-                let takes_next = unit.size() == 4 && !is_permuted && (count == 3 || (count, offsets.stride) == (1, 8));
-                let loaded = count + u32::from(takes_next);
+                let takes_next = unit.size() == 4
+                    && !self.is_permuted(offsets.stride)
+                    && (count == 3 || (count, offsets.stride) == (1, 8));
+                let loaded = count + u32::from(takes_next && self.may_read_beyond(access, offsets, 4 * count + 4));
                 let load = |gang: &mut Self, address| {
                     let mut values = gang.load_lanes(address, unit, Spread::Stride(offsets.stride as i32), loaded);
                     values.truncate(count as usize);
@@ -250,12 +278,12 @@ impl Gang<'_> {
 
     pub(super) fn write(&mut self, instruction: ir::Instruction, promise: ir::Access) {
         let (operands, access) = (self.function.operands(instruction), self.access(instruction));
-        let (scalar, count) = (self.scalar(operands[2]), operands.len() - 2);
+        let scalar = self.scalar(operands[2]);
         let values: Vec<Value> = operands[2..].iter().map(|&value| self.natural(value)).collect();
-        if access.space == Space::Private && self.plan.width > 1 {
-            let unit = Some(unit_of(scalar, count)).filter(|unit| u32::from(promise.align) >= unit.size());
-            let units = self.joined(&values, scalar, unit.unwrap_or(scalar));
-            return self.write_private(&access, operands[1], unit.unwrap_or(scalar), &units);
+        if self.plan.interleaves(access.space) {
+            let unit = interleaved_unit(&access, promise, scalar);
+            let units = self.joined(&values, scalar, unit);
+            return self.write_private(&access, operands[1], unit, &units);
         }
         let offsets = self.located(&access, operands[1]);
         self.record_offsets(&access, offsets);

@@ -10,7 +10,7 @@ use super::offsets::{Indexed, Strided};
 use super::window::{Access, Test};
 use crate::check::Lanes;
 use crate::code::{Guard, Type, Value};
-use crate::context::Scratch;
+use crate::context::{LONGEST_WINDOW, Scratch};
 use crate::emit::{Address, INT, LONG, either, for_each_lane, held_as};
 
 impl Strided {
@@ -228,7 +228,9 @@ impl Gang<'_> {
 
     /// Copies what the active lanes read to an area that all can, at the same stride. Returns where lane 0's bytes are.
     fn copy_active_lanes(&mut self, access: &Access, offsets: Strided) -> Value {
-        let before = -offsets.stride.min(0) * (i64::from(self.plan.width) - 1);
+        let reach = offsets.stride * (i64::from(self.plan.width) - 1);
+        assert!(reach.abs() + i64::from(access.bytes()) <= LONGEST_WINDOW.into(), "the copy must fit its area");
+        let before = -reach.min(0);
         let copy = self.emit.in_context(self.emit.layout.edge + before as u32);
         let unit = Scalar::integer(1 << (access.bytes() | 8).trailing_zeros()).expect("it is at most 8 bytes");
         self.for_each_unit(access, offsets, unit, |gang, lane, number, value| {

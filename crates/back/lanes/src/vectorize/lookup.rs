@@ -1,7 +1,7 @@
 //! Reads from a table that fits in a few registers. A permute then gives each lane its entry, far sooner than a gather.
 
 use abreast_analysis::range::Range;
-use abreast_ir::{Binary, Compare, Scalar, Space};
+use abreast_ir::{Binary, Compare, Scalar};
 
 use super::Gang;
 use super::offsets::Indexed;
@@ -37,7 +37,7 @@ impl Gang<'_> {
     /// The table that a read of one scalar is from, if it is small.
     pub(super) fn small_table(&self, access: &Access, offsets: Indexed) -> Option<SmallTable> {
         let (size, scale, costs) = (i64::from(access.size), offsets.scale, self.emit.costs);
-        let is_shared = access.space != Space::Private && !self.has_own_blocks(access.space);
+        let is_shared = !self.plan.interleaves(access.space) && !self.has_own_blocks(access.space);
         let is_plain = !access.write && access.count == 1 && size <= 4 && self.emit.ty(access.origin).is_uniform();
         let has_index = offsets.kind != Index::Long && (1..NEAR).contains(&scale) && scale % size == 0;
         if !(is_shared && is_plain && has_index) || self.plan.width < FEWEST_LANES || costs.permuted_registers == 0 {

@@ -88,6 +88,11 @@ impl Gang<'_> {
         stride != 0 && reach <= checked.map_or(1 << 29, |bytes| i64::from(LONGEST_WINDOW - bytes) - 8)
     }
 
+    /// Whether each lane may read `bytes`, which are more than it needs. At an origin's end that takes a window.
+    pub(super) fn may_read_beyond(&self, access: &Access, offsets: Strided, bytes: u32) -> bool {
+        access.is_safe(bytes) || self.is_compact(offsets.stride, Some(access.bytes()))
+    }
+
     pub(super) fn offsets(&mut self, offset: ir::Value, bytes: u32, is_checked: bool) -> Offsets {
         match self.shape(offset) {
             Shape::Uniform => Offsets::Same(self.held(offset)),

@@ -1,4 +1,6 @@
 //! Private memory, which is interleaved by lane in words of four bytes: a uniform offset names one *row* of words.
+//!
+//! The local memory of groups that have one work-item is treated alike.
 
 use abreast_analysis::uniformity::Shape;
 use abreast_ir::{self as ir, Binary, Compare, Scalar};

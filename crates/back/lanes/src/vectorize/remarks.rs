@@ -90,9 +90,9 @@ impl Gang<'_> {
     pub(super) fn record_private(&mut self, access: &Access, offset: ir::Value) {
         let apart = if access.write { Choice::Scatter } else { Choice::Gather };
         match self.shape(offset) {
-            Shape::Uniform => self.remark(Choice::Contiguous, "all lanes have one index into a private array"),
+            Shape::Uniform => self.remark(Choice::Contiguous, "all lanes have one index into an array of their own"),
             _ => self
-                .remark(apart, "lanes may have different indices into a private array; a gang that agrees needs none"),
+                .remark(apart, "lanes may have different indices into their own arrays; a gang that agrees needs none"),
         }
     }
 }

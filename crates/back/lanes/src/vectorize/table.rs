@@ -38,8 +38,9 @@ struct Draft {
     entries: Value,
     /// The bytes for each step of an entry.
     scale: i64,
-    /// The lanes that are in range, unless the active ones always are.
-    inside: Option<Value>,
+    /// Two vectors, of which the first is below the second in the lanes that are in range; unless the active ones
+    /// always are.
+    bound: Option<[Value; 2]>,
 }
 
 impl Gang<'_> {
@@ -51,19 +52,31 @@ impl Gang<'_> {
     /// Checks an access. If `every_lane`, the entries of inactive lanes can be read too.
     pub(super) fn table(&mut self, access: &Access, offsets: Indexed, every_lane: bool) -> Table {
         let (own_origins, wide) = (!self.emit.ty(access.origin).is_uniform(), self.has_wide_table(access));
-        let Draft { address, mut entries, scale, inside } =
+        let Draft { address, mut entries, scale, bound } =
             if own_origins { self.in_own_origins(access, offsets) } else { self.in_one_origin(access, offsets) };
         let scaled = |address: Address| Address { place: Place { scale: scale as u8, ..address.place }, ..address };
-        let in_table = entries == offsets.index;
-        if every_lane && (inside.is_some() || !access.is_safe(access.bytes())) {
+        let (in_table, unmasked) = (entries == offsets.index, entries);
+        if every_lane && (bound.is_some() || !access.is_safe(access.bytes())) {
             let zero = self.emit.like(entries, 0);
             entries = self.emit.select(self.mask, entries, zero);
         }
-        let Some(inside) = inside else {
+        let Some([tested, limit]) = bound else {
             return Table { address: scaled(address), entries: Some(entries), wide, window: None };
         };
-        let outside = self.emit.mask_without(self.mask, inside);
-        let outside = self.emit.any(outside);
+        // The zeros of the lanes that are off fail only where every lane does.
+        let zeroed = if self.emit.is_all_lanes(self.mask) {
+            Some(tested)
+        } else {
+            (every_lane && tested == unmasked).then_some(entries)
+        };
+        let outside = match zeroed.filter(|_| !own_origins) {
+            Some(zeroed) => self.emit.any_reaches(zeroed, limit),
+            None => {
+                let inside = self.emit.compare(Compare::UnsignedLess, tested, limit);
+                let outside = self.emit.mask_without(self.mask, inside);
+                self.emit.any(outside)
+            }
+        };
 
         self.emit.spill(Scratch::Table, entries);
         if !in_table {
@@ -90,8 +103,8 @@ impl Gang<'_> {
 
     fn in_one_origin(&mut self, access: &Access, offsets: Indexed) -> Draft {
         let (size, wide) = (self.size(access), self.has_wide_table(access));
-        let is_private = access.space == Space::Private;
-        let in_bytes = is_private || self.has_own_blocks(access.space);
+        let is_interleaved = self.plan.interleaves(access.space);
+        let in_bytes = is_interleaved || self.has_own_blocks(access.space);
         let fits_words = !wide && offsets.kind != Index::Long && (1..=LARGEST_SCALE).contains(&offsets.scale);
         let is_natural = offsets.range.within(0, (HALF - 1) / offsets.scale.max(1));
         let is_plain = is_natural && access.is_safe(access.bytes());
@@ -108,7 +121,7 @@ impl Gang<'_> {
         };
 
         let entries = if wide { steps } else { self.emit.resize(steps, false, Scalar::I32) };
-        let (address, entries) = if is_private {
+        let (address, entries) = if is_interleaved {
             let shared = self.emit.resize(shared, false, Scalar::I32);
             let shared = self.emit.splat(shared);
             (self.start(access), self.emit.binary(Binary::Add, entries, shared))
@@ -117,27 +130,26 @@ impl Gang<'_> {
             (self.emit.without_index(address), entries)
         };
         let entries = self.lane_entries(access, entries);
-        let inside = needs_check.then(|| {
+        let bound = needs_check.then(|| {
             let (room, none) = (self.emit.binary(Binary::Subtract, size, shared), self.emit.long(0));
             let starts_inside = self.emit.compare(Compare::UnsignedLessEqual, shared, size);
             let room = self.emit.select(starts_inside, room, none);
             let limit = self.capacity(room, access.bytes().into(), scale);
             let limit = self.emit.resize(limit, false, self.emit.ty(steps).scalar());
-            let limit = self.emit.splat(limit);
-            self.emit.compare(Compare::UnsignedLess, steps, limit)
+            [steps, self.emit.splat(limit)]
         });
-        Draft { address, entries, scale, inside }
+        Draft { address, entries, scale, bound }
     }
 
     fn in_own_origins(&mut self, access: &Access, offsets: Indexed) -> Draft {
         let (offsets, sizes) = (self.whole_offsets(offsets), self.size(access));
         let limits = self.capacity(sizes, access.bytes().into(), 1);
-        let inside = Some(self.emit.compare(Compare::UnsignedLess, offsets, limits));
+        let bound = Some([offsets, limits]);
         if self.is_variable(access) {
             let [places, offsets] = [access.origin, offsets].map(|long| self.emit.resize(long, false, Scalar::I32));
             let bytes = self.emit.binary(Binary::Add, places, offsets);
             let entries = self.lane_entries(access, bytes);
-            return Draft { address: self.block(access.space), entries, scale: 1, inside };
+            return Draft { address: self.block(access.space), entries, scale: 1, bound };
         }
         // The entries count from memory that inactive lanes can read.
         let address = self.emit.in_context(self.emit.layout.edge);
@@ -145,7 +157,7 @@ impl Gang<'_> {
         let (start, bases) =
             (self.emit.splat(start), self.origin_field(access.origin, offset_of!(Origin, base) as u32, Scalar::I64));
         let distances = self.emit.binary(Binary::Subtract, bases, start);
-        Draft { address, entries: self.emit.binary(Binary::Add, distances, offsets), scale: 1, inside }
+        Draft { address, entries: self.emit.binary(Binary::Add, distances, offsets), scale: 1, bound }
     }
 
     /// The offsets as one `I64` vector.
@@ -212,7 +224,7 @@ impl Gang<'_> {
             let blocks = self.emit.lanes(Scalar::I32, |lane| lane / i64::from(padded) * i64::from(stride));
             return self.emit.binary(Binary::Add, offsets, blocks);
         }
-        if access.space != Space::Private {
+        if !self.plan.interleaves(access.space) {
             return offsets;
         }
         let row = self.emit.binary_with(Binary::And, offsets, !3);
@@ -223,8 +235,8 @@ impl Gang<'_> {
         self.emit.binary(Binary::Add, word, byte)
     }
 
-    /// Whether the lanes of a gang have several local blocks, and this space is theirs.
+    /// Whether the lanes of a gang have several local blocks, one after the other, and this space is theirs.
     pub(super) fn has_own_blocks(&self, space: Space) -> bool {
-        space == Space::Local && self.plan.groups_per_gang() > 1
+        space == Space::Local && self.plan.groups_per_gang() > 1 && !self.plan.interleaves_local
     }
 }

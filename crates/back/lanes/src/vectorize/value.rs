@@ -11,6 +11,9 @@ use abreast_analysis::uniformity::Shape;
 /// Bounds within which the difference of two `I64`s cannot overflow.
 const HALF_RANGE: i64 = 1 << 61;
 
+/// A `float` holds every natural number below this.
+const EXACT_IN_FLOAT: u64 = 1 << f32::MANTISSA_DIGITS;
+
 impl Gang<'_> {
     pub(super) fn scalar(&self, value: ir::Value) -> Scalar {
         self.function.ty(value).scalar()
@@ -167,6 +170,9 @@ impl Gang<'_> {
         {
             return Some(bits);
         }
+        if let Some(clamped) = self.clamped_conversion(op, operands) {
+            return Some(clamped);
+        }
         if self.scalar(operands[0]) != Scalar::I64 {
             return None;
         }
@@ -191,6 +197,29 @@ impl Gang<'_> {
             }
             _ => self.ordinary(op, to, [a, b, b]),
         })
+    }
+
+    /// A float that is converted and then clamped from zero up, as a pixel is. Clamping it first leaves no special case.
+    fn clamped_conversion(&mut self, op: Op, operands: &[ir::Value]) -> Option<Value> {
+        let function = self.function;
+        let (Op::Binary(Binary::SignedMin | Binary::UnsignedMin), &[natural, greatest]) = (op, operands) else {
+            return None;
+        };
+        let greatest = function.as_constant(greatest).filter(|&greatest| greatest < EXACT_IN_FLOAT)?;
+        let float = match function.as_result(natural)? {
+            (Op::Binary(Binary::SignedMax), &[integer, least]) if function.as_constant(least) == Some(0) => {
+                function.as_result(integer).filter(|made| made.0 == Op::Convert(Conversion::FloatToSigned))?.1[0]
+            }
+            (Op::Convert(Conversion::FloatToUnsigned), &[float]) if op == Op::Binary(Binary::UnsignedMin) => float,
+            _ => return None,
+        };
+        if (self.scalar(float), self.scalar(natural)) != (Scalar::F32, Scalar::I32)
+            || self.emit.costs.saturating_conversions
+        {
+            return None;
+        }
+        let float = self.whole(float);
+        Some(self.emit.clamped_to_integer(float, greatest as f64))
     }
 
     /// Whether [`Self::compare_lanes`] applies.

@@ -151,7 +151,7 @@ impl Gang<'_> {
         }
         let (block, place) =
             (self.block(access.space), self.emit.binary_with(Binary::And, access.origin, u32::MAX.into()));
-        let lanes = if access.space == Space::Private { self.plan.width } else { 1 };
+        let lanes = if self.plan.interleaves(access.space) { self.plan.width } else { 1 };
         let start = self.emit.indexed(block, place, lanes.into());
         self.emit.without_index(start)
     }

@@ -117,6 +117,9 @@ impl Selector<'_> {
 
     pub(super) fn test_any(&mut self, mask: Value) -> Condition {
         let (length, mut parts) = (self.length(self.ty(mask)), self.registers(mask));
+        if self.is_same_in_each_part(mask) {
+            parts.truncate(1);
+        }
         while parts.len() > 1 + usize::from(self.predication) {
             let either = |pair: &[VReg]| {
                 if self.predication {

@@ -21,6 +21,7 @@ use abreast_lanes::code::{Definition, InstructionData, Op, Value};
 
 use self::build::Source;
 use crate::encode::Form;
+use crate::opcode::VPMAXUD;
 
 pub fn select(builder: Builder<'_, Form>) -> Function {
     let mut selector = Selector { predication: builder.code.costs.predication, builder };
@@ -169,6 +170,11 @@ impl<'a> Select<'a> for Selector<'a> {
                 self.convert(op, operands[0], self.ty(result))
             }
             Op::Mask => self.mask(operands[0], self.ty(result)),
+            Op::FoldParts => {
+                let (length, parts) = (self.length(self.ty(result)), self.registers(operands[0]));
+                let greatest = parts.iter().copied().reduce(|a, b| self.binary(VPMAXUD, length, a, b));
+                Parts::from_elem(greatest.expect("a vector has a part"), parts.len())
+            }
             Op::MaskBits => Parts::from_elem(self.mask_bits(operands[0]), 1),
             _ if self.class(self.ty(result)) == Class::General => {
                 Parts::from_elem(self.scalar(op, operands, self.is_wide(result)), 1)

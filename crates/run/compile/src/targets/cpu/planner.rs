@@ -184,14 +184,15 @@ impl Planner {
         // once such launches have taken as long as compiling it will.
         let pays =
             size <= LARGE || self.survey.gathers || self.time_in_few.load(Ordering::Relaxed) > size * COMPILE_TIME;
-        let each = launch.items() / self.threads;
+        let each = launch.items().div_ceil(self.threads);
         let is_new_and_huge = size > HUGE && self.time_in_few.load(Ordering::Relaxed) < 8 * size * COMPILE_TIME;
         let starts_scalar = is_new_and_huge && (self.survey.gathers || launch.items() <= SCALAR_ITEMS);
         match () {
             () if starts_scalar => (1, "the kernel is so large that vector code would take longer to make than to run"),
             () if self.is_few(launch) && pays => (1, "the launch has no more than two work-items for each thread"),
             () if each < best.into() => {
-                let filled = if size <= LARGE { vector_width(each as u32) } else { best };
+                // One gang with idle lanes takes less time than two.
+                let filled = if size <= LARGE { vector_width((each as u32).next_power_of_two()) } else { best };
                 (
                     best.min(self.native).min(filled),
                     "the launch has too few work-items to fill wider gangs on every thread",
@@ -297,8 +298,23 @@ impl Planner {
         let width = if alone { 2 * self.native } else { width };
         let unchanging = if launch.distinct_buffers { self.unwritten } else { 1 << Origin::CONSTANTS };
         let streamed = if width >= 8 && launch.distinct_buffers { self.streamed(launch) } else { 0 };
+        let has_lone_groups = gangs == Gangs::WholeGroups && launch.group_items() == 1;
+        let interleaves_local = has_lone_groups && self.survey.has_plain_local && !launch.wide;
         let LaunchShape { local_bytes, wide, privatized: copied, .. } = *launch;
-        Plan { width, coarsening: 1, alone, waits, gangs, local_size, local_bytes, wide, unchanging, copied, streamed }
+        Plan {
+            width,
+            coarsening: 1,
+            alone,
+            waits,
+            gangs,
+            local_size,
+            local_bytes,
+            interleaves_local,
+            wide,
+            unchanging,
+            copied,
+            streamed,
+        }
     }
 
     /// The buffers that are only written, if the launch touches so much that little of them would stay in the caches.
@@ -326,7 +342,12 @@ impl Planner {
             |width: u32| width == 2 * plan.width && plan.width == launch.local_size[0] && width <= launch.group_items();
         widths.retain(|&width| self.fitted(launch, width) == width || is_two_rows(width));
         widths.retain(|&width| width < plan.width || self.fills(launch, width));
-        widths.extend((survey.gathers || survey.diverges || plan.gangs == Gangs::WholeGroups).then_some(1));
+        // Where lanes share neither their places nor their paths, scalar code is the likeliest winner, and the soonest made.
+        match (survey.gathers, survey.diverges) {
+            (true, true) => widths.insert(0, 1),
+            (false, false) if plan.gangs != Gangs::WholeGroups => {}
+            _ => widths.push(1),
+        }
         widths.retain(|_| self.fixed.is_none() && plan.width > 1 && !plan.alone);
         let cached = (plan.streamed != 0).then_some(Plan { streamed: 0, ..*plan });
         let candidate = |width: u32| {
