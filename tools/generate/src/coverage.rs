@@ -16,9 +16,9 @@ pub struct Coverage(Arc<Mutex<BTreeMap<&'static str, u64>>>);
 
 impl Default for Coverage {
     fn default() -> Self {
-        // A card's own choice is counted if it is made, but not missed.
-        let on_a_cpu = Choice::ALL.iter().filter(|&&choice| choice != Choice::SharedFrames);
-        let names = on_a_cpu.map(|choice| choice.name()).chain(LAUNCHES);
+        // These need a card, and a far larger buffer than any kernel here has.
+        let expected = Choice::ALL.iter().filter(|choice| !matches!(choice, Choice::SharedFrames | Choice::Prefetch));
+        let names = expected.map(|choice| choice.name()).chain(LAUNCHES);
         Self(Arc::new(Mutex::new(names.map(|name| (name, 0)).collect())))
     }
 }

@@ -172,6 +172,7 @@ opcodes! {
     WRITE_FPSR = 0xd51b_4420, "msr s3_3_c4_c4_1, x0";
 
     // Memory. `Access` makes the other sizes, classes and loads from the first four.
+    PRFM = 0xf980_0000, "prfm pldl1keep, [x0]";
     STR = 0x3900_0000, "strb w0, [x0]";
     STUR = 0x3800_0000, "sturb w0, [x0]";
     STR_INDEXED = 0x3820_6800, "strb w0, [x0, x0]";

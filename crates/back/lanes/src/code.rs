@@ -252,6 +252,8 @@ pub enum Op {
     Store(Place, Scalar),
     /// `(base, index, vector)`: stores whole, aligned cache lines past the caches.
     Stream(Place),
+    /// `(base, index)`: asks the caches for a line. It may be anywhere, since nothing is read.
+    Prefetch(Place),
     /// `(base, index) -> vectors`: each lane's consecutive scalars of this type.
     LoadLanes(Place, Scalar, Spread),
     /// `(base, index, vectors...)`: the reverse of `LoadLanes`, for every lane.
@@ -326,7 +328,7 @@ impl Op {
             Fetch(place) | Load(place, _) | Store(place, _) | Stream(place) | Gather(place) | Scatter(place) => {
                 Some(place)
             }
-            Lookup(place, _) => Some(place),
+            Lookup(place, _) | Prefetch(place) => Some(place),
             LoadLanes(place, ..) | StoreLanes(place, ..) | Atomic(place, _) | Window(place, ..) => Some(place),
             _ => None,
         }
@@ -337,7 +339,16 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Store(..) | Stream(_) | StoreLanes(..) | Scatter(_) | Atomic(..) | Flush | Fence | Call { .. } | Yield
+            Store(..)
+                | Stream(_)
+                | Prefetch(_)
+                | StoreLanes(..)
+                | Scatter(_)
+                | Atomic(..)
+                | Flush
+                | Fence
+                | Call { .. }
+                | Yield
         )
     }
 }

@@ -48,6 +48,8 @@ pub struct Plan {
     pub copied: u64,
     /// A bit for each origin that is never read, and whose whole cache lines are written past the caches.
     pub streamed: u64,
+    /// A bit for each origin in which a gang asks for what a later group of its row will need.
+    pub prefetched: u64,
 }
 
 impl std::fmt::Display for Plan {

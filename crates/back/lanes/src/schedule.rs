@@ -145,6 +145,7 @@ impl Scheduler<'_> {
                 Op::Load(..) | Op::LoadLanes(_, _, Spread::Stride(_) | Spread::Packed(_))
                     if self.is_unchanging(data.operands[0]) => {}
                 Op::Load(..) | Op::LoadLanes(..) | Op::Gather(_) | Op::Lookup(..) => reads.push(number),
+                Op::Prefetch(_) => self.pull(number),
                 op if op.has_effect() || matches!(op, Op::Window(..)) => {
                     self.pull_operands(number);
                     reads.drain(..).for_each(|read| self.pull(read));

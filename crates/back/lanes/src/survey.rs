@@ -68,6 +68,7 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
         copied: 0,
         unchanging: 0,
         streamed: 0,
+        prefetched: 0,
     };
     let mut analysis = Analysis::new(&program.module, &plan, None, 0);
     analysis.instance(program.entry, Vec::new());

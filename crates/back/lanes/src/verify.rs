@@ -185,7 +185,7 @@ impl<'a> Verifier<'a> {
 
             (Op::Fetch(_), [LONG, LONG], [Uniform(_)]) | (Op::Load(..), [LONG, LONG], [Uniform(_) | Vector(_)]) => true,
             (Op::Store(..), [LONG, LONG, Uniform(_) | Vector(_)] | [LONG, LONG, Vector(_), Mask(_)], []) => true,
-            (Op::Stream(_), [LONG, LONG, Vector(_)], []) => true,
+            (Op::Stream(_), [LONG, LONG, Vector(_)], []) | (Op::Prefetch(_), [LONG, LONG], []) => true,
             (Op::LoadLanes(..), [LONG, LONG], loaded) => are_vectors(loaded),
             (Op::StoreLanes(..), [LONG, LONG, stored @ ..], []) => are_vectors(stored),
             (Op::Gather(_), [LONG, Vector(Scalar::I32), Mask(_)], [Vector(_)]) => true,

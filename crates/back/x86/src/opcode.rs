@@ -93,6 +93,7 @@ opcodes! {
     CMP = Legacy 0 0 0x3b W0;          CMP_IMMEDIATE = Legacy 0 0 0x81 W0 / 7;
     IMUL = Legacy 0 1 0xaf W0;         IMUL_IMMEDIATE = Legacy 0 0 0x69 W0;
     TEST = Legacy 0 0 0x85 W0;         TEST_BYTE = Byte 0 0 0x84 W0;
+    PREFETCHT0 = Legacy 0 1 0x18 W0 / 1;
     NOT = Legacy 0 0 0xf7 W0 / 2;      NEG = Legacy 0 0 0xf7 W0 / 3;
     MUL = Legacy 0 0 0xf7 W0 / 4;      IMUL_WIDENING = Legacy 0 0 0xf7 W0 / 5;
     DIV = Legacy 0 0 0xf7 W0 / 6;      IDIV = Legacy 0 0 0xf7 W0 / 7;

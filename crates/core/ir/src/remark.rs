@@ -144,6 +144,7 @@ choices! {
     Combined: "combined", "neighbouring accesses combined";
     Reassociated: "reassociated", "reassociated sum";
     Logic: "logic", "three-input logic";
+    Prefetch: "prefetch", "read prefetched for a later group";
     Untransposed: "untransposed", "vectors kept in memory order";
     SharedFrames: "shared-frames", "private memory kept in shared memory";
 }

@@ -1,8 +1,12 @@
 //! The CPU's special cases give what the interpreter does: loops over rows, vectors in memory order, specialised values,
-//! privatised atomics and streamed writes.
+//! privatised atomics, streamed writes and prefetched tiles.
 
 mod strides;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use abreast::trace::{Choice, Event, Trace};
 use abreast::{Buffer, Device, Kernel, Range, Source};
 
 const TYPES: [(&str, usize); 5] = [("uchar", 1), ("short", 2), ("int", 4), ("float", 4), ("double", 8)];
@@ -107,6 +111,35 @@ fn outputs_larger_than_the_caches_are_whole_at_any_alignment() {
         let ids = 0..ITEMS as u32;
         assert!(words.to_vec().unwrap()[shift..][..ITEMS].iter().copied().eq(ids.clone()));
         assert!(pairs.to_vec().unwrap()[2 * shift..][..2 * ITEMS].iter().copied().eq(ids.flat_map(|id| [id, !id])));
+    }
+}
+
+#[test]
+fn only_tiles_of_a_large_buffer_are_prefetched() {
+    let text = "kernel void test(global int *out, global const int *image) {
+        local int tile[8][16];
+        int x = get_local_id(0), y = get_local_id(1), at = get_global_id(1) * get_global_size(0) + get_global_id(0);
+        tile[y][x] = image[at];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[at] = tile[y][15 - x];
+    }";
+    for (cpu, (side, rows, expected)) in
+        cpus().into_iter().flat_map(|cpu| [(512, 8, true), (512, 1, false), (64, 8, false)].map(|case| (cpu, case)))
+    {
+        let prefetched = Arc::new(AtomicBool::new(false));
+        let told = Arc::clone(&prefetched);
+        let trace = Trace::new(move |event| {
+            if let Event::Explanation(it) = event {
+                told.fetch_or(it.remarks.iter().any(|it| it.choice == Choice::Prefetch), Ordering::Relaxed);
+            }
+        });
+        let program = Source::new("test.cl", text).trace(trace.explain(true)).build().unwrap();
+        let pixels: Vec<i32> = (0..(side * side) as i32).collect();
+        let [out, image] = [(); 2].map(|()| Buffer::from_slice(&pixels).unwrap());
+        let range = Range::new([side, side]).local([16, rows]);
+        program.kernel("test", cpu).unwrap().launch(range, &[&out, &image]).unwrap();
+        assert!(out.to_vec().unwrap().into_iter().eq(pixels.iter().map(|at| at ^ 15)));
+        assert_eq!(prefetched.load(Ordering::Relaxed), expected, "{side} pixels square, in tiles of {rows} rows");
     }
 }
 

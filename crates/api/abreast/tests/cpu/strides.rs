@@ -5,8 +5,10 @@ use abreast::{Buffer, Range};
 use super::{cpus, kernel};
 
 const TYPES: [(&str, usize); 4] = [("uchar", 1), ("ushort", 2), ("uint", 4), ("ulong", 8)];
+/// Gives a work-item's row from its id and the number of work-items.
+type RowOf = fn(usize, usize) -> usize;
 /// Each way to name a work-item's row, with its value. The second is a stride that is only guessed.
-const ROWS: [(&str, fn(usize, usize) -> usize); 3] = [
+const ROWS: [(&str, RowOf); 3] = [
     ("id", |id, _| id),
     ("max(id - 2, 0)", |id, _| id.saturating_sub(2)),
     ("ITEMS - 1 - id", |id, items| items - 1 - id),

@@ -89,6 +89,14 @@ impl Selector<'_> {
         }
     }
 
+    pub(super) fn prefetch(&mut self, operands: &[Value], place: Place) {
+        let memory = self.memory(operands, place);
+        let pointer = self.pointer(memory);
+        let numbers = [NONE, self.operand(pointer, Role::Use), NONE, NONE];
+        self.form(Form::Plain(PRFM, numbers));
+        self.finish();
+    }
+
     /// The bytes in each register that a vector of scalars of `size` bytes is moved in, and the number of those.
     fn pieces(&self, size: u32) -> (usize, usize) {
         let total = (self.code.plan.width * size) as usize;

@@ -81,6 +81,7 @@ impl<'a> Select<'a> for Selector<'a> {
             Op::Store(place, scalar) => return self.store(operands, place, scalar),
             // These CPUs notice whole cache lines being written, and then bypass the caches by themselves.
             Op::Stream(place) => return self.store(operands, place, self.ty(operands[2]).scalar()),
+            Op::Prefetch(place) => return self.prefetch(operands, place),
             Op::Gather(_) | Op::Scatter(_) => unreachable!("{op:?} needs predication"),
             Op::Load(place, scalar) => self.load(operands, place, scalar, self.ty(result)),
             Op::Fetch(place) => self.load(operands, place, self.ty(result).scalar(), self.ty(result)),

@@ -36,6 +36,7 @@ impl Gang<'_> {
         load: impl FnOnce(&mut Self, Address) -> Vec<Value>,
     ) -> Vec<Value> {
         let address = self.address(access, offsets.first, 1);
+        self.prefetch(access, address, offsets.stride);
         let Some(test) = self.test(access, offsets, bytes) else { return load(self, address) };
         if offsets.is_tangled(access) {
             let passes = self.passes(test, offsets);

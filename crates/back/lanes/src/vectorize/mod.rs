@@ -10,6 +10,7 @@ mod lookup;
 mod narrow;
 mod offsets;
 mod packed;
+mod prefetch;
 mod private;
 mod remarks;
 mod switching;

@@ -1,6 +1,6 @@
 //! Loads, stores, gathers and atomics.
 
-use abreast_cpu::machine::{Class, Role, VReg};
+use abreast_cpu::machine::{Class, NONE, Role, VReg};
 use abreast_cpu::select::{Memory, Parts, Select};
 use abreast_ir::{Atomic, Scalar};
 use abreast_lanes::code::{InstructionData, Op, Place, Type, Value};
@@ -90,6 +90,12 @@ impl Selector<'_> {
             let pattern = Pattern::new(VMOVNTPS, self.length(ty), Class::Vector, Source::Memory(memory));
             self.emit_from(input, Pattern { full: true, ..pattern });
         }
+    }
+
+    pub(super) fn prefetch(&mut self, operands: &[Value], place: Place) {
+        let memory = self.memory(operands, place);
+        let rm = self.rm(Source::Memory(memory));
+        self.single(Form::new(PREFETCHT0, NONE, rm));
     }
 
     /// Starts a gather or scatter of one part: copies the mask, which it clears. Returns the form, less its register.

@@ -128,6 +128,7 @@ impl Selector<'_> {
                         epochs[*result] = epoch
                     }
                     Op::Fetch(_) if is_single() => epochs[*result] = epoch,
+                    Op::Prefetch(_) => {}
                     _ if op.has_effect() || matches!(op, Op::Window(..)) => epoch += 1,
                     _ => {}
                 }
@@ -159,6 +160,7 @@ impl<'a> Select<'a> for Selector<'a> {
             Op::StoreLanes(place, scalar, spread) => return self.store_lanes(operands, place, scalar, spread),
             Op::Store(place, scalar) => return self.store(operands, place, scalar),
             Op::Stream(place) => return self.stream(operands, place),
+            Op::Prefetch(place) => return self.prefetch(operands, place),
             Op::Scatter(place) => return self.scatter(operands, place),
             Op::Load(..) | Op::Fetch(_) => {
                 self.each(self.ty(result), |selector, part| selector.load(instruction, part))

@@ -38,8 +38,11 @@ const CROSSWISE_GAIN: f64 = 0.7;
 const COARSENED_SIZE: u64 = 3000;
 const MOST_JOINED: u32 = 16;
 
-/// The shortest buffer that is written past the caches.
-const SHORTEST_STREAM: u64 = 1 << 20;
+/// The shortest buffer that is taken not to fit a core's own caches.
+const LARGE_BUFFER: u64 = 1 << 20;
+
+/// The fewest rows in a group whose accesses a CPU's own prefetching may lose track of.
+const FEWEST_TILE_ROWS: u32 = 4;
 
 /// What a plan depends on of a launch.
 #[derive(Clone, Copy)]
@@ -67,6 +70,11 @@ impl LaunchShape<'_> {
 
     fn group_items(&self) -> u32 {
         self.local_size.iter().product()
+    }
+
+    /// The large buffers that a plan has a bit for, with their numbers.
+    fn large_buffers(&self) -> impl Iterator<Item = (usize, &Origin)> {
+        self.origins.iter().enumerate().take(64).filter(|(_, origin)| origin.size >= LARGE_BUFFER)
     }
 }
 
@@ -298,6 +306,9 @@ impl Planner {
         let width = if alone { 2 * self.native } else { width };
         let unchanging = if launch.distinct_buffers { self.unwritten } else { 1 << Origin::CONSTANTS };
         let streamed = if width >= 8 && launch.distinct_buffers { self.streamed(launch) } else { 0 };
+        let is_tile = gangs == Gangs::PartsOfGroup && launch.group_items() / launch.local_size[0] >= FEWEST_TILE_ROWS;
+        let large = launch.large_buffers().map(|(index, _)| 1 << index).sum::<u64>();
+        let prefetched = if is_tile { large & !streamed } else { 0 };
         let has_lone_groups = gangs == Gangs::WholeGroups && launch.group_items() == 1;
         let interleaves_local = has_lone_groups && self.survey.has_plain_local && !launch.wide;
         let LaunchShape { local_bytes, wide, privatized: copied, .. } = *launch;
@@ -314,13 +325,14 @@ impl Planner {
             unchanging,
             copied,
             streamed,
+            prefetched,
         }
     }
 
     /// The buffers that are only written, if the launch touches so much that little of them would stay in the caches.
     fn streamed(&self, launch: &LaunchShape) -> u64 {
         let (summary, mut touched, mut streamed) = (&self.flat.summary, 0u64, 0);
-        for (index, origin) in launch.origins.iter().enumerate().take(64).filter(|it| it.1.size >= SHORTEST_STREAM) {
+        for (index, origin) in launch.large_buffers() {
             touched += if summary.read[index] || summary.written[index] { origin.size } else { 0 };
             streamed |= u64::from(summary.written[index] && !summary.read[index]) << index;
         }
