@@ -1,6 +1,7 @@
 // Groups of one work-item share a gang, and each has local memory of its own. A read past an array gives zero.
 // global: 11
 // local: 1
+// strays: it reads past an array
 // arg: extra=local:5
 // expect: 11 1114 2217 3320 4473 5516 6619 7722 8825 9978 11021
 kernel void test(global int *result, local short *extra) {
