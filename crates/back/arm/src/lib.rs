@@ -1,7 +1,7 @@
 //! The NEON instruction set of 64-bit ARM: registers, selection, encoding, the calling convention and costs.
 //!
-//! It needs only ARMv8.0, and uses the atomic instructions of ARMv8.1 (LSE) where the CPU has them. Memory is weakly
-//! ordered there, so every atomic operation acquires and releases, and a fence is `dmb ish`.
+//! It needs only ARMv8.0, and uses the later atomic instructions (LSE) and dot products where the CPU has them. Memory
+//! is weakly ordered there, so every atomic operation acquires and releases, and a fence is `dmb ish`.
 
 mod assemble;
 mod encode;
@@ -17,22 +17,43 @@ use std::fmt;
 
 use abreast_cpu::machine::{Class, RegisterSets};
 use abreast_cpu::{Isa, Machine};
-use abreast_ir::Costs;
+use abreast_ir::{Costs, DotProducts};
 use abreast_lanes::code::Code;
 
-/// NEON, by the instructions that it uses for atomic operations.
+/// NEON, by the later instructions that it uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Neon {
-    /// Single instructions, unless this CPU is an ARM without them.
+    /// Atomic operations and dot products are single instructions, unless this CPU is an ARM without them.
     Best,
-    /// Loops of exclusive loads and stores, which every CPU has.
-    WithoutLse,
+    /// Only what every CPU has. An atomic operation is a loop of exclusive loads and stores.
+    Baseline,
 }
+
+const NEON: Costs = Costs {
+    register_bytes: 16,
+    registers: 32,
+    full_arithmetic: true,
+    saturating_conversions: true,
+    float_extremes: true,
+    bit_counts: true,
+    permuted_registers: 4,
+    packed_arithmetic: true,
+    weak_ordering: true,
+    ..Costs::CPU
+};
 
 impl Neon {
     fn has_lse(self) -> bool {
         #[cfg(target_arch = "aarch64")]
         if !std::arch::is_aarch64_feature_detected!("lse") {
+            return false;
+        }
+        self == Self::Best
+    }
+
+    fn has_dot_products(self) -> bool {
+        #[cfg(target_arch = "aarch64")]
+        if !std::arch::is_aarch64_feature_detected!("dotprod") {
             return false;
         }
         self == Self::Best
@@ -49,18 +70,7 @@ impl Isa for Neon {
     }
 
     fn costs(&self) -> &'static Costs {
-        &Costs {
-            register_bytes: 16,
-            registers: 32,
-            full_arithmetic: true,
-            saturating_conversions: true,
-            float_extremes: true,
-            bit_counts: true,
-            permuted_registers: 4,
-            packed_arithmetic: true,
-            weak_ordering: true,
-            ..Costs::CPU
-        }
+        if self.has_dot_products() { &Costs { dot_products: DotProducts::Alike, ..NEON } } else { &NEON }
     }
 
     fn registers(&self) -> RegisterSets {

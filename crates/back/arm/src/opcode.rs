@@ -266,6 +266,8 @@ opcodes! {
     V_SMULL = 0x0e20_c000, "smull v0.8h, v0.8b, v0.8b";
     V_UMULL = 0x2e20_c000, "umull v0.8h, v0.8b, v0.8b";
     V_UMLAL = 0x2e20_8000, "umlal v0.8h, v0.8b, v0.8b";
+    V_SDOT = 0x4e80_9400, "sdot v0.4s, v0.16b, v0.16b";
+    V_UDOT = 0x6e80_9400, "udot v0.4s, v0.16b, v0.16b";
     V_XTN = 0x0e21_2800, "xtn v0.8b, v0.8h";
     V_SQXTN = 0x0e21_4800, "sqxtn v0.8b, v0.8h";
     V_UQXTN = 0x2e21_4800, "uqxtn v0.8b, v0.8h";

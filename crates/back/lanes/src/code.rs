@@ -200,7 +200,7 @@ pub enum Op {
     /// `And`, `Or` and `Xor` also take masks. A vector shifted by its width or more is all fill. Only scalars divide
     /// or take a remainder, and never by zero or, if signed, by -1.
     Binary(Binary),
-    /// `Fma` and `Logic`; and on vectors, where the target has it, `Dot` of unsigned bytes with signed ones.
+    /// `Fma` and `Logic`; and on vectors, where the target has it, `Dot` with the signs that it has.
     Ternary(Ternary),
     /// Vectors give a mask.
     Compare(Compare),

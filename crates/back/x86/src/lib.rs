@@ -18,6 +18,8 @@ use std::fmt;
 use abreast_cpu::machine::{Class, RegisterSets};
 use abreast_cpu::{Isa, Machine, MachineCode, UnwindTable};
 use abreast_ir::Costs;
+#[cfg(target_arch = "x86_64")]
+use abreast_ir::DotProducts;
 use abreast_lanes::code::Code;
 
 use crate::encode::{CONTEXT, FRAME, RSP};
@@ -48,8 +50,8 @@ fn avx_512_of_host() -> &'static Costs {
     if std::arch::is_x86_feature_detected!("avx512vnni") {
         // Only AMD's have SSE4a, and their gathers are microcode.
         return match std::arch::is_x86_feature_detected!("sse4a") {
-            true => &Costs { dot_products: true, fast_gathers: false, ..AVX_512 },
-            false => &Costs { dot_products: true, ..AVX_512 },
+            true => &Costs { dot_products: DotProducts::Mixed, fast_gathers: false, ..AVX_512 },
+            false => &Costs { dot_products: DotProducts::Mixed, ..AVX_512 },
         };
     }
     &AVX_512

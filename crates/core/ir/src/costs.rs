@@ -1,5 +1,16 @@
 //! What a target has, and what things cost on it. Passes read this table, never the target's name.
 
+/// The signs of the bytes that a target's dot products take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DotProducts {
+    /// It has none.
+    None,
+    /// Unsigned bytes with signed ones.
+    Mixed,
+    /// Both unsigned, or both signed.
+    Alike,
+}
+
 /// One target's table. Prices are in plain instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Costs {
@@ -20,8 +31,8 @@ pub struct Costs {
     pub permuted_registers: u32,
     /// Whether it has arithmetic on the bytes and shorts that are packed in a vector.
     pub packed_arithmetic: bool,
-    /// Whether one instruction adds up the products of four unsigned bytes with four signed ones.
-    pub dot_products: bool,
+    /// The bytes of which one instruction adds up four products.
+    pub dot_products: DotProducts,
     /// Whether it has every conversion between floats and integers, and they saturate as the IR's do.
     pub saturating_conversions: bool,
     /// Whether it has the IR's minimum and maximum of floats, which pass over a NaN and tell the zeros apart.
@@ -59,7 +70,7 @@ impl Costs {
         three_input_logic: false,
         permuted_registers: 0,
         packed_arithmetic: false,
-        dot_products: false,
+        dot_products: DotProducts::None,
         saturating_conversions: false,
         float_extremes: false,
         bit_counts: false,

@@ -45,7 +45,7 @@ mod verify;
 pub use abreast_source::Span;
 pub use builder::Builder;
 pub use convention::{Convention, Hidden};
-pub use costs::Costs;
+pub use costs::{Costs, DotProducts};
 pub use function::{Definition, Function, Inlining, InstructionData, RegionData, SlotData, SwitchData};
 pub use id::{FunctionId, GlobalId, Id, IdVec, Instruction, Layout, Region, Slot, Switch, Value};
 pub use kernel::*;

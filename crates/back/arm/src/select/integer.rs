@@ -2,7 +2,7 @@
 
 use abreast_cpu::machine::VReg;
 use abreast_cpu::select::{Parts, Select};
-use abreast_ir::{Binary, Compare, Conversion, Scalar, Unary};
+use abreast_ir::{Binary, Compare, Conversion, Scalar, Ternary, Unary};
 use abreast_lanes::code::{InstructionData, Op, Packed, Type, Value};
 use smallvec::SmallVec;
 
@@ -35,6 +35,10 @@ impl Selector<'_> {
                     Packed::Greater => V_CMGT,
                 };
                 self.apply(opcode.lanes(element.size()), &[a, b], part)
+            }
+            (Op::Ternary(Ternary::Dot(signs)), &[a, b, sum]) => {
+                let [a, b, sum] = [a, b, sum].map(|value| self.register(value, part));
+                self.over(if signs == 0 { V_UDOT } else { V_SDOT }, sum, &[a, b])
             }
             (Op::AndNot, &[a, b]) => self.apply(V_BIC, &[b, a], part),
             (Op::ShuffleBytes(pattern), &[a]) => {

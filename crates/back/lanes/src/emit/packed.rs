@@ -1,6 +1,6 @@
 //! Arithmetic on the bytes or shorts that are packed in a vector, from the operations that the target has.
 
-use abreast_ir::{Binary, Compare, Scalar, Ternary};
+use abreast_ir::{Binary, Compare, DotProducts, Scalar, Ternary};
 
 use super::Emitter;
 use crate::code::{Op, Packed, Type, Value};
@@ -112,7 +112,7 @@ impl Emitter {
         let [a, b] = [a, b]
             .map(|word| self.moved_bits(word, 6).filter(|it| (it.1, it.2) == (0, u32::MAX)).map_or(word, |it| it.0));
         let ty = self.ty(a);
-        if ty.is_uniform() || !self.costs.dot_products {
+        if ty.is_uniform() || self.costs.dot_products == DotProducts::None {
             return (0..4).fold(sum, |sum, byte| {
                 let [a, b] = [(a, 1), (b, 2)].map(|(word, sign)| {
                     let raised = self.binary_with(Binary::ShiftLeft, word, 24 - 8 * byte);
@@ -123,17 +123,24 @@ impl Emitter {
                 self.binary(Binary::Add, sum, product)
             });
         }
-        let mixed = |emit: &mut Self, operands: [Value; 3]| emit.pure(Op::Ternary(Ternary::Dot(2)), &operands, ty);
+        // An unsigned operand comes first.
+        let (signs, a, b) = if signs & 3 == 1 { (2, b, a) } else { (signs & 3, a, b) };
+        let native = match self.costs.dot_products {
+            DotProducts::Mixed => 2,
+            _ if signs == 0 => 0,
+            _ => 3,
+        };
+        let dot = |emit: &mut Self, operands: [Value; 3]| emit.pure(Op::Ternary(Ternary::Dot(native)), &operands, ty);
+        if signs == native {
+            return dot(self, [a, b, sum]);
+        }
         // Flipping a byte's top bit changes its kind, and moves it by 128. A second product undoes that.
         let (tops, zero) = (self.like(a, 0x8080_8080), self.like(a, 0));
-        let flipped = self.binary(Binary::Xor, b, tops);
-        let [moved, excess] = match signs & 3 {
-            0 => [[a, flipped, sum], [a, tops, zero]],
-            1 => return mixed(self, [b, a, sum]),
-            2 => return mixed(self, [a, b, sum]),
-            _ => [[flipped, a, sum], [tops, a, zero]],
+        let [moved, excess] = match signs {
+            0 => [[a, self.binary(Binary::Xor, b, tops), sum], [a, tops, zero]],
+            _ => [[self.binary(Binary::Xor, a, tops), b, sum], [tops, b, zero]],
         }
-        .map(|operands| mixed(self, operands));
+        .map(|operands| dot(self, operands));
         self.binary(Binary::Subtract, moved, excess)
     }
 

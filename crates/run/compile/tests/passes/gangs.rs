@@ -8,7 +8,7 @@
 //! | `vector: 1 load(f32); 0 check(` | How many lines of the gang's code hold each text. |
 //! | `remarks: 1 gather; 0 check` | How many choices of each kind are recorded. |
 //!
-//! Those in `neon/` count lines of machine code instead, after `neon:` and, for the oldest CPUs, `without lse:`.
+//! Those in `neon/` count lines of machine code instead, after `neon:` and, for the oldest CPUs, `baseline:`.
 
 use std::sync::{Arc, Mutex};
 
@@ -97,7 +97,7 @@ fn kernels_become_the_vector_code_that_they_say() {
 fn kernels_become_the_neon_code_that_they_say() {
     let (mut failures, mut count) = (String::new(), 0);
     for (name, text) in files("neon") {
-        for (key, isa) in [("neon", &Neon::Best), ("without lse", &Neon::WithoutLse)] {
+        for (key, isa) in [("neon", &Neon::Best), ("baseline", &Neon::Baseline)] {
             let Some(claims) = header(&text, key) else { continue };
             let [.., listing] = vectorized(&text, isa);
             // Only the entry counts, which follows the trampoline.
