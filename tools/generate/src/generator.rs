@@ -122,7 +122,7 @@ pub fn generate(seed: u64) -> Case {
     let grid = if joins { launches::joinable_grid(&mut random) } else { launches::first_grid(&mut random, is_small) };
     let floats = random.bool();
     let generic = random.u8(0..3) == 0;
-    let barriers = joins || random.u8(0..4) == 0 && !only_rows;
+    let barriers = if joins { grid.local.len() == 1 || random.bool() } else { random.u8(0..4) == 0 && !only_rows };
     let features = Features {
         floats,
         half: random.u8(0..3) == 0,

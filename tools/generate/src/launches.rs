@@ -49,7 +49,7 @@ pub fn first_grid(random: &mut Rng, is_small: bool) -> Grid {
 
 /// The grid of a first launch whose groups have several whole gangs in a row, or several rows.
 pub fn joinable_grid(random: &mut Rng) -> Grid {
-    let sizes: [&[usize]; 6] = [&[64], &[96], &[16, 4], &[32, 3], &[16, 2, 2], &[8, 8]];
+    let sizes: [&[usize]; 8] = [&[64], &[96], &[16, 1], &[4, 4, 4], &[16, 4], &[32, 3], &[16, 2, 2], &[8, 8]];
     let local = sizes[random.usize(..sizes.len())];
     grid(random, local, MOST_ITEMS)
 }

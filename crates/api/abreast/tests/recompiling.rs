@@ -69,3 +69,31 @@ fn each_size_of_a_cycle_earns_its_own_code_within_the_budget() {
     assert!(early.retuned_launches > 0, "{early:?}");
     assert!(buffers.iter().all(|a| a.to_vec().unwrap() == vec![20_100 * 20_099 / 2; a.len()]));
 }
+
+#[test]
+fn candidates_of_other_shapes_share_a_launch_and_do_each_work_item_once() {
+    const TEXT: &str = "kernel void k(global int *sums, global const int *terms, int rows) {
+        int x = get_global_id(0), y = get_global_id(1), sum = 0;
+        if (y >= rows) return;
+        for (int i = 0; i < 50; i++) sum += terms[i] * (get_group_id(0) + 10 * get_group_id(1) + 100 * get_local_id(1));
+        sums[(get_global_id(2) * get_global_size(1) + y) * get_global_size(0) + x] += sum;
+    }";
+    let (global, launches) = ([40, 24, 8], 40);
+    for local in [[4, 4, 4], [8, 8, 1], [8, 1, 2], [5, 3, 1]] {
+        let cpu = Device::named("cpu").unwrap().with_clock(|activity| match activity {
+            Activity::Compiling => clock(activity) / 1000,
+            _ => clock(activity),
+        });
+        let kernel = Source::new("k.cl", TEXT).build().unwrap().kernel("k", cpu).unwrap();
+        let (sums, terms) = (Buffer::<i32>::zeros(40 * 24 * 8).unwrap(), Buffer::from_slice(&[1; 50]).unwrap());
+        for _ in 0..launches {
+            kernel.launch(Range::new(global).local(local), &[&sums, &terms, &22]).unwrap();
+        }
+        let expected = (0..40 * 24 * 8).map(|item| match (item % 40, item / 40 % 24) {
+            (_, 22..) => 0,
+            (x, y) => (launches * 50 * (x / local[0] + 10 * (y / local[1]) + 100 * (y % local[1]))) as i32,
+        });
+        assert!(sums.to_vec().unwrap().into_iter().eq(expected), "in groups of {local:?}");
+        assert!(kernel.profile().retuned_launches > 0, "in groups of {local:?}");
+    }
+}

@@ -198,7 +198,8 @@ pub enum Op {
     /// `Not` also takes a mask.
     Unary(Unary),
     /// `And`, `Or` and `Xor` also take masks. A vector shifted by its width or more is all fill. Only scalars divide
-    /// or take a remainder, and never by zero or, if signed, by -1.
+    /// or take a remainder, and never by zero or, if signed, by -1. `FloatMin` and `FloatMax` give a quiet NaN for a
+    /// signalling one.
     Binary(Binary),
     /// `Fma` and `Logic`; and on vectors, where the target has it, `Dot` with the signs that it has.
     Ternary(Ternary),

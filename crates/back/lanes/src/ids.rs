@@ -51,7 +51,8 @@ pub fn fact(plan: &Plan, global_size: Option<[u32; 3]>, question: WorkItem, dime
         _ => return Some(Range::up_to(Scalar::I32, Specialization::NARROW_LIMIT as i64 + MOST_LANES).into()),
     };
     // In a coarsened gang, the further copies add to the first one's ids.
-    let reach = plan.steps().last().filter(|_| question != GroupId).map_or(0, |step| i64::from(step[dimension]));
+    let is_stepped = plan.copies().shape(question, dimension as u8) != Shape::Uniform;
+    let reach = plan.steps().last().filter(|_| is_stepped).map_or(0, |step| i64::from(step[dimension]));
     let [active, any_lane] = [i64::from(count) - 1, last_in_lane].map(|last| Range::up_to(Scalar::I32, last - reach));
     Some(Fact { active, any_lane })
 }

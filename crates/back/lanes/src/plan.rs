@@ -1,6 +1,7 @@
 //! The decisions that vector code is compiled for: how work-items form gangs.
 
-use abreast_ir::Space;
+use abreast_analysis::uniformity::{Lanes, Shape};
+use abreast_ir::{Space, WorkItem};
 
 /// How work-items form gangs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,8 +25,8 @@ pub enum Gangs {
 pub struct Plan {
     /// The lanes in a gang: 1, or a power of two from 4 to 64.
     pub width: u32,
-    /// How many gangs that are parts of a group run as one, whose code has a copy for each. They fill a part of a row or
-    /// of a layer, and the ids are those of the first.
+    /// How many gangs run as one, whose code has a copy for each. The ids are those of the first. Parts of a group fill
+    /// a part of a row or of a layer. Gangs in rows lie above each other, and each task has a multiple of so many rows.
     pub coarsening: u32,
     /// Whether all lanes of a gang in rows run one work-item, which may share out iterations among them. The kernel
     /// has no atomic operations, since every lane would do them.
@@ -76,8 +77,24 @@ impl Plan {
 
     /// How far the ids of each gang in a [coarsened](Self::coarsening) one are from those of the first.
     pub fn steps(&self) -> impl Iterator<Item = [u32; 3]> + use<> {
-        let (width, [row, rows, _]) = (self.width, self.local_size);
-        (0..self.coarsening).map(move |copy| [copy * width % row, copy * width / row % rows, copy * width / row / rows])
+        let (gangs, width, [row, rows, _]) = (self.gangs, self.width, self.local_size);
+        (0..self.coarsening).map(move |copy| match gangs {
+            Gangs::Rows { axes, .. } => [0, 1, 2].map(|axis| if axis == axes[1] { copy } else { 0 }),
+            _ => [copy * width % row, copy * width / row % rows, copy * width / row / rows],
+        })
+    }
+
+    /// Which ids those steps add to, as if each of the gangs were a lane.
+    pub fn copies(&self) -> Lanes {
+        let of_group = Lanes::of_one_group(2);
+        let Gangs::Rows { axes, .. } = self.gangs else { return of_group };
+        // The rows are either all in one group, or each in its own.
+        let stepped = if self.local_size[usize::from(axes[1])] == 1 { WorkItem::GroupId } else { WorkItem::LocalId };
+        let shape = |id: WorkItem, axis: u8| match axis == axes[1] && [WorkItem::GlobalId, stepped].contains(&id) {
+            true => Shape::Varying,
+            false => Shape::Uniform,
+        };
+        Lanes { ids: Lanes::IDS.map(|id| [0, 1, 2].map(|axis| shape(id, axis))), ..of_group }
     }
 
     /// The local blocks that one gang uses.
@@ -100,8 +117,24 @@ impl Plan {
     }
 
     /// How far one gang, or one group of gangs, advances a task's first range.
-    pub fn step(&self) -> u32 {
+    pub(crate) fn step(&self) -> u32 {
         if matches!(self.gangs, Gangs::Rows { .. }) && !self.alone { self.width } else { self.groups_per_gang() }
+    }
+
+    /// How far a row of gangs advances a task's second range.
+    pub(crate) fn rows(&self) -> u32 {
+        if matches!(self.gangs, Gangs::Rows { .. }) { self.coarsening } else { 1 }
+    }
+
+    /// The work-items that one step of each of a task's ranges stands for.
+    pub fn unit(&self) -> [u32; 3] {
+        if matches!(self.gangs, Gangs::Rows { .. }) { [1; 3] } else { self.local_size }
+    }
+
+    /// The least box of work-items that it runs, along its axes. A task starts at a multiple of that.
+    pub fn cell(&self) -> [u32; 3] {
+        let [x, y, z] = self.unit();
+        [x * self.step(), y * self.rows(), z]
     }
 
     /// Whether the lanes of a gang that is part of a group differ only in x.

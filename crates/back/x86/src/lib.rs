@@ -39,6 +39,8 @@ const AVX_512: Costs = Costs {
     predication: true,
     fast_gathers: true,
     full_arithmetic: true,
+    float_extremes: true,
+    compared_extremes: true,
     three_input_logic: true,
     permuted_registers: 2,
     packed_arithmetic: true,

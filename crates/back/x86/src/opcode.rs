@@ -154,6 +154,7 @@ opcodes! {
     VDIVPS = Either 0 1 0x5e W0;       VMINPS = Either 0 1 0x5d W0;        VMAXPS = Either 0 1 0x5f W0;
     VSQRTPS = Either 0 1 0x51 W0;      VCMPPS = Either 0 1 0xc2 W0;        VUCOMISS = Either 0 1 0x2e W0;
     VANDPS = Either 0 1 0x54 W0;       VXORPS = Either 0 1 0x57 W0;
+    VRANGEPS = Evex 0x66 3 0x50 W0;    VRANGESS = Evex 0x66 3 0x51 W0;
     VROUNDPS = Either 0x66 3 0x08 W0;  VROUNDPD = Either 0x66 3 0x09 E1;
     VFMADD132PS = Either 0x66 2 0x98 W0; VFMADD213PS = Either 0x66 2 0xa8 W0; VFMADD231PS = Either 0x66 2 0xb8 W0;
 

@@ -35,8 +35,10 @@ pub struct Costs {
     pub dot_products: DotProducts,
     /// Whether it has every conversion between floats and integers, and they saturate as the IR's do.
     pub saturating_conversions: bool,
-    /// Whether it has the IR's minimum and maximum of floats, which pass over a NaN and tell the zeros apart.
+    /// Whether it has a minimum and maximum of floats that pass over a quiet NaN and tell the zeros apart.
     pub float_extremes: bool,
+    /// Whether `a < b ? a : b` of floats is one instruction.
+    pub compared_extremes: bool,
     /// Whether it counts and reverses the bits of scalars and of vectors.
     pub bit_counts: bool,
     /// Whether a plain read may be overtaken by later accesses, as other threads see them.
@@ -73,6 +75,7 @@ impl Costs {
         dot_products: DotProducts::None,
         saturating_conversions: false,
         float_extremes: false,
+        compared_extremes: false,
         bit_counts: false,
         weak_ordering: false,
         gather: 6,

@@ -132,6 +132,7 @@ choices! {
     PartlyUnrolled: "partly-unrolled", "partly unrolled loop";
     Vectorized: "vectorized", "vectorised loop";
     Coarsened: "coarsened", "gangs joined between barriers";
+    Jammed: "jammed", "rows joined in their loops";
     ReadAhead: "read-ahead", "reads made ahead";
     Promoted: "promoted", "variables kept in registers";
     SharedTable: "shared-table", "private table made constant";

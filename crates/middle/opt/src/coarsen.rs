@@ -1,11 +1,11 @@
-//! Thread coarsening: one work-item does the work of several of its group, phase by phase.
+//! Thread coarsening: one work-item does the work of several neighbours, phase by phase.
 //!
 //! What lies between two barriers is copied for each, with its own ids. The constructs that hold barriers, and small loops
 //! that all go round together, are *jammed*: they stay single, and carry the values of every copy. Tests of the local id
 //! then fold, what the copies share is computed once, and a barrier within the gang costs nothing.
 
 use abreast_analysis::uniformity::{Lanes, Shape, Uniformity};
-use abreast_ir::{Binary, Builder, Function, IdVec, Instruction, Op, Region, Type, Value, WorkItem};
+use abreast_ir::{Binary, Builder, Choice, Function, IdVec, Instruction, Op, Region, Type, Value, WorkItem};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::copy::Copier;
@@ -19,21 +19,25 @@ const SIZE_LIMIT: usize = 8000;
 pub struct Coarsening<'a> {
     /// How far the ids of each are from those of the first.
     pub steps: &'a [[u32; 3]],
+    /// The ids that those steps add to, as if each were a lane.
+    pub copies: Lanes,
     /// The group's size.
     pub local_size: [u32; 3],
     /// The most values, of all copies together, for which a loop that has no barrier is jammed.
     pub registers: usize,
 }
 
-/// Whether a function tells the work-items of a group apart.
-pub(crate) fn asks_own_id(function: &Function) -> bool {
-    let mut asks = false;
-    function.walk(function.body, &mut |it| asks |= is_own_id(function.op(it)));
-    asks
-}
+impl Coarsening<'_> {
+    /// Whether a function tells these work-items apart.
+    pub(crate) fn is_noticed_by(&self, function: &Function) -> bool {
+        let mut asks = false;
+        function.walk(function.body, &mut |it| asks |= self.is_own_id(function.op(it)));
+        asks
+    }
 
-fn is_own_id(op: Op) -> bool {
-    matches!(op, Op::WorkItem(WorkItem::GlobalId | WorkItem::LocalId, _))
+    fn is_own_id(&self, op: Op) -> bool {
+        matches!(op, Op::WorkItem(id, dimension) if self.copies.shape(id, dimension) != Shape::Uniform)
+    }
 }
 
 /// Each copy's answer to a question.
@@ -51,26 +55,41 @@ fn own_ids(
 }
 
 /// Coarsens an entry in flat form that has no private memory, waves or waits. It refuses one that would grow too large,
-/// or whose work-items might not all reach the same barriers.
-pub(crate) fn coarsen(function: &mut Function, coarsening: Coarsening) -> bool {
-    let shapes = Uniformity::of_function(function, &Lanes::of_one_group(2)).shapes;
-    let mut survey = Survey { function, shapes: &shapes, coarsening, jammed: FxHashSet::default(), size: 0 };
+/// whose work-items might not all reach the same barriers, or in which they would share no barrier and no loop.
+pub(crate) fn coarsen(function: &mut Function, coarsening: Coarsening) -> Option<Choice> {
+    let shapes = Uniformity::of_function(function, &coarsening.copies).shapes;
     let mut all = function.regions[function.body].instructions.clone();
-    all.retain(|&instruction| !is_own_id(function.op(instruction)));
-    let contents: Vec<Contents> = all.iter().map(|&instruction| survey.instruction(instruction)).collect();
+    all.retain(|&instruction| !coarsening.is_own_id(function.op(instruction)));
+    let survey_with = |guard: Option<Instruction>| {
+        let mut survey = Survey { function, shapes: &shapes, coarsening, guard, jammed: FxHashSet::default(), size: 0 };
+        let contents: Vec<Contents> = all.iter().map(|&instruction| survey.instruction(instruction)).collect();
+        (survey, contents)
+    };
+    let (mut survey, mut contents) = survey_with(None);
     // After the last barrier, a work-item may return on its own.
     let meeting = contents.iter().rposition(|it| it.has_barrier).map_or(0, |last| last + 1);
-    let returns_apart = contents[meeting..].iter().any(|it| it.parts);
-    let (together, apart) = all.split_at(if returns_apart { meeting } else { all.len() });
     if contents[..meeting].iter().any(|it| it.parts) || survey.size * coarsening.steps.len() > SIZE_LIMIT {
-        return false;
+        return None;
+    }
+    let together = |contents: &[Contents]| contents.iter().position(|it| it.parts).unwrap_or(contents.len());
+    let loops = |contents: &[Contents]| contents[..together(contents)].iter().map(|it| it.loops).sum::<usize>();
+
+    // A guard that keeps work-items inside their data seldom tells neighbours apart.
+    let is_guard = |&it: &Instruction| matches!(function.op(it), Op::If(..)) && !survey.agrees(it);
+    let mut guard = all.iter().position(is_guard).filter(|&at| meeting == 0 && at <= together(&contents));
+    match guard.map(|at| survey_with(Some(all[at]))) {
+        Some(guarded) if loops(&guarded.1) > loops(&contents) => (survey, contents) = guarded,
+        _ => guard = None,
+    }
+    if meeting == 0 && loops(&contents) == 0 {
+        return None;
     }
 
-    let jammed = survey.jammed;
+    let (jammed, together) = (survey.jammed, together(&contents));
     let mut questions = Vec::new();
     for region in regions_under(function, function.body) {
         let (ids, rest): (Vec<_>, _) =
-            function.regions[region].instructions.iter().partition(|&&it| is_own_id(function.op(it)));
+            function.regions[region].instructions.iter().partition(|&&it| coarsening.is_own_id(function.op(it)));
         questions.extend(ids.into_iter().map(|it| (function.op(it), function.result(it))));
         function.regions[region].instructions = rest;
     }
@@ -83,16 +102,20 @@ pub(crate) fn coarsen(function: &mut Function, coarsening: Coarsening) -> bool {
         }
     }
     let mut jammer = Jammer { jammed, shapes: &shapes, copies, labels: FxHashMap::default() };
-    jammer.instructions(builder, together);
-    if returns_apart {
-        for copy in &mut jammer.copies {
-            copy.exit = Some(builder.begin_block(&[]));
-            apart.iter().for_each(|&instruction| copy.append(builder, instruction));
-            builder.end();
-        }
-        builder.return_(&[]);
+    let start = guard.unwrap_or(0);
+    jammer.instructions(builder, &all[..start]);
+    if guard.is_some() {
+        let differs = jammer.differs(builder, all[start]);
+        builder.begin_if(differs, &[]);
+        jammer.one_by_one(builder, &all[start..]);
+        builder.begin_arm(1);
+        builder.end();
     }
-    true
+    jammer.instructions(builder, &all[start..together]);
+    if together < all.len() {
+        jammer.one_by_one(builder, &all[together..]);
+    }
+    Some(if meeting == 0 { Choice::Jammed } else { Choice::Coarsened })
 }
 
 /// What an instruction is or holds.
@@ -103,17 +126,26 @@ struct Contents {
     targets: Vec<Option<Instruction>>,
     /// Whether work-items may part in it: some take such a jump, or reach a barrier, and others not.
     parts: bool,
+    /// The loops in it that stay single, if it does.
+    loops: usize,
 }
 
 struct Survey<'a> {
     function: &'a Function,
     shapes: &'a IdVec<Value, Shape>,
     coarsening: Coarsening<'a>,
+    /// A branch on which the copies are taken to agree.
+    guard: Option<Instruction>,
     jammed: FxHashSet<Instruction>,
     size: usize,
 }
 
 impl Survey<'_> {
+    /// Whether all copies take the same arm of a branch.
+    fn agrees(&self, branch: Instruction) -> bool {
+        self.guard == Some(branch) || self.shapes[self.function.operands(branch)[0]] == Shape::Uniform
+    }
+
     fn instruction(&mut self, instruction: Instruction) -> Contents {
         let (function, mut all) = (self.function, Contents::default());
         let op = function.op(instruction);
@@ -129,6 +161,7 @@ impl Survey<'_> {
             let own = self.instruction(inner);
             (all.has_barrier, all.parts) = (all.has_barrier | own.has_barrier, all.parts | own.parts);
             all.targets.extend(own.targets);
+            all.loops += own.loops;
             has_jammed |= function.op(inner).is_construct() && self.jammed.contains(&inner);
         }
         all.targets.retain(|&target| target != Some(instruction));
@@ -137,9 +170,7 @@ impl Survey<'_> {
 
         let must = all.has_barrier || !all.targets.is_empty();
         let (agrees, pays) = match op {
-            Op::If(..) | Op::Switch(_) => {
-                (self.shapes[function.operands(instruction)[0]] == Shape::Uniform, has_jammed)
-            }
+            Op::If(..) | Op::Switch(_) => (self.agrees(instruction), has_jammed),
             Op::Loop(body, _) => {
                 let own =
                     function.regions[body].parameters.iter().filter(|&&value| self.shapes[value] != Shape::Uniform);
@@ -148,10 +179,9 @@ impl Survey<'_> {
             _ => (true, has_jammed),
         };
         let may = agrees && !all.parts;
-        if may && (must || pays) {
-            self.jammed.insert(instruction);
-        }
-        Contents { parts: must && !may, ..all }
+        let is_jammed = may && (must || pays) && self.jammed.insert(instruction);
+        let loops = if is_jammed { all.loops + usize::from(matches!(op, Op::Loop(..))) } else { 0 };
+        Contents { parts: must && !may, loops, ..all }
     }
 }
 
@@ -175,6 +205,28 @@ impl Jammer<'_> {
                 self.jam(builder, single);
             }
         }
+    }
+
+    /// Has each copy in turn do the rest of the function.
+    fn one_by_one(&mut self, builder: &mut Builder, rest: &[Instruction]) {
+        for copy in &mut self.copies {
+            copy.exit = Some(builder.begin_block(&[]));
+            rest.iter().for_each(|&instruction| copy.append(builder, instruction));
+            builder.end();
+            copy.exit = None;
+        }
+        builder.return_(&[]);
+    }
+
+    /// Whether the copies disagree on a branch's condition.
+    fn differs(&self, builder: &mut Builder, branch: Instruction) -> Value {
+        let conditions: Vec<Value> =
+            self.copies.iter().map(|copy| copy.operands(builder.function, branch)[0]).collect();
+        let none = builder.constant(Type::BOOL, 0);
+        conditions[1..].iter().fold(none, |any, &condition| {
+            let differs = builder.binary(Binary::Xor, conditions[0], condition);
+            builder.binary(Binary::Or, any, differs)
+        })
     }
 
     /// Gives each copy its share of some values. All take the first's of those that are uniform, and the rest are dead.

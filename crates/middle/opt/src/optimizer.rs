@@ -173,14 +173,14 @@ impl<'a> Optimizer<'a> {
     /// Has each work-item of an entry do the work of several, unless something stands against that.
     pub fn coarsen(&mut self, id: FunctionId, coarsening: Coarsening) -> bool {
         let mut others = self.module.functions.ids().filter(|&other| other != id);
-        let is_possible = !others.any(|other| coarsen::asks_own_id(&self.module.functions[other]));
+        let is_possible = !others.any(|other| coarsening.is_noticed_by(&self.module.functions[other]));
         let function = &mut self.module.functions[id];
-        let is_changed = is_possible && coarsen::coarsen(function, coarsening);
-        if is_changed {
-            let reason = format!("each lane does {} work-items of its group", coarsening.steps.len());
-            self.remarks.note(Choice::Coarsened, function.span, reason);
+        let choice = is_possible.then(|| coarsen::coarsen(function, coarsening)).flatten();
+        if let Some(choice) = choice {
+            let reason = format!("each lane does {} neighbouring work-items", coarsening.steps.len());
+            self.remarks.note(choice, function.span, reason);
         }
-        is_changed
+        choice.is_some()
     }
 
     /// Moves the tests of counted loops from their ends to their starts. It leaves branches for the simplifier.

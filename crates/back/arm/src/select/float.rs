@@ -2,7 +2,7 @@
 
 use abreast_cpu::machine::VReg;
 use abreast_cpu::select::Select;
-use abreast_ir::{Binary, Compare, Conversion, Ternary, Unary, evaluate};
+use abreast_ir::{Binary, Compare, Ternary, Unary};
 use abreast_lanes::code::{Op, Value};
 
 use super::Selector;
@@ -22,13 +22,10 @@ impl Selector<'_> {
                 let opcode = self.float_opcode([FMUL, if by_scalar { V_FMUL_SCALAR } else { V_FMUL }], a);
                 return self.vector(opcode, &factors);
             }
-            (Op::Binary(op @ (Binary::FloatMin | Binary::FloatMax)), &[a, b]) => {
-                let inputs = [a, b].map(|value| self.quiet(value, part));
-                let opcodes = if op == Binary::FloatMin { [FMINNM, V_FMINNM] } else { [FMAXNM, V_FMAXNM] };
-                return self.vector(self.float_opcode(opcodes, a), &inputs);
-            }
             (Op::Least, &[a, b]) => return self.if_less([a, b], [a, b], part),
             (Op::Greatest, &[a, b]) => return self.if_less([b, a], [a, b], part),
+            (Op::Binary(Binary::FloatMin), _) => [FMINNM, V_FMINNM],
+            (Op::Binary(Binary::FloatMax), _) => [FMAXNM, V_FMAXNM],
             (Op::Binary(Binary::FloatAdd), _) => [FADD, V_FADD],
             (Op::Binary(Binary::FloatSubtract), _) => [FSUB, V_FSUB],
             (Op::Binary(Binary::FloatDivide), _) => [FDIV, V_FDIV],
@@ -42,18 +39,6 @@ impl Selector<'_> {
             _ => unreachable!("{op:?} of floats is expanded"),
         };
         self.apply(self.float_opcode(opcodes, operands[0]), operands, part)
-    }
-
-    /// A part of a value, with any signalling NaN made quiet: `fminnm` and `fmaxnm` pass over only the quiet ones.
-    fn quiet(&mut self, value: Value, part: usize) -> VReg {
-        let is_number = |bits: u64| !evaluate::float_value(self.ty(value).scalar(), bits).is_nan();
-        let is_quiet = match self.function.as_result(value) {
-            Some((Op::Binary(_) | Op::Ternary(_) | Op::HalfToFloat, _)) => true,
-            Some((Op::Convert(Conversion::SignedToFloat | Conversion::UnsignedToFloat), _)) => true,
-            _ => self.function.as_constant(value).is_some_and(is_number),
-        };
-        let input = self.register(value, part);
-        if is_quiet { input } else { self.vector(self.float_opcode([FMAXNM, V_FMAXNM], value), &[input, input]) }
     }
 
     /// `a < b ? then : otherwise`

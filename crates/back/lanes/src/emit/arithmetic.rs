@@ -84,7 +84,7 @@ impl Emitter {
                 self.pure(Op::Binary(op), &[a, count], ty)
             }
             (RotateLeft, _) => self.rotate(a, b),
-            (FloatMin | FloatMax, _) if !self.costs.float_extremes => self.float_extreme(op == FloatMin, a, b),
+            (FloatMin | FloatMax, _) => self.float_extreme(op, a, b),
             _ => self.pure(Op::Binary(op), &[a, b], ty),
         }
     }
@@ -140,12 +140,36 @@ impl Emitter {
         self.pure(Op::Select, &[condition, then, otherwise], ty)
     }
 
-    fn float_extreme(&mut self, least: bool, a: Value, b: Value) -> Value {
-        let ty = self.ty(a);
+    /// A float with any signalling NaN made quiet, by the target's own maximum.
+    fn quiet(&mut self, value: Value) -> Value {
+        let ty = self.ty(value);
+        if let Some(bits) = self.as_constant(value) {
+            let is_nan = evaluate::float_value(ty.scalar(), bits).is_nan();
+            return if is_nan { self.like(value, -1) } else { value };
+        }
+        let is_quiet = match self.function.as_result(value) {
+            Some((Op::Splat, &[scalar])) => {
+                let scalar = self.quiet(scalar);
+                return self.splat(scalar);
+            }
+            Some((Op::Binary(_) | Op::Ternary(_) | Op::HalfToFloat, _)) => true,
+            Some((Op::Convert(Conversion::SignedToFloat | Conversion::UnsignedToFloat), _)) => true,
+            _ => false,
+        };
+        if is_quiet { value } else { self.pure(Op::Binary(Binary::FloatMax), &[value, value], ty) }
+    }
+
+    fn float_extreme(&mut self, op: Binary, a: Value, b: Value) -> Value {
+        let (ty, least) = (self.ty(a), op == Binary::FloatMin);
+        let known = self.as_constant(b).map(|bits| evaluate::float_value(ty.scalar(), bits));
+        let zeros_matter = known.is_none_or(|b| b == 0.0 && b.is_sign_negative() != least);
+        if self.costs.float_extremes && (zeros_matter || !self.costs.compared_extremes) {
+            let operands = [a, b].map(|value| self.quiet(value));
+            return self.pure(Op::Binary(op), &operands, ty);
+        }
         // This gives `b` if the two are equal or either is a NaN.
         let mut result = self.pure(if least { Op::Least } else { Op::Greatest }, &[a, b], ty);
-        let known = self.as_constant(b).map(|bits| evaluate::float_value(ty.scalar(), bits));
-        if known.is_none_or(|b| b == 0.0 && b.is_sign_negative() != least) {
+        if zeros_matter {
             let equal = self.compare(Compare::FloatEqual, a, b);
             let [x, y] = [a, b].map(|value| self.bitcast(value, ty.scalar().as_integer()));
             let zero = self.binary(if least { Binary::Or } else { Binary::And }, x, y);

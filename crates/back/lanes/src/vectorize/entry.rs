@@ -39,7 +39,7 @@ impl Gang<'_> {
         }
         self.await_group();
         for (iterations, index, step, end) in
-            [(gangs, position[0], self.plan.step(), x_end), (rows, position[1], 1, y_end)]
+            [(gangs, position[0], self.plan.step(), x_end), (rows, position[1], self.plan.rows(), y_end)]
         {
             let next = self.emit.binary_with(Binary::Add, index, step.into());
             let more = self.emit.compare(Compare::UnsignedLess, next, end);

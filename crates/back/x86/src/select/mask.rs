@@ -45,7 +45,13 @@ impl Selector<'_> {
     }
 
     /// A mask that picks between uniform floats.
-    pub(super) fn spread_truth(&mut self, truth: Value) -> VReg {
+    pub(super) fn spread_truth(&mut self, truth: Value, wide: bool) -> VReg {
+        if let Some((Op::Compare(op), &[a, b])) = self.deferred(truth).map(|it| (it.op, &it.operands[..]))
+            && self.ty(a).scalar().is_float()
+            && (self.is_wide(a) || !wide)
+        {
+            return self.vector_compare(op, a, b, 0);
+        }
         let truth = self.register(truth, 0);
         if self.predication {
             return self.mask_unary(KMOVW_GENERAL, truth);

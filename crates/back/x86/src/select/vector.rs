@@ -12,6 +12,8 @@ use crate::opcode::*;
 
 /// The rounding instructions' flag that keeps them from signalling.
 const QUIET: u8 = 8;
+/// The flag of `vrangeps` that leaves the chosen operand its sign.
+const OWN_SIGN: u8 = 4;
 /// The bit in which a comparison's predicate differs from its negation.
 const NEGATED: u8 = 4;
 
@@ -129,6 +131,10 @@ impl Selector<'_> {
             UnsignedShiftRight => return self.shift([[VPSRLD, VPSRLVD], [VPSRLQ, VPSRLVQ]][wide], a, b, part),
             SignedShiftRight => return self.shift([[VPSRAD, VPSRAVD], [VPSRAQ, VPSRAVQ]][wide], a, b, part),
             RotateLeft => return self.shift([[VPROLD, VPROLVD], [VPROLQ, VPROLVQ]][wide], a, b, part),
+            FloatMin | FloatMax => {
+                let opcode = if self.ty(a).is_uniform() { VRANGESS } else { VRANGEPS }.wide(self.is_wide(a));
+                return (self.commutative_pattern(opcode, a, b, part).with(OWN_SIGN | u8::from(op == FloatMax)), false);
+            }
             Add => [VPADDD, VPADDQ][wide],
             Subtract => [VPSUBD, VPSUBQ][wide],
             Multiply => [VPMULLD, VPMULLQ][wide],
@@ -180,7 +186,7 @@ impl Selector<'_> {
         self.shuffle(VPSHUFD, length, highs, 0xd8)
     }
 
-    fn vector_compare(&mut self, op: Compare, a: Value, b: Value, part: usize) -> VReg {
+    pub(super) fn vector_compare(&mut self, op: Compare, a: Value, b: Value, part: usize) -> VReg {
         let wide = usize::from(self.is_wide(a));
         let pattern = match op {
             _ if self.predication => self.mask_comparison(op, a, b, part, false),
@@ -217,7 +223,7 @@ impl Selector<'_> {
     fn blend(&mut self, condition: Value, then: Value, otherwise: Value, part: usize) -> VReg {
         let (ty, wide) = (self.ty(then), self.is_wide(then));
         let length = self.length(ty);
-        let mask = if ty.is_uniform() { self.spread_truth(condition) } else { self.register(condition, part) };
+        let mask = if ty.is_uniform() { self.spread_truth(condition, wide) } else { self.register(condition, part) };
         // A uniform float in memory is shorter than what these instructions read.
         let source = |selector: &mut Self, value: Value| {
             if ty.is_uniform() { Source::Anywhere(selector.register(value, 0)) } else { selector.source(value, part) }

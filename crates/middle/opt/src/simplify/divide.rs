@@ -90,7 +90,10 @@ impl Simplifier<'_> {
         let (width, magnitude) = (scalar.bits(), divisor.unsigned_abs());
         let sign = self.with(SignedShiftRight, a, (width - 1).into());
         let quotient = if magnitude.is_power_of_two() {
-            let bias = self.with(And, sign, magnitude - 1);
+            let bias = match magnitude {
+                2 => self.with(UnsignedShiftRight, a, (width - 1).into()),
+                _ => self.with(And, sign, magnitude - 1),
+            };
             let biased = self.binary(Add, a, bias);
             self.with(SignedShiftRight, biased, magnitude.ilog2().into())
         } else {

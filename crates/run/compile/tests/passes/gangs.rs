@@ -3,6 +3,7 @@
 //! | line | meaning |
 //! |---|---|
 //! | `global:`, `local:` | The launch's sizes along x. |
+//! | `rows:` | Its size along y, if not 1. |
 //! | `bytes:` | The length of every buffer. With it, the sizes are constants in the code. |
 //! | `width:` | The gang width, if not 8. |
 //! | `vector: 1 load(f32); 0 check(` | How many lines of the gang's code hold each text. |
@@ -53,15 +54,17 @@ fn vectorized(text: &str, isa: &'static dyn Isa) -> [String; 3] {
 
     let number = |key: &str| header(text, key).map(|number| number.parse::<u32>().unwrap());
     let (global, local) = (number("global").unwrap_or(1024), number("local").unwrap_or(64));
+    let rows = number("rows").unwrap_or(1);
     let mut launch = Specialization { local_size: Some([local, 1, 1]), ..Specialization::default() };
     if let Some(bytes) = number("bytes") {
-        launch.global_size = Some([global, 1, 1]);
+        launch.global_size = Some([global, rows, 1]);
         launch.properties =
             (Origin::FIRST_PARAMETER..flat.program.origin_count).map(|it| (it, Property::Size, bytes.into())).collect();
     }
     let width = (global > 1).then(|| number("width").unwrap_or(8));
     let planner = Planner::new(&flat, isa.costs(), width, 1, || u64::MAX).unwrap();
-    let shape = LaunchShape { local_bytes: flat.program.local_size, ..shape(global, local) };
+    let global_size = [global, rows, 1].map(u64::from);
+    let shape = LaunchShape { global_size, local_bytes: flat.program.local_size, ..shape(global, local) };
     let plan = planner.plan(&shape);
 
     let (machine_code, record) =

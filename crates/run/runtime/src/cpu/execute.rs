@@ -24,7 +24,7 @@ pub struct Execution<'a> {
     pub tasks: &'a Tasks<'a>,
     pub privatized: &'a PrivatizedAtomics,
     pub variant: &'a Variant,
-    /// The candidate to run. Without one, the steps of all candidates divide that of the tasks.
+    /// The candidate to run. Without one, the cells of all candidates divide the tasks' step.
     pub candidate: Option<usize>,
     /// Compiles another candidate, if that is earned once the launch has run for so many nanoseconds.
     pub add_candidate: &'a (dyn Fn(u64) + Sync),
@@ -163,7 +163,7 @@ impl Execution<'_> {
             for piece in pieces {
                 // SAFETY: the code and the tasks are this launch's, whose caller leaves its buffers alone until it
                 // ends, and the workspace's stack suits the code.
-                self.tasks.rectangles(piece, |begin, end| unsafe { runner.run(begin, end) });
+                self.tasks.rectangles(piece, code.plan(), |begin, end| unsafe { runner.run(begin, end) });
             }
             (runner.slow_accesses(), runner.finish())
         })?;

@@ -210,18 +210,21 @@ impl CpuKernel {
         variant: &Variant,
         stop: Option<&Stop>,
     ) -> Result<Outcome> {
-        let (winner, widest) = (variant.winner(), variant.widest_plan());
+        let winner = variant.winner();
         // A launch that is too short to share among candidates is, as a whole, one's part of a sample.
-        let is_sample = winner.is_none() && !self.planner.fills(shape, widest.width);
+        let is_sample = winner.is_none() && !self.planner.fills(shape, variant.widest());
         let sampled = is_sample.then(|| variant.tuner().map_or(0, |mut tuner| tuner.next_for_launch()));
         let candidate = winner.or(sampled);
 
-        let (plan, least_piece) = match candidate {
-            Some(number) => (variant.candidate(number).executable.plan(), 1),
-            None => (widest, variant.tuner().map_or(0, |tuner| tuner.next_sample(usize::MAX).len()).max(1) as u64),
+        let plan = variant.candidate(candidate.unwrap_or(0)).executable.plan();
+        let (cell, least_piece) = match candidate {
+            Some(_) => (plan.cell(), 1),
+            None => {
+                (variant.cell(), variant.tuner().map_or(0, |tuner| tuner.next_sample(usize::MAX).len()).max(1) as u64)
+            }
         };
         let survey = self.planner.survey_for(shape);
-        let tasks = &Tasks::new(&launch.grid, plan, variant.item_time(), survey, least_piece, stop);
+        let tasks = &Tasks::new(&launch.grid, plan, cell, variant.item_time(), survey, least_piece, stop);
         let add_candidate = &|elapsed| self.add_candidate(launch, key, variant, elapsed);
         let privatized = &self.privatized;
         let outcome = Execution { launch, tasks, privatized, variant, candidate, add_candidate }.run()?;

@@ -35,10 +35,12 @@ struct Share {
 }
 
 pub struct Tasks<'a> {
-    /// The work-items or groups along each of the plan's axes.
+    /// The work-items along each of the plan's axes.
     extent: [u64; 3],
-    /// What a step covers along the first two axes.
-    step: [u64; 2],
+    /// What a step covers along each.
+    step: [u64; 3],
+    /// Whether a step is a column of gangs.
+    is_tiled: bool,
     /// The steps along each axis.
     counts: [u64; 3],
     step_time: u64,
@@ -50,19 +52,29 @@ pub struct Tasks<'a> {
 }
 
 impl<'a> Tasks<'a> {
-    /// `item_time` is in picoseconds, or zero if unknown. A piece has at least `least` steps, if a share has.
-    pub fn new(grid: &Grid, plan: &Plan, item_time: u64, survey: &Survey, least: u64, stop: Option<&'a Stop>) -> Self {
+    /// Each step is a multiple of `cell`. `item_time` is in picoseconds, or zero if unknown. A piece has at least `least`
+    /// steps, if a share has.
+    pub fn new(
+        grid: &Grid,
+        plan: &Plan,
+        cell: [u32; 3],
+        item_time: u64,
+        survey: &Survey,
+        least: u64,
+        stop: Option<&'a Stop>,
+    ) -> Self {
         let in_rows = matches!(plan.gangs, Gangs::Rows { .. });
-        let sizes = if in_rows { grid.global_size() } else { grid.group_count.map(u64::from) };
-        let (extent, length) = (plan.axes().map(|axis| sizes[usize::from(axis)]), u64::from(plan.step()));
-        let gang_time = item_time.saturating_mul(length * if in_rows { 1 } else { grid.group_items().into() });
+        let (extent, mut step) = (plan.axes().map(|axis| grid.global_size()[usize::from(axis)]), cell.map(u64::from));
         // A work-item that waits may wait for any earlier one.
         let in_order = plan.waits;
-        let has_tiles = extent[0].div_ceil(length) * (extent[1] / TILE_ROWS) * extent[2] >= 8 * pool::threads() as u64;
-        let is_tiled = in_rows && !in_order && has_tiles && (survey.gathers || gang_time > LONG_GANG);
-        let step = [length, if is_tiled { TILE_ROWS } else { 1 }];
-        let counts = [extent[0].div_ceil(step[0]), extent[1].div_ceil(step[1]), extent[2]];
-        let (steps, step_time) = (counts.iter().product::<u64>(), gang_time.saturating_mul(step[1]));
+        let tiles = extent[0].div_ceil(step[0]) * (extent[1] / TILE_ROWS) * (extent[2] / step[2]);
+        let suits_tiles = survey.gathers || item_time.saturating_mul(step[0]) > LONG_GANG;
+        let is_tiled = in_rows && !in_order && tiles >= 8 * pool::threads() as u64 && suits_tiles;
+        if is_tiled {
+            step[1] = step[1].max(TILE_ROWS);
+        }
+        let counts = [0, 1, 2].map(|axis| extent[axis].div_ceil(step[axis]));
+        let (steps, step_time) = (counts.iter().product::<u64>(), item_time.saturating_mul(step.iter().product()));
 
         let shortest = if step_time == 0 || in_order { 1 } else { SHORTEST_SHARE.div_ceil(step_time) };
         let participants = (steps / shortest).clamp(1, pool::threads() as u64);
@@ -77,7 +89,7 @@ impl<'a> Tasks<'a> {
         let bound = |share: u64| (u128::from(steps) * u128::from(share) / u128::from(count)) as u64;
         let shares =
             (0..count).map(|share| Share { next: AtomicU64::new(bound(share)), end: bound(share + 1) }).collect();
-        Self { extent, step, counts, step_time, participants: participants as usize, piece, shares, stop }
+        Self { extent, step, is_tiled, counts, step_time, participants: participants as usize, piece, shares, stop }
     }
 
     pub fn participants(&self) -> usize {
@@ -106,15 +118,17 @@ impl<'a> Tasks<'a> {
         pieces.take_while(|_| !self.stop.is_some_and(Stop::is_set))
     }
 
-    /// Covers a range of steps with parts of rows and runs of whole rows, each given by its start and end.
-    pub fn rectangles(&self, Range { start: mut first, end }: Range<u64>, mut run: impl FnMut([u64; 3], [u64; 2])) {
-        let ([columns, rows, _], [length, height]) = (self.counts, self.step);
+    /// Covers a range of steps with a plan's tasks: parts of rows and runs of whole rows, each given by its start and end.
+    pub fn rectangles(&self, steps: Range<u64>, plan: &Plan, mut run: impl FnMut([u64; 3], [u64; 2])) {
+        let (Range { start: mut first, end }, [columns, rows, _], unit) = (steps, self.counts, plan.unit());
+        let bound = |axis: usize, step: u64| (step * self.step[axis]).min(self.extent[axis]) / u64::from(unit[axis]);
         while first < end {
             let (x, y, z) = (first % columns, first / columns % rows, first / columns / rows);
-            let across = if height > 1 { 1 } else { (columns - x).min(end - first) };
+            let across = if self.is_tiled { 1 } else { (columns - x).min(end - first) };
             let down = if across == columns { ((end - first) / columns).min(rows - y) } else { 1 };
-            let far = [((x + across) * length).min(self.extent[0]), ((y + down) * height).min(self.extent[1])];
-            run([x * length, y * height, z], far);
+            for layer in bound(2, z)..bound(2, z + 1) {
+                run([bound(0, x), bound(1, y), layer], [bound(0, x + across), bound(1, y + down)]);
+            }
             first += across * down;
         }
     }

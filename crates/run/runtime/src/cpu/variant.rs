@@ -53,13 +53,18 @@ impl Variant {
         }
     }
 
-    /// The plan whose step is a multiple of every candidate's.
-    pub fn widest_plan(&self) -> &Plan {
-        let others = self.others.iter().map(|(plan, _)| plan);
-        others.fold(
-            self.planned.executable.plan(),
-            |widest, plan| if plan.step() > widest.step() { plan } else { widest },
-        )
+    fn plans(&self) -> impl Iterator<Item = &Plan> {
+        self.others.iter().map(|(plan, _)| plan).chain([self.planned.executable.plan()])
+    }
+
+    /// The width of its widest candidate.
+    pub fn widest(&self) -> u32 {
+        self.plans().map(|plan| plan.width).fold(1, u32::max)
+    }
+
+    /// A box of work-items that is a multiple of every candidate's cell.
+    pub fn cell(&self) -> [u32; 3] {
+        self.plans().map(Plan::cell).fold([1; 3], |all, own| [0, 1, 2].map(|axis| all[axis].max(own[axis])))
     }
 
     /// The code of a candidate that the tuner has named.

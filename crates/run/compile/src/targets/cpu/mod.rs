@@ -36,8 +36,9 @@ pub fn compile(
         if !flat.unoptimized {
             let joins_logic = costs.three_input_logic && plan.width > 1 && !plan.alone;
             let (steps, is_coarsened): (Vec<[u32; 3]>, _) = (plan.steps().collect(), Cell::new(false));
+            let registers = (costs.registers / 2 / plan.width.div_ceil(costs.lanes())) as usize;
             let coarsening =
-                Coarsening { steps: &steps, local_size: plan.local_size, registers: costs.registers as usize / 2 };
+                Coarsening { steps: &steps, copies: plan.copies(), local_size: plan.local_size, registers };
             flat.optimize(&mut program, options, &mut remarks, |passes, id| {
                 let is_wanted = steps.len() > 1 && passes.optimizer.calls()[id].is_root;
                 if is_wanted && passes.run("coarsen", id, |optimizer, id| optimizer.coarsen(id, coarsening)) {

@@ -1,5 +1,7 @@
 //! Chooses how a launch's work-items form gangs: first every thread gets work, then gangs widen as far as pays.
 
+mod candidates;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -33,10 +35,6 @@ const SHORTEST_ROW: u32 = 8;
 
 /// Lanes follow y only if that leaves less than this share of what a work-item's accesses cost.
 const CROSSWISE_GAIN: f64 = 0.7;
-
-/// The most instructions that joining a group's gangs may lead to, and the most gangs that are joined.
-const COARSENED_SIZE: u64 = 3000;
-const MOST_JOINED: u32 = 16;
 
 /// The shortest buffer that is taken not to fit a core's own caches.
 const LARGE_BUFFER: u64 = 1 << 20;
@@ -240,33 +238,9 @@ impl Planner {
     /// The plan that is likely to be best.
     pub fn plan(&self, launch: &LaunchShape) -> Plan {
         match self.fixed {
-            Some((width, _)) => self.coarsened(self.plan_at(launch, width)),
+            Some((width, _)) => self.coarsened(launch, self.plan_at(launch, width)),
             None => self.plan_at(launch, self.fitted(launch, self.width(launch).0)),
         }
-    }
-
-    /// A plan with as many of a group's gangs joined as its shape and the kernel's size allow.
-    fn coarsened(&self, plan: Plan) -> Plan {
-        let Flat { summary, program, waits, check, exceptions, unoptimized, .. } = &*self.flat;
-        let is_plain =
-            !(*waits || *check || *unoptimized || summary.waves) && exceptions.is_none() && program.private_size == 0;
-        let [row, rows, _] = plan.local_size;
-        if !(is_plain
-            && summary.barriers
-            && plan.gangs == Gangs::PartsOfGroup
-            && plan.width > 1
-            && row.is_multiple_of(plan.width))
-        {
-            return plan;
-        }
-        let fits = |&count: &u32| {
-            let items = count * plan.width;
-            let is_box = [(1, row), (row, row * rows), (row * rows, plan.group_size())]
-                .into_iter()
-                .any(|(part, whole)| items.is_multiple_of(part) && whole.is_multiple_of(items));
-            is_box && self.survey.size * u64::from(count * plan.width.div_ceil(self.native)) <= COARSENED_SIZE
-        };
-        Plan { coarsening: (2..=MOST_JOINED).rev().find(fits).unwrap_or(1), ..plan }
     }
 
     /// A plan that stays the same while the length of launches changes, for a kernel that has not earned more code.
@@ -342,36 +316,6 @@ impl Planner {
     /// Whether every thread gets several gangs of this width.
     pub fn fills(&self, launch: &LaunchShape, width: u32) -> bool {
         launch.items() >= 4 * u64::from(width) * self.threads
-    }
-
-    /// The other plans that might be better. They suit every launch that `plan` does or, if `is_sized`, every one of
-    /// this size.
-    pub fn candidates(&self, launch: &LaunchShape, plan: &Plan, is_sized: bool) -> Vec<Plan> {
-        let (survey, mut widths) = (self.survey_for(launch), vec![plan.width / 4, plan.width / 2, plan.width * 2]);
-        widths.retain(|&width| (NARROWEST.max(self.native / 2)..=self.widest).contains(&width));
-        // A gang that spans two rows of a group reads each with a load of its own.
-        let is_two_rows =
-            |width: u32| width == 2 * plan.width && plan.width == launch.local_size[0] && width <= launch.group_items();
-        widths.retain(|&width| self.fitted(launch, width) == width || is_two_rows(width));
-        widths.retain(|&width| width < plan.width || self.fills(launch, width));
-        // Where lanes share neither their places nor their paths, scalar code is the likeliest winner, and the soonest made.
-        match (survey.gathers, survey.diverges) {
-            (true, true) => widths.insert(0, 1),
-            (false, false) if plan.gangs != Gangs::WholeGroups => {}
-            _ => widths.push(1),
-        }
-        widths.retain(|_| self.fixed.is_none() && plan.width > 1 && !plan.alone);
-        let cached = (plan.streamed != 0).then_some(Plan { streamed: 0, ..*plan });
-        let candidate = |width: u32| {
-            let mut candidate = self.plan_at(launch, width);
-            if let (Gangs::Rows { full, .. }, Gangs::Rows { full: is_full, .. }) = (&mut candidate.gangs, plan.gangs) {
-                *full &= is_sized || width == 1 || (is_full && width < plan.width);
-            }
-            candidate
-        };
-        let joined = (self.fixed.is_none()).then(|| self.coarsened(self.plan_at(launch, plan.width.min(self.native))));
-        let joined = joined.filter(|joined| joined.coarsening > 1);
-        joined.into_iter().chain(widths.into_iter().map(candidate)).chain(cached).collect()
     }
 
     /// The order of the dimensions in rows, and the length of a row.
