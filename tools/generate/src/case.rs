@@ -20,6 +20,8 @@ pub struct Case {
     pub waits: bool,
     /// Whether it may read out of range.
     pub strays: bool,
+    /// Whether it is written so that its gangs can be joined.
+    pub joins: bool,
     pub(crate) declarations: Vec<Statement>,
 }
 

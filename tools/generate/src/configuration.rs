@@ -68,6 +68,9 @@ impl Configuration {
         let all = devices.iter().flat_map(|&device| Self::all(device, gang_widths));
         let others: Vec<Self> =
             all.filter(|other| !other.adapts() || !(other.device.is_gpu() || is_cpu(&other.device))).collect();
+        // With a width that is asked for, gangs are joined at once.
+        let joining = others.iter().filter(|other| case.joins && matches!(other.gang_width, Some(4..=16)));
+        sample.extend(random.choice(joining.copied().collect::<Vec<Self>>()));
         sample.extend(random.choice(others));
         if case.waits {
             // With a limit first, so that a hang is reported and does not take the tool with it.

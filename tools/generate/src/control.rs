@@ -148,6 +148,20 @@ impl Generator {
         }
     }
 
+    /// A loop that neighbouring rows go round equally often, maybe behind a guard on which some of them disagree.
+    pub fn shared_loop(&mut self) -> Statement {
+        let (i, count) = (self.name("i"), self.pick(&["a[0]", "a[get_global_id(0) % 4]", "a[get_global_id(2) % 4]"]));
+        let inside = self.pick(&["1", "get_global_id(1) % 8 < 6", "get_local_id(1) + get_global_id(0) % 4 < 5"]);
+        let guard = match self.one_in(2) {
+            true => format!("if ({inside})"),
+            false => format!("if (!({inside})) {{ out[id] = 7; return; }}"),
+        };
+        let exit = self.context.exit.take();
+        let body = self.loop_body(&i, 3, false);
+        self.context.exit = exit;
+        Statement::new(format!("{guard} for (int {i} = 0; {i} <= {count} % 3; {i}++) {{")).body(body).line("}")
+    }
+
     /// A statement that the whole group runs together.
     fn cooperation(&mut self) -> Option<Statement> {
         let size = self.group_size;

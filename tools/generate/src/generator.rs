@@ -170,7 +170,7 @@ pub fn generate(seed: u64) -> Case {
     let (launches, sequence) = generator.launches(Launch { grid, arguments }, size);
     let Features { waits, out_of_range: strays, .. } = generator.features;
     let flags = if generic { "-cl-std=CL3.0" } else { "-cl-std=CL1.2" };
-    Case { seed, flags, launches, sequence, waits, strays, declarations }
+    Case { seed, flags, launches, sequence, waits, strays, joins, declarations }
 }
 
 impl Generator {
@@ -356,6 +356,9 @@ impl Generator {
             (self.context.converged, self.budget) = (false, budget / 4);
         }
         self.context.exit = Some("{ out[id] = ~h; return; }".to_owned());
+        if !(self.features.aggregates || self.features.barriers) {
+            body.push(self.shared_loop());
+        }
         body.extend(self.statements(budget));
         kernel.body(body).line("    out[id] = h;").line("}")
     }
