@@ -1,4 +1,4 @@
-//! Locks, and work-items that wait for an earlier one.
+//! Locks, and work-items that wait for another.
 //!
 //! The result does not depend on who gets a lock first, since all that a lock guards is a sum.
 
@@ -63,20 +63,24 @@ impl Generator {
         Some(statement.line(self.guarded(kind, "local", "latch")).line(format!("{barrier} h += latch[3]; {barrier}")))
     }
 
-    /// Each work-item waits for an earlier one's link, and then sets its own. All of them must get here, and the launch
-    /// must have one dimension, in which earlier work-items start no later.
+    /// Each work-item waits for the link of an earlier one, or of a later one in its group, and then sets its own. All
+    /// of them must get here, and the launch must have one dimension, in which earlier work-items start no later.
     pub fn chain(&mut self) -> Statement {
         let distance = self.pick(&[1, 1, 3, 16, self.group_size]);
         let link = |index: &str| format!("locks[{ALL_LOCK_WORDS} + {index}]");
-        let (earlier, own) = (link(&format!("id - {distance}")), link("id"));
+        let (sign, exists) = match self.one_in(3) {
+            true => ('+', format!("get_local_id(0) + {distance} < get_local_size(0)")),
+            false => ('-', format!("id >= {distance}")),
+        };
+        let (other, own) = (link(&format!("id {sign} {distance}")), link("id"));
         let wait = match self.random.u8(0..4) {
-            0 => format!("while (!(seen = atomic_or(&{earlier}, 0)));"),
-            1 => format!("do seen = atomic_cmpxchg(&{earlier}, 0, 0); while (seen == 0);"),
-            2 => format!("for (uint tries = 0; !seen; tries++) if (tries & 1) seen = {earlier};"),
-            _ => format!("while ({earlier} == 0); seen = {earlier};"),
+            0 => format!("while (!(seen = atomic_or(&{other}, 0)));"),
+            1 => format!("do seen = atomic_cmpxchg(&{other}, 0, 0); while (seen == 0);"),
+            2 => format!("for (uint tries = 0; !seen; tries++) if (tries & 1) seen = {other};"),
+            _ => format!("while ({other} == 0); seen = {other};"),
         };
         let value = self.value(Type::UINT);
-        Statement::new(format!("{{ uint seen = 0; if (id >= {distance}) {{ {wait} }}"))
+        Statement::new(format!("{{ uint seen = 0; if ({exists}) {{ {wait} }}"))
             .line(format!("    atomic_xchg(&{own}, (seen * 3 + {value}) | 1); h += seen; }}"))
     }
 }

@@ -37,6 +37,7 @@ pub struct Runner<'a> {
     executable: &'a Executable,
     context: *mut u8,
     state: State<'a>,
+    has_frames: bool,
 }
 
 impl Executable {
@@ -107,7 +108,7 @@ impl Executable {
                 .copy_from_nonoverlapping(inputs.arguments.as_ptr(), inputs.arguments.len());
         }
         let state = State { code: &self.code, origins: inputs.origins, entries: 0, writes: Vec::new(), fault: None };
-        Runner { executable: self, context, state }
+        Runner { executable: self, context, state, has_frames: false }
     }
 }
 
@@ -138,9 +139,12 @@ impl Runner<'_> {
         unsafe {
             context.cast::<Host>().sub(1).write(host);
             let header = &mut *context.cast::<Header>();
-            (header.begin, header.end, header.finished) = (begin, end, 0);
-            for index in 0..gangs {
-                let next = first.add((index + 1) % gangs * stride) as usize;
+            (header.begin, header.end, header.finished, header.claimed) = (begin, end, 0, 0);
+            // If the first gang never gave way in the last task, the other frames are as they were set up.
+            let are_unused =
+                std::mem::replace(&mut self.has_frames, true) && (*first.cast::<FrameHeader>()).resume == resume;
+            for index in 0..if are_unused { 1 } else { gangs } {
+                let next = first.add(if index + 1 < gangs { (index + 1) * stride } else { 0 }) as usize;
                 let frame = FrameHeader { resume, next, index: index as u64, ..FrameHeader::default() };
                 first.add(index * stride).cast::<FrameHeader>().write(frame);
             }

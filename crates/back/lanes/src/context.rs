@@ -28,6 +28,8 @@ pub struct Header {
     pub dimensions: u64,
     /// How many times a gang has finished a group in this task. It starts at zero.
     pub finished: u64,
+    /// In a kernel that waits and has no barrier: how many gangs have been begun in this task. It starts at zero.
+    pub claimed: u64,
     /// In a kernel that waits: how many gangs are at the current barrier. It starts at zero.
     pub arrived: u64,
     /// In a kernel that waits: how many barriers have opened.

@@ -1,7 +1,8 @@
 //! Reads a program for what the choice of a gang's width depends on.
 
 use abreast_analysis::uniformity::Shape;
-use abreast_ir::{Costs, IdVec, Op, Program, Region, Scalar, Space, Value};
+use abreast_analysis::waiting;
+use abreast_ir::{Costs, IdVec, Instruction, Op, Program, Region, Scalar, Space, Value};
 
 use crate::instances::{Analysis, Facts, Instance};
 use crate::{Gangs, Plan};
@@ -23,6 +24,9 @@ const MOSTLY_LONG: f64 = 0.7;
 /// The share of the work on gathers and scatters from which scalar code is worth timing.
 const MANY_GATHERS: f64 = 0.04;
 
+/// The share of the work in loops that retry atomic operations from which scalar code is likelier to be faster.
+const MOSTLY_RETRIES: f64 = 0.6;
+
 /// The most bytes between lanes that still share cache lines.
 const NEAR: u64 = 64;
 
@@ -39,6 +43,9 @@ pub struct Survey {
     pub is_scattered: bool,
     /// Whether lanes leave one of its loops at different times, so that scalar code might be faster.
     pub diverges: bool,
+    /// Whether most of its work is in loops that retry atomic operations on each lane's own place. Lanes do those in
+    /// turn, and spoil each other's tries.
+    pub retries: bool,
     /// Whether it has a loop.
     pub loops: bool,
     /// Whether its local memory can be [interleaved](Plan::interleaves_local): it meets no atomic operation, and no
@@ -73,14 +80,15 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
     let mut analysis = Analysis::new(&program.module, &plan, None, 0);
     analysis.instance(program.entry, Vec::new());
 
-    let mut totals = Totals::default();
+    let (mut totals, waiting) = (Totals::default(), waiting::of_entry(program));
     let mut seen = IdVec::filled(false, program.module.functions.len());
     for instance in
         analysis.instances.iter().rev().filter(|instance| !std::mem::replace(&mut seen[instance.function], true))
     {
         let facts = &*analysis.facts[instance.function];
         let live = IdVec::filled(false, facts.function.value_count());
-        let mut walk = Walk { facts, instance, costs, totals: &mut totals, live, depth: 0, words: 0 };
+        let waiting: &[Instruction] = if instance.function == program.entry { &waiting } else { &[] };
+        let mut walk = Walk { facts, instance, costs, waiting, totals: &mut totals, live, depth: 0, words: 0 };
         walk.region(facts.function.body, 0, 1.0);
     }
 
@@ -108,6 +116,7 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
         gathers: totals.gather_weight > MANY_GATHERS * totals.weight,
         is_scattered: totals.is_scattered,
         diverges: totals.diverges,
+        retries: totals.retry_weight > MOSTLY_RETRIES * totals.weight,
         loops: totals.loops,
         has_plain_local: !totals.has_odd_local,
         access_cost: totals.access_cost,
@@ -115,7 +124,7 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Totals {
     size: u64,
     /// The vector instructions, when a 32-bit value takes one register.
@@ -126,6 +135,10 @@ struct Totals {
     long_weight: f64,
     /// The part of that on accesses whose lanes are not consecutive.
     gather_weight: f64,
+    /// The part of that in waiting loops that hold lane atomics.
+    retry_weight: f64,
+    /// The atomic operations on global memory whose lanes name different places.
+    lane_atomics: u32,
     /// The weighted sum of the registers that are live at each.
     pressure: f64,
     is_scattered: bool,
@@ -140,6 +153,7 @@ struct Walk<'a> {
     facts: &'a Facts<'a>,
     instance: &'a Instance,
     costs: &'a Costs,
+    waiting: &'a [Instruction],
     totals: &'a mut Totals,
     live: IdVec<Value, bool>,
     /// How many loops are around the current instruction.
@@ -197,6 +211,8 @@ impl Walk<'_> {
                 let is_access = matches!(op, Op::Read(..) | Op::Write(..) | Op::Atomic(..));
                 let stride = is_access.then(|| self.likely_stride(operands[1]));
                 let is_gather = stride == Some(None);
+                self.totals.lane_atomics +=
+                    u32::from(matches!(op, Op::Atomic(_, Space::Global)) && stride != Some(Some(0)));
                 if let Op::Read(space, _) | Op::Write(space, _) = op {
                     let is_far = space != Space::Private && stride.flatten().is_some_and(|it| it.unsigned_abs() > NEAR);
                     let apart = if let Op::Write(..) = op { self.costs.scatter } else { self.costs.gather };
@@ -216,12 +232,15 @@ impl Walk<'_> {
                     if self.instance.uniformity.masked[self.facts.labels.end(instruction)] { registers + 2 } else { 0 };
                 self.totals.loops = true;
                 self.totals.diverges |= held > 0;
-                let across = self.words;
+                let (across, Totals { weight, retry_weight, lane_atomics, .. }) = (self.words, *self.totals);
                 self.words += held;
                 self.depth += 1;
                 self.region(body, across, (frequency * LOOP_FREQUENCY).min(1e9));
                 self.depth -= 1;
                 self.words -= held;
+                if self.totals.lane_atomics > lane_atomics && self.waiting.contains(&instruction) {
+                    self.totals.retry_weight = retry_weight + self.totals.weight - weight;
+                }
                 function.regions[body].parameters.iter().for_each(|&parameter| self.end(parameter));
             } else if op.is_construct() {
                 function.children(instruction).for_each(|child| self.region(child, outer, frequency * ARM_FREQUENCY));

@@ -7,6 +7,8 @@
 //!
 //! Needs flat form, and leaves slots that must be promoted.
 
+use std::ops::Range;
+
 use abreast_ir::{
     Access, Binary, Builder, Compare, Effect, Function, Instruction, Op, Region, SlotData, Type, Unroll, Value,
 };
@@ -27,13 +29,16 @@ pub fn interleave_waits(function: &mut Function, waiting: &[Instruction]) -> boo
     paths.find_segments(function, function.body, &mut segments);
 
     let state = slot(function);
-    let mut rewriter = Rewriter { paths, slots: FxHashMap::default(), state };
-    for (_, instructions) in &segments {
-        rewriter.demote(function, instructions);
+    let mut demotion = Demotion { paths: &paths, slots: FxHashMap::default(), free: Vec::new() };
+    let mut starts = Vec::new();
+    for (region, segment) in segments {
+        starts.push((region, function.regions[region].instructions[segment.start]));
+        demotion.demote(function, region, segment);
     }
+    let rewriter = Rewriter { slots: demotion.slots, paths, state };
     rewriter.load_operands(function, function.body);
-    for (region, instructions) in segments {
-        rewriter.wrap(function, region, instructions[0]);
+    for (region, first) in starts {
+        rewriter.wrap(function, region, first);
     }
     true
 }
@@ -88,16 +93,81 @@ impl Paths {
         self.convergent.contains(&instruction) || function.op(instruction).is_terminator()
     }
 
-    fn find_segments(&self, function: &Function, region: Region, found: &mut Vec<(Region, Vec<Instruction>)>) {
-        let instructions = &function.regions[region].instructions;
-        for between in instructions.split(|&it| self.ends_segment(function, it)) {
-            let start = between.iter().position(|&it| self.leads_to_wait(it));
-            found.extend(start.map(|start| (region, between[start..].to_vec())));
+    fn find_segments(&self, function: &Function, region: Region, found: &mut Vec<(Region, Range<usize>)>) {
+        let (instructions, mut start) = (&function.regions[region].instructions, None);
+        for (position, &instruction) in instructions.iter().enumerate() {
+            if self.ends_segment(function, instruction) {
+                found.extend(start.take().map(|start| (region, start..position)));
+            } else if self.leads_to_wait(instruction) {
+                start.get_or_insert(position);
+            }
         }
         for construct in instructions.iter().filter(|it| self.convergent.contains(it)) {
             function.children(*construct).for_each(|child| self.find_segments(function, child, found));
         }
     }
+}
+
+/// Gives slots to the values that a lane may need after it has skipped their definitions. The outer loop carries every
+/// slot past every wait, so values that are never live together share one.
+struct Demotion<'a> {
+    paths: &'a Paths,
+    slots: FxHashMap<Value, Value>,
+    /// The slots whose values are dead, each with the type that it holds.
+    free: Vec<(Type, Value)>,
+}
+
+impl Demotion<'_> {
+    /// Does so for a part of a region on the path, and for the regions there that lead on.
+    fn demote(&mut self, function: &mut Function, region: Region, part: Range<usize>) {
+        let instructions = function.regions[region].instructions[part.start..].to_vec();
+        let last_uses = last_uses(function, &instructions);
+        // The positions that a lane may reach without coming from the instruction before.
+        let mut entries = (0..part.len()).filter(|&at| self.paths.leads_to_wait(instructions[at])).collect::<Vec<_>>();
+        entries.push(part.len());
+
+        let mut dying: FxHashMap<usize, Vec<Value>> = FxHashMap::default();
+        for (position, &instruction) in instructions[..part.len()].iter().enumerate() {
+            if self.paths.leads_to_wait(instruction) {
+                for child in function.children(instruction).collect::<Vec<Region>>() {
+                    let parameters = function.regions[child].parameters.clone();
+                    parameters.iter().for_each(|&parameter| self.assign(function, parameter));
+                    self.demote(function, child, 0..function.regions[child].instructions.len());
+                    self.release(function, &parameters);
+                }
+            }
+            self.release(function, &dying.remove(&position).unwrap_or_default());
+
+            let next_entry = entries[entries.partition_point(|&entry| entry < position)];
+            for result in function.results(instruction).to_vec() {
+                if let Some(&last_use) = last_uses.get(&result).filter(|&&last_use| last_use >= next_entry) {
+                    self.assign(function, result);
+                    dying.entry(last_use).or_default().push(result);
+                }
+            }
+        }
+    }
+
+    fn assign(&mut self, function: &mut Function, value: Value) {
+        let reusable = self.free.iter().rposition(|&(ty, _)| ty == function.ty(value));
+        let slot = reusable.map_or_else(|| slot(function), |index| self.free.swap_remove(index).1);
+        self.slots.insert(value, slot);
+    }
+
+    fn release(&mut self, function: &Function, values: &[Value]) {
+        self.free.extend(values.iter().map(|&value| (function.ty(value), self.slots[&value])));
+    }
+}
+
+/// For each value, the position of the last instruction that uses it or holds a use of it.
+fn last_uses(function: &Function, instructions: &[Instruction]) -> FxHashMap<Value, usize> {
+    let mut positions = FxHashMap::default();
+    for (position, &instruction) in instructions.iter().enumerate() {
+        let mut note = |user: Instruction| positions.extend(function.operands(user).iter().map(|&it| (it, position)));
+        note(instruction);
+        function.children(instruction).for_each(|child| function.walk(child, &mut note));
+    }
+    positions
 }
 
 struct Rewriter {
@@ -109,21 +179,6 @@ struct Rewriter {
 }
 
 impl Rewriter {
-    /// Gives slots to the values of some instructions on the path, and of the regions there that lead on.
-    fn demote(&mut self, function: &mut Function, instructions: &[Instruction]) {
-        for &instruction in instructions {
-            let mut values = function.results(instruction).to_vec();
-            if self.paths.leads_to_wait(instruction) {
-                for child in function.children(instruction).collect::<Vec<Region>>() {
-                    let child = function.regions[child].clone();
-                    values.extend(child.parameters);
-                    self.demote(function, &child.instructions);
-                }
-            }
-            self.slots.extend(values.into_iter().map(|value| (value, slot(function))));
-        }
-    }
-
     /// Has every instruction off the path take its operands from their slots.
     fn load_operands(&self, function: &mut Function, region: Region) {
         for instruction in std::mem::take(&mut function.regions[region].instructions) {

@@ -9,7 +9,7 @@ use super::window::Access;
 use crate::check::Index;
 use crate::code::{Op, Type, Value};
 use crate::context::Scratch;
-use crate::emit::{Address, for_each_lane};
+use crate::emit::{Address, Emitter, either, for_each_lane};
 
 /// Where the lanes' old values are collected.
 const OLD: Scratch = Scratch::Value(2);
@@ -160,32 +160,33 @@ impl Gang<'_> {
     fn update(&mut self, op: Atomic, is_shared: bool, address: Address, inputs: &[Value]) -> Value {
         let (emit, last) = (&mut self.emit, inputs[inputs.len() - 1]);
         let ty = emit.ty(last);
-        if is_shared && matches!(op, Atomic::Add | Atomic::Exchange | Atomic::CompareExchange) {
-            return emit.fixed(
-                Op::Atomic(address.place, op),
-                &[&[address.base, address.index], inputs].concat(),
-                ty,
-                1,
-            );
+        let locked = |emit: &mut Emitter, op: Atomic, inputs: &[Value]| {
+            emit.fixed(Op::Atomic(address.place, op), &[&[address.base, address.index], inputs].concat(), ty, 1)
+        };
+        let is_swap = op == Atomic::CompareExchange;
+        if is_shared && (matches!(op, Atomic::Add | Atomic::Exchange) || (is_swap && emit.costs.weak_ordering)) {
+            return locked(emit, op, inputs);
         }
         // If nothing changes, this read is the whole operation, and must order what follows it.
         let old = if is_shared && emit.costs.weak_ordering {
             let zero = emit.constant(ty, 0);
-            emit.fixed(Op::Atomic(address.place, Atomic::Or), &[address.base, address.index, zero], ty, 1)
+            locked(emit, Atomic::Or, &[zero])
         } else {
             emit.load(address, ty.scalar())
         };
+        if is_shared && is_swap {
+            // One that fails is only a read.
+            let may_succeed = emit.compare(Compare::Equal, old, inputs[0]);
+            return either(emit, may_succeed, false, |emit| vec![locked(emit, op, inputs)], |_| vec![old])[0];
+        }
         if is_shared {
             let iterations = emit.begin_loop(vec![old]);
             let expected = iterations.parameters[0];
             let new = op.as_binary().map_or(last, |binary| emit.binary(binary, expected, last));
             // Most minima and maxima change nothing, and then need not take the cache line from other cores.
             let changes = emit.compare(Compare::NotEqual, new, expected);
-            let swap = |emit: &mut crate::emit::Emitter| {
-                let op = Op::Atomic(address.place, Atomic::CompareExchange);
-                vec![emit.fixed(op, &[address.base, address.index, expected, new], ty, 1)]
-            };
-            let found = crate::emit::either(emit, changes, false, swap, |_| vec![expected])[0];
+            let swap = |emit: &mut Emitter| vec![locked(emit, Atomic::CompareExchange, &[expected, new])];
+            let found = either(emit, changes, false, swap, |_| vec![expected])[0];
             let lost = emit.compare(Compare::NotEqual, found, expected);
             emit.end_loop_while(iterations, lost, &[found]);
             return found;

@@ -339,19 +339,22 @@ impl Gang<'_> {
                 }
             }
         }
+        let counted = self.may_wait_for_gang(construct).then(|| self.emit.long(0));
+        initial.extend(counted);
         if shrinks {
             initial.push(self.emit.mask_as(self.mask, mask_type));
         }
 
         let iterations = self.emit.begin_loop(initial);
         let (own, carried) = iterations.parameters.split_at(parameters.len());
+        let counted = counted.map(|_| carried[changing.len()]);
         parameters.iter().zip(own).for_each(|(&parameter, &value)| self.values[parameter] = Some(value));
         for &(Induction { position, parameter, .. }, start) in &moving {
             let distance = self.emit.splat(own[position]);
             self.values[parameter] = Some(self.emit.binary(Binary::Add, start, distance));
         }
         changing.iter().zip(carried).for_each(|(&slot, &value)| self.flow.arrivals[slot] = Some(value));
-        self.mask = carried.get(changing.len()).copied().unwrap_or(self.mask);
+        self.mask = carried.last().copied().filter(|_| shrinks).unwrap_or(self.mask);
         self.open(iteration, self.described(parameters));
         self.flow.iterations.push(iteration);
         self.nested(body);
@@ -362,8 +365,8 @@ impl Gang<'_> {
                 next[position] = Some(self.emit.binary(Binary::Add, own[position], step));
             }
             next.extend(changing.iter().map(|&slot| self.flow.arrivals[slot]));
+            next.extend(counted.map(|count| Some(self.give_way(count))));
             next.push(Some(self.mask));
-            self.give_way(construct);
             self.emit.repeat(&iterations, &next);
         }
         self.emit.end_loop(iterations);

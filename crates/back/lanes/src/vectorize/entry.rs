@@ -2,13 +2,14 @@
 
 use std::mem::offset_of;
 
+use abreast_analysis::uniformity::Shape;
+use abreast_analysis::usage::Summary;
 use abreast_ir::{self as ir, Binary, Compare, Scalar, WorkItem};
 
 use super::Gang;
 use crate::Gangs;
 use crate::code::Value;
 use crate::context::{FrameHeader, Header};
-use abreast_analysis::uniformity::Shape;
 
 impl Gang<'_> {
     /// Element `index` of the array at this offset in the context's header.
@@ -32,12 +33,13 @@ impl Gang<'_> {
             }
         }
         let left = self.emit.binary(Binary::Subtract, x_end, position[0]);
-        self.mask = self.first_mask(left);
-        self.share_mask_form();
-        if self.body().is_none() {
+        if self.takes_turns() && self.plan.waits && !Summary::of(self.program).barriers {
+            self.claim_gangs(|gang| gang.run(left));
+        } else if self.run(left) {
+            self.await_group();
+        } else {
             return;
         }
-        self.await_group();
         for (iterations, index, step, end) in
             [(gangs, position[0], self.plan.step(), x_end), (rows, position[1], self.plan.rows(), y_end)]
         {
@@ -45,6 +47,13 @@ impl Gang<'_> {
             let more = self.emit.compare(Compare::UnsignedLess, next, end);
             self.emit.end_loop_while(iterations, more, &[next]);
         }
+    }
+
+    /// Emits the kernel's body, and tells whether it can end.
+    fn run(&mut self, left: Value) -> bool {
+        self.mask = self.first_mask(left);
+        self.share_mask_form();
+        self.body().is_some()
     }
 
     /// The lanes that have a work-item, when `left` of the task's first range is left.
@@ -72,7 +81,7 @@ impl Gang<'_> {
     /// The number, within its group, of lane 0's work-item.
     fn first_in_group(&mut self) -> Value {
         let address = self.emit.in_frame(offset_of!(FrameHeader, index) as u32);
-        let index = self.emit.fetch(address, Scalar::I32);
+        let index = self.claimed.unwrap_or_else(|| self.emit.fetch(address, Scalar::I32));
         let step = if self.plan.gangs_per_group() > 1 { self.plan.width * self.plan.coarsening } else { 0 };
         self.emit.binary_with(Binary::Multiply, index, step.into())
     }

@@ -79,6 +79,7 @@ pub fn vectorize(
             mask,
             flow: Flow::new(entrance != Entrance::Diverged, index == entry),
             position: None,
+            claimed: None,
             outer_loops: loop_depth,
             span: ir::Span::default(),
         };
@@ -128,6 +129,8 @@ struct Gang<'a> {
     flow: Flow,
     /// Where in the task the gang is, if this is the entry.
     position: Option<[Value; 2]>,
+    /// The gang's number in its group, if this is an entry that claims gangs.
+    claimed: Option<Value>,
     /// The most loops around a call of this function.
     outer_loops: u32,
     span: ir::Span,

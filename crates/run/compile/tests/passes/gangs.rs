@@ -116,6 +116,37 @@ fn kernels_become_the_neon_code_that_they_say() {
 }
 
 #[test]
+fn kernels_that_mostly_retry_atomics_start_scalar_and_time_vector_code() {
+    let widths = |body: &str| {
+        let source = format!(
+            "kernel void test(global uint *p, global uint *keys) {{ uint key = keys[get_global_id(0)]; {body} }}"
+        );
+        let (flat, costs) = (Arc::new(flat(&compile(&source), &Options::default())), INSTRUCTION_SETS[0].costs());
+        let (planner, shape) = (Planner::new(&flat, costs, None, 1, || u64::MAX).unwrap(), shape(1024, 64));
+        let plan = planner.plan(&shape);
+        (plan.width, planner.candidates(&shape, &plan, true).iter().map(|plan| plan.width).max())
+    };
+    let insert = "for (uint at = key % 509; atomic_cmpxchg(p + at, 0, key) != 0;) at = (at + 1) % 509;";
+    assert_eq!(widths(insert), (1, Some(INSTRUCTION_SETS[0].costs().lanes())));
+    assert!(
+        widths(&format!("for (int i = 0; i < 99; i++) {{ {} }} {insert}", "key ^= key * key >> 3;".repeat(9))).0 > 1
+    );
+    assert!(widths("while (atomic_cmpxchg(p, 0, 1) != 0); p[1] += key; atomic_xchg(p, 0);").0 > 1);
+}
+
+#[test]
+fn code_grows_with_the_waiting_loops_and_not_with_their_square() {
+    let lines = |count: usize| {
+        let step =
+            "key = key * 3 + 1; while (atomic_min(p + key % 509, key) > key + 9) key += p[key & 7];".repeat(count);
+        let source = format!("kernel void test(global uint *p) {{ uint key = get_global_id(0); {step} p[0] = key; }}");
+        vectorized(&source, INSTRUCTION_SETS[0])[2].lines().count()
+    };
+    let (few, many) = (lines(8), lines(32));
+    assert!(many < 5 * few, "{few} lines became {many}");
+}
+
+#[test]
 fn the_verifier_rejects_broken_gang_code() {
     let source =
         "kernel void test(global float *p, int n) { for (int i = 0; i < n; i++) p[get_global_id(0)] *= p[i]; }";

@@ -31,6 +31,9 @@ impl Planner {
             _ => widths.push(1),
         }
         widths.retain(|_| self.fixed.is_none() && plan.width > 1 && !plan.alone);
+        if self.retries() && self.fixed.is_none() && plan.width == 1 && self.fills(launch, self.native) {
+            widths.extend(Some(self.fitted(launch, self.native.min(self.widest))).filter(|&width| width > 1));
+        }
         let cached = (plan.streamed != 0).then_some(Plan { streamed: 0, ..*plan });
         let candidate = |width: u32| {
             let mut candidate = self.plan_at(launch, width);

@@ -158,6 +158,11 @@ impl Planner {
         launch.items() <= 2 * self.threads
     }
 
+    /// Whether it starts as scalar code for the sake of its atomic operations.
+    fn retries(&self) -> bool {
+        self.survey.retries && !self.cooperates
+    }
+
     /// The survey for a launch whose lanes should follow y.
     fn crosswise(&self, launch: &LaunchShape) -> Option<&Survey> {
         // Ids within a group count the lanes only as far as a row of the group goes.
@@ -196,6 +201,7 @@ impl Planner {
         match () {
             () if starts_scalar => (1, "the kernel is so large that vector code would take longer to make than to run"),
             () if self.is_few(launch) && pays => (1, "the launch has no more than two work-items for each thread"),
+            () if self.retries() => (1, "most of its work is retrying atomic operations, which lanes do in turn"),
             () if each < best.into() => {
                 // One gang with idle lanes takes less time than two.
                 let filled = if size <= LARGE { vector_width((each as u32).next_power_of_two()) } else { best };
@@ -252,7 +258,7 @@ impl Planner {
         let width = self.survey_for(launch).best_width.min(self.widest).min(self.native);
         let width = match self.fixed {
             Some((fixed, _)) => fixed,
-            None if self.is_few(launch) => 1,
+            None if self.is_few(launch) || self.retries() => 1,
             None if self.keeps_groups(launch) => self.fitted(launch, width),
             None => width,
         };
