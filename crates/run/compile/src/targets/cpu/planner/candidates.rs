@@ -3,7 +3,7 @@
 use abreast_ir::WorkItem;
 use abreast_lanes::{Gangs, Plan};
 
-use super::{LARGE_BUFFER, LaunchShape, NARROWEST, Planner};
+use super::{LARGE_BUFFER, LaunchShape, NARROWEST, Planner, vector_width};
 use crate::Flat;
 
 /// The most instructions that joining gangs may lead to.
@@ -31,8 +31,10 @@ impl Planner {
             _ => widths.push(1),
         }
         widths.retain(|_| self.fixed.is_none() && plan.width > 1 && !plan.alone);
-        if self.retries() && self.fixed.is_none() && plan.width == 1 && self.fills(launch, self.native) {
-            widths.extend(Some(self.fitted(launch, self.native.min(self.widest))).filter(|&width| width > 1));
+        if self.against_lanes(launch).is_some() && self.fixed.is_none() && !plan.alone {
+            let each = launch.items().div_ceil(self.threads).min(self.native.into()) as u32;
+            let width = vector_width(each.next_power_of_two().min(self.widest));
+            widths.extend(Some(self.fitted(launch, width)).filter(|&width| width > 1));
         }
         let cached = (plan.streamed != 0).then_some(Plan { streamed: 0, ..*plan });
         let candidate = |width: u32| {

@@ -158,9 +158,17 @@ impl Planner {
         launch.items() <= 2 * self.threads
     }
 
-    /// Whether it starts as scalar code for the sake of its atomic operations.
-    fn retries(&self) -> bool {
-        self.survey.retries && !self.cooperates
+    /// Why scalar code is likelier to be faster, though a launch has work-items for vector code.
+    fn against_lanes(&self, launch: &LaunchShape) -> Option<&'static str> {
+        let Survey { retries, gathers, diverges, .. } = self.survey;
+        match () {
+            () if self.cooperates || self.is_few(launch) => None,
+            () if retries => Some("most of its work is retrying atomic operations, which lanes do in turn"),
+            () if gathers && diverges && launch.items() <= u64::from(self.native) * self.threads => {
+                Some("the launch's few work-items share neither their places nor their paths")
+            }
+            () => None,
+        }
     }
 
     /// The survey for a launch whose lanes should follow y.
@@ -190,6 +198,9 @@ impl Planner {
 
     /// The width for a launch, whatever its shape, and the reason for it.
     fn width(&self, launch: &LaunchShape) -> (u32, &'static str) {
+        if let Some(reason) = self.against_lanes(launch) {
+            return (1, reason);
+        }
         let (best, size) = (self.survey_for(launch).best_width.min(self.widest), self.survey.size);
         // Lanes that are off cost a gather as much as those that are on. Any other large kernel gets scalar code only
         // once such launches have taken as long as compiling it will.
@@ -201,7 +212,6 @@ impl Planner {
         match () {
             () if starts_scalar => (1, "the kernel is so large that vector code would take longer to make than to run"),
             () if self.is_few(launch) && pays => (1, "the launch has no more than two work-items for each thread"),
-            () if self.retries() => (1, "most of its work is retrying atomic operations, which lanes do in turn"),
             () if each < best.into() => {
                 // One gang with idle lanes takes less time than two.
                 let filled = if size <= LARGE { vector_width((each as u32).next_power_of_two()) } else { best };
@@ -258,7 +268,7 @@ impl Planner {
         let width = self.survey_for(launch).best_width.min(self.widest).min(self.native);
         let width = match self.fixed {
             Some((fixed, _)) => fixed,
-            None if self.is_few(launch) || self.retries() => 1,
+            None if self.is_few(launch) || self.against_lanes(launch).is_some() => 1,
             None if self.keeps_groups(launch) => self.fitted(launch, width),
             None => width,
         };
