@@ -6,6 +6,9 @@ use super::{Emitter, INT, either, for_each_lane};
 use crate::code::{Op, Type, Value};
 use crate::context::Scratch;
 
+/// How many operations are looked through for the sign of a float.
+const SIGN_DEPTH: u32 = 4;
+
 impl Emitter {
     /// Whether vectors of this type have only the basic instructions.
     pub(super) fn is_basic(&self, ty: Type) -> bool {
@@ -167,17 +170,37 @@ impl Emitter {
             let operands = [a, b].map(|value| self.quiet(value));
             return self.pure(Op::Binary(op), &operands, ty);
         }
+        // Of two zeros the second is taken: rightly for a maximum if it is positive, and for a minimum if the first is.
+        let is_safe = |[a, b]: &[Value; 2]| self.is_unsigned(if least { *a } else { *b }, SIGN_DEPTH);
+        let safe_order = [[a, b], [b, a]].into_iter().find(is_safe).filter(|_| zeros_matter);
+        let [a, b] = safe_order.unwrap_or([a, b]);
         // This gives `b` if the two are equal or either is a NaN.
         let mut result = self.pure(if least { Op::Least } else { Op::Greatest }, &[a, b], ty);
-        if zeros_matter {
+        if zeros_matter && safe_order.is_none() {
             let equal = self.compare(Compare::FloatEqual, a, b);
-            let [x, y] = [a, b].map(|value| self.bitcast(value, ty.scalar().as_integer()));
-            let zero = self.binary(if least { Binary::Or } else { Binary::And }, x, y);
-            let zero = self.bitcast(zero, ty.scalar());
+            let zero = self.pure(Op::Binary(if least { Binary::Or } else { Binary::And }), &[a, b], ty);
             result = self.select(equal, zero, result);
         }
         let is_number = self.compare(Compare::FloatEqual, b, b);
         self.select(is_number, result, a)
+    }
+
+    /// Whether a float is positive, +0 or a NaN.
+    fn is_unsigned(&self, value: Value, depth: u32) -> bool {
+        if let Some(bits) = self.as_constant(value) {
+            return bits & self.ty(value).scalar().sign_bit() == 0;
+        }
+        let unsigned = |value: Value| depth > 0 && self.is_unsigned(value, depth - 1);
+        match self.function.as_result(value) {
+            Some((Op::Unary(Unary::FloatAbs) | Op::Convert(Conversion::UnsignedToFloat), _)) => true,
+            Some((Op::Splat | Op::Unary(Unary::FloatSqrt), &[a])) => unsigned(a),
+            Some((Op::Binary(Binary::FloatMultiply), &[a, b])) => a == b || (unsigned(a) && unsigned(b)),
+            Some((Op::Ternary(Ternary::Fma), &[a, b, c])) => a == b && unsigned(c),
+            Some((Op::Binary(Binary::FloatAdd) | Op::Select | Op::Least | Op::Greatest, &[.., a, b])) => {
+                unsigned(a) && unsigned(b)
+            }
+            _ => false,
+        }
     }
 
     /// Whether an `I64` is its low half, extended in this way.

@@ -87,11 +87,17 @@ impl Emitter {
 
     /// Goes to a join unless a uniform truth holds.
     pub fn jump_unless(&mut self, condition: Value, join: &mut Join, values: Vec<Option<Value>>) {
+        self.jump_when(condition, false, join, values);
+    }
+
+    /// Goes to a join if a uniform truth has this value.
+    pub fn jump_when(&mut self, condition: Value, truth: bool, join: &mut Join, values: Vec<Option<Value>>) {
         match self.as_constant(condition) {
-            Some(0) => self.jump(join, values),
+            Some(bits) if (bits != 0) == truth => self.jump(join, values),
             Some(_) => {}
             None => {
-                let (stay, away) = self.branch(condition);
+                let (then, otherwise) = self.branch(condition);
+                let (stay, away) = if truth { (otherwise, then) } else { (then, otherwise) };
                 self.start(away);
                 self.function.blocks[away].cold = true;
                 self.jump(join, values);

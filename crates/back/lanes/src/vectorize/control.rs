@@ -17,6 +17,9 @@ use abreast_analysis::uniformity::Shape;
 /// An arm that costs no more than this many operations runs even for no lanes: a branch would cost more.
 const UNGUARDED_COST: usize = 6;
 
+/// How deep a condition is split into branches.
+const SHORT_CIRCUITS: u32 = 3;
+
 /// A function with more labels than this is likely to need its mask as a vector several times.
 const MANY_LABELS: usize = 12;
 
@@ -206,9 +209,8 @@ impl Gang<'_> {
             Op::Block(region) => self.region(region),
             Op::Loop(body, _) => self.iterations(construct, body),
             Op::If(then, otherwise) if self.shape(operands[0]) == Shape::Uniform => {
-                let condition = self.held(operands[0]);
                 let mut arms = [Join::default(), Join::default()];
-                self.emit.jump_unless(condition, &mut arms[1], Vec::new());
+                self.jump_when(operands[0], false, &mut arms[1], SHORT_CIRCUITS);
                 self.emit.jump(&mut arms[0], Vec::new());
                 self.uniform_arms([then, otherwise].into_iter().zip(arms), false);
             }
@@ -235,6 +237,28 @@ impl Gang<'_> {
         self.emit.leave(outer);
         for (&result, value) in results.iter().zip(self.close().unwrap_or_default()) {
             self.values[result] = value;
+        }
+    }
+
+    /// Goes to a join if a uniform truth has this value. The parts of an `And` or `Or` get a branch each.
+    fn jump_when(&mut self, condition: ir::Value, truth: bool, target: &mut Join, depth: u32) {
+        let changes = self.facts.loops.depth(condition) as usize == self.flow.iterations.len();
+        match self.function.as_result(condition).filter(|_| changes && depth > 0) {
+            Some((Op::Binary(op @ (Binary::And | Binary::Or)), &[a, b]))
+                if [a, b].iter().all(|&it| self.shape(it) == Shape::Uniform) =>
+            {
+                let (deciding, mut past) = (op == Binary::Or, Join::default());
+                self.jump_when(a, deciding, if deciding == truth { target } else { &mut past }, depth - 1);
+                if self.emit.reachable {
+                    self.jump_when(b, truth, target, depth - 1);
+                }
+                self.emit.jump(&mut past, Vec::new());
+                self.emit.join(past);
+            }
+            _ => {
+                let condition = self.held(condition);
+                self.emit.jump_when(condition, truth, target, Vec::new());
+            }
         }
     }
 
