@@ -56,6 +56,30 @@ impl Generator {
         Some(Statement::new(declaration).line(head).body(body).line("}"))
     }
 
+    /// A loop over a work-item's neighbours, which the ends of the launch's rows cut short.
+    pub fn window_loop(&mut self) -> Option<Statement> {
+        let (reach, last) = (self.random.usize(1..3), "(int)get_global_size(0) - 1");
+        self.cost += Some(self.context.repeats * (2 * reach + 1)).filter(|&cost| cost <= MOST_COST)?;
+        let ([k, total], x) = (["k", "v"].map(|prefix| self.name(prefix)), "(int)get_global_id(0)");
+        let (first, bound, tap) = match self.random.u8(0..3) {
+            0 => (format!("max(-{reach}, -{x})"), format!("min({reach}, {last} - {x})"), format!("{k} + {reach}")),
+            1 => (
+                format!("max({x} - {reach}, 0)"),
+                format!("min({x} + {reach}, {last})"),
+                format!("{k} - {x} + {reach}"),
+            ),
+            _ => (format!("{x} < {reach} ? {reach} - {x} : 0"), format!("{x} % 3 + {reach}"), k.clone()),
+        };
+        let (counter, test) = (self.pick(&["int", "int", "long"]), self.pick(&["<", "<="]));
+        let jump = self.pick(&["", "", "break", "continue"]);
+        let statement =
+            Statement::new(format!("uint {total} = 1; for ({counter} {k} = {first}; {k} {test} {bound}; {k}++) {{"))
+                .line(format!("    if (a[id + {tap}] % 8 == 0) {jump};"))
+                .line(format!("    {total} = {total} * 31 + b[{tap}] + {k}; }}"));
+        self.declare(&total, Type::UINT, Shape::Single, false);
+        Some(statement)
+    }
+
     /// A loop over a row, each iteration of which runs a loop of its own.
     pub fn nest(&mut self) -> Option<Statement> {
         let longest = Some(self.longest_row()).filter(|_| self.context.in_kernel)?;

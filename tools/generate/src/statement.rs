@@ -46,6 +46,7 @@ impl Generator {
                 18 => self.row_loop(),
                 19 | 20 => self.global_lock(),
                 21 => self.filter(),
+                22 => self.window_loop(),
                 _ => self.compound(),
             };
             if let Some(statement) = statement {

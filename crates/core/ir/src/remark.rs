@@ -129,6 +129,7 @@ choices! {
     CombinedAtomic: "combined-atomic", "combined atomic";
     Inlined: "inlined", "inlined call";
     Unrolled: "unrolled", "fully unrolled loop";
+    AlignedWindow: "aligned-window", "window shared by all lanes";
     PartlyUnrolled: "partly-unrolled", "partly unrolled loop";
     Vectorized: "vectorized", "vectorised loop";
     Coarsened: "coarsened", "gangs joined between barriers";

@@ -188,6 +188,11 @@ impl<'a> Optimizer<'a> {
         unroll::unrotate(&mut self.module.functions[id])
     }
 
+    /// Has all lanes go through the whole of a window that an edge cuts short for a few of them.
+    pub fn align_windows(&mut self, id: FunctionId) -> bool {
+        unroll::align_windows(&mut self.module.functions[id], &self.options, &self.calls, self.remarks)
+    }
+
     /// Has loops that end at an equality count up from zero. It leaves dead code.
     pub fn count_up(&mut self, id: FunctionId) -> bool {
         unroll::count_up(&mut self.module.functions[id])

@@ -75,6 +75,13 @@ impl Ranges {
         all.into()
     }
 
+    /// The ranges in one function, whatever its arguments.
+    pub fn of(function: &Function, loops: &Loops, environment: Environment<'_>) -> Self {
+        let mut solver = Solver::new(function, loops, environment, &[]);
+        solver.solve();
+        Self { facts: solver.facts, offsets: solver.offsets }
+    }
+
     /// What is known of a value where it is defined.
     pub fn fact(&self, value: Value) -> Fact {
         self.facts[value]

@@ -12,6 +12,7 @@ mod read_ahead;
 mod strip;
 mod unrotate;
 mod vectorize;
+mod window;
 
 use abreast_analysis::loops::Loops;
 use abreast_analysis::memory::Aliasing;
@@ -24,6 +25,7 @@ pub(crate) use self::count_up::count_up;
 pub(crate) use self::read_ahead::read_ahead;
 pub(crate) use self::unrotate::unrotate;
 use self::vectorize::Role;
+pub(crate) use self::window::align_windows;
 use crate::Options;
 use crate::edit::regions_under;
 

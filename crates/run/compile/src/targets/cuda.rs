@@ -47,7 +47,7 @@ pub(super) fn passes(passes: &mut Passes, id: abreast_ir::FunctionId) {
     if costs.read_latency > 0 && passes.run("count-up", id, Optimizer::count_up) {
         passes.run("dead", id, Optimizer::remove_dead_code);
     }
-    passes.improve_loops(id);
+    passes.improve_loops(id, false);
     let mut has_dead_code = passes.combine_accesses(id);
     if costs.read_latency > 0 && !checked {
         passes.run("read-ahead", id, Optimizer::read_ahead);

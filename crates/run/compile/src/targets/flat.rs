@@ -226,7 +226,8 @@ impl Flat {
 
 /// The passes over flat form that every target runs. Under `--check`, no access may move to another line or join another.
 impl Passes<'_> {
-    pub(super) fn improve_loops(&mut self, id: FunctionId) {
+    /// `is_simd` says that lanes read faster from neighbouring places than from any others that are near.
+    pub(super) fn improve_loops(&mut self, id: FunctionId, is_simd: bool) {
         let moves_accesses = !self.optimizer.options().checked;
         if moves_accesses && self.run("meld", id, Optimizer::meld_switches) {
             self.settle(id, &[]);
@@ -235,6 +236,10 @@ impl Passes<'_> {
             self.settle(id, &[]);
         }
         self.run("hoist", id, Optimizer::hoist_invariants);
+        if is_simd && self.run("align-windows", id, Optimizer::align_windows) {
+            self.settle(id, &[]);
+            self.run("hoist", id, Optimizer::hoist_invariants);
+        }
         if moves_accesses && self.run("promote-scalars", id, Optimizer::promote_scalars) {
             self.run("promote", id, Optimizer::promote);
             self.settle(id, &[]);

@@ -34,7 +34,8 @@ pub fn compile(
             flat.interleave_waits(&mut program, options);
         }
         if !flat.unoptimized {
-            let joins_logic = costs.three_input_logic && plan.width > 1 && !plan.alone;
+            let is_simd = plan.width > 1 && !plan.alone;
+            let joins_logic = costs.three_input_logic && is_simd;
             let (steps, is_coarsened): (Vec<[u32; 3]>, _) = (plan.steps().collect(), Cell::new(false));
             let registers = (costs.registers / 2 / plan.width.div_ceil(costs.lanes())) as usize;
             let coarsening =
@@ -45,7 +46,7 @@ pub fn compile(
                     is_coarsened.set(true);
                     passes.settle(id, &[]);
                 }
-                improve(passes, id, joins_logic)
+                improve(passes, id, is_simd, joins_logic)
             });
             plan.coarsening = if is_coarsened.get() { plan.coarsening } else { 1 };
         }
@@ -81,8 +82,8 @@ pub fn compile(
 }
 
 /// The optimiser's passes over each function.
-fn improve(passes: &mut Passes, id: FunctionId, joins_logic: bool) {
-    passes.improve_loops(id);
+fn improve(passes: &mut Passes, id: FunctionId, is_simd: bool, joins_logic: bool) {
+    passes.improve_loops(id, is_simd);
     let mut has_dead_code = passes.combine_accesses(id);
     passes.run("reassociate", id, Optimizer::reassociate);
     has_dead_code |= joins_logic && passes.run("logic", id, Optimizer::join_logic);
