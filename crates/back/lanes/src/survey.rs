@@ -53,6 +53,8 @@ pub struct Survey {
     pub has_plain_local: bool,
     /// About how much work its accesses are, to compare one axis with another.
     pub access_cost: f64,
+    /// The part of that on accesses whose lanes are near each other.
+    pub near_cost: f64,
     /// The number of instructions in the program.
     pub size: u64,
 }
@@ -120,6 +122,7 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
         loops: totals.loops,
         has_plain_local: !totals.has_odd_local,
         access_cost: totals.access_cost,
+        near_cost: totals.near_cost,
         size: totals.size,
     }
 }
@@ -146,6 +149,7 @@ struct Totals {
     loops: bool,
     has_odd_local: bool,
     access_cost: f64,
+    near_cost: f64,
 }
 
 /// Walks a function backwards. Only values from the same loop count as live: the others can stay in memory.
@@ -218,6 +222,7 @@ impl Walk<'_> {
                     let apart = if let Op::Write(..) = op { self.costs.scatter } else { self.costs.gather };
                     self.totals.is_scattered |= is_gather || is_far;
                     self.totals.access_cost += weight * if is_gather || is_far { apart.into() } else { 1.0 };
+                    self.totals.near_cost += if is_gather || is_far { 0.0 } else { weight };
                 }
                 self.totals.vectors += u64::from(registers) * if is_gather { 4 } else { 1 };
                 self.totals.weight += weight;

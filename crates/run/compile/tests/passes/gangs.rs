@@ -135,6 +135,23 @@ fn kernels_that_mostly_retry_atomics_start_scalar_and_time_vector_code() {
 }
 
 #[test]
+fn lanes_follow_y_only_if_that_brings_accesses_together() {
+    let axis = |body: &str| {
+        let source = format!(
+            "kernel void test(global float *p, global float *out, int step, int pitch) {{
+            int x = get_global_id(0), y = get_global_id(1); {body} }}"
+        );
+        let flat = Arc::new(flat(&compile(&source), &Options::default()));
+        let planner = Planner::new(&flat, INSTRUCTION_SETS[0].costs(), None, 1, || u64::MAX).unwrap();
+        planner.plan(&LaunchShape { global_size: [256, 256, 1], ..shape(256, 64) }).axes()[0]
+    };
+    assert_eq!(axis("out[x * pitch + y] = p[x * pitch + y];"), 1);
+    let filter =
+        "float sum = 0; for (int k = max(0, 4 - x * step); k < 9; k++) sum += p[k] * p[y * pitch + x * step + k];";
+    assert_eq!(axis(&format!("{filter} out[y * pitch + x] = sum;")), 0);
+}
+
+#[test]
 fn code_grows_with_the_waiting_loops_and_not_with_their_square() {
     let lines = |count: usize| {
         let step =

@@ -181,7 +181,9 @@ impl Planner {
         let along_x = self.survey.access_cost / f64::from(x_lanes.max(SHORTEST_ROW));
         let is_cheaper = |along_y: &&Survey| along_y.access_cost / f64::from(y_lanes) < CROSSWISE_GAIN * along_x;
         let is_long_enough = launch.global_size[1] >= self.native.into() && y_lanes >= SHORTEST_ROW.min(self.native);
-        self.crosswise.as_ref().filter(|along_y| is_long_enough && is_cheaper(along_y))
+        // A stride along x that is an argument may well be small, so y must bring some accesses together.
+        let is_nearer = |along_y: &&Survey| along_y.near_cost > self.survey.near_cost;
+        self.crosswise.as_ref().filter(|along_y| is_long_enough && is_cheaper(along_y) && is_nearer(along_y))
     }
 
     /// The survey for the dimension that a launch's lanes follow.
