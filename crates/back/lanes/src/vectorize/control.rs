@@ -18,7 +18,7 @@ use abreast_analysis::uniformity::Shape;
 const UNGUARDED_COST: usize = 6;
 
 /// How deep a condition is split into branches.
-const SHORT_CIRCUITS: u32 = 3;
+const SHORT_CIRCUITS: u32 = 4;
 
 /// A function with more labels than this is likely to need its mask as a vector several times.
 const MANY_LABELS: usize = 12;
@@ -244,6 +244,9 @@ impl Gang<'_> {
     fn jump_when(&mut self, condition: ir::Value, truth: bool, target: &mut Join, depth: u32) {
         let changes = self.facts.loops.depth(condition) as usize == self.flow.iterations.len();
         match self.function.as_result(condition).filter(|_| changes && depth > 0) {
+            Some((Op::Unary(Unary::Not), &[inner])) if self.shape(inner) == Shape::Uniform => {
+                self.jump_when(inner, !truth, target, depth - 1);
+            }
             Some((Op::Binary(op @ (Binary::And | Binary::Or)), &[a, b]))
                 if [a, b].iter().all(|&it| self.shape(it) == Shape::Uniform) =>
             {
