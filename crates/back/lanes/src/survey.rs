@@ -2,7 +2,7 @@
 
 use abreast_analysis::uniformity::Shape;
 use abreast_analysis::waiting;
-use abreast_ir::{Costs, IdVec, Instruction, Op, Program, Region, Scalar, Space, Value};
+use abreast_ir::{Atomic, Costs, IdVec, Instruction, Op, Program, Region, Scalar, Space, Value};
 
 use crate::instances::{Analysis, Facts, Instance};
 use crate::{Gangs, Plan};
@@ -43,8 +43,8 @@ pub struct Survey {
     pub is_scattered: bool,
     /// Whether lanes leave one of its loops at different times, so that scalar code might be faster.
     pub diverges: bool,
-    /// Whether most of its work is in loops that retry atomic operations on each lane's own place. Lanes do those in
-    /// turn, and spoil each other's tries.
+    /// Whether most of its work is in loops that retry atomic operations. Lanes do those in turn, and spoil each
+    /// other's tries.
     pub retries: bool,
     /// Whether it has a loop.
     pub loops: bool,
@@ -138,10 +138,11 @@ struct Totals {
     long_weight: f64,
     /// The part of that on accesses whose lanes are not consecutive.
     gather_weight: f64,
-    /// The part of that in waiting loops that hold lane atomics.
+    /// The part of that in loops that retry atomic operations.
     retry_weight: f64,
-    /// The atomic operations on global memory whose lanes name different places.
-    lane_atomics: u32,
+    /// The atomic operations on global memory, and the compare-and-swaps among them.
+    atomics: u32,
+    swaps: u32,
     /// The weighted sum of the registers that are live at each.
     pressure: f64,
     is_scattered: bool,
@@ -208,6 +209,10 @@ impl Walk<'_> {
                 }
                 op => matches!(op, Op::Atomic(_, Space::Local)),
             };
+            if let Op::Atomic(kind, Space::Global) = op {
+                self.totals.atomics += 1;
+                self.totals.swaps += u32::from(kind == Atomic::CompareExchange);
+            }
             let registers: u32 = stored.iter().map(|&value| self.registers(value)).sum();
             if registers > 0 && !op.is_construct() {
                 let weight = frequency * f64::from(registers);
@@ -215,8 +220,6 @@ impl Walk<'_> {
                 let is_access = matches!(op, Op::Read(..) | Op::Write(..) | Op::Atomic(..));
                 let stride = is_access.then(|| self.likely_stride(operands[1]));
                 let is_gather = stride == Some(None);
-                self.totals.lane_atomics +=
-                    u32::from(matches!(op, Op::Atomic(_, Space::Global)) && stride != Some(Some(0)));
                 if let Op::Read(space, _) | Op::Write(space, _) = op {
                     let is_far = space != Space::Private && stride.flatten().is_some_and(|it| it.unsigned_abs() > NEAR);
                     let apart = if let Op::Write(..) = op { self.costs.scatter } else { self.costs.gather };
@@ -237,13 +240,14 @@ impl Walk<'_> {
                     if self.instance.uniformity.masked[self.facts.labels.end(instruction)] { registers + 2 } else { 0 };
                 self.totals.loops = true;
                 self.totals.diverges |= held > 0;
-                let (across, Totals { weight, retry_weight, lane_atomics, .. }) = (self.words, *self.totals);
+                let (across, Totals { weight, retry_weight, atomics, swaps, .. }) = (self.words, *self.totals);
                 self.words += held;
                 self.depth += 1;
                 self.region(body, across, (frequency * LOOP_FREQUENCY).min(1e9));
                 self.depth -= 1;
                 self.words -= held;
-                if self.totals.lane_atomics > lane_atomics && self.waiting.contains(&instruction) {
+                let waits_on_atomic = self.totals.atomics > atomics && self.waiting.contains(&instruction);
+                if waits_on_atomic || (held > 0 && self.totals.swaps > swaps) {
                     self.totals.retry_weight = retry_weight + self.totals.weight - weight;
                 }
                 function.regions[body].parameters.iter().for_each(|&parameter| self.end(parameter));

@@ -34,7 +34,8 @@ impl Gang<'_> {
             let offset = self.held(operands[1]);
             let address = self.same_window(&access, offset);
             return match op.as_binary().filter(|_| self.plan.width > 1) {
-                Some(binary) => self.combined(op, binary, is_shared, address, inputs[0]),
+                Some(binary @ (Binary::Add | Binary::Xor)) => self.combined(op, binary, is_shared, address, inputs[0]),
+                Some(binary) => self.combined_if_needed(op, binary, is_shared, address, inputs[0]),
                 None => self.update(op, is_shared, address, &inputs),
             };
         }
@@ -111,6 +112,29 @@ impl Gang<'_> {
         olds
     }
 
+    /// As [`Self::combined`], for an extreme or a flag, which most gangs leave as it is.
+    fn combined_if_needed(
+        &mut self,
+        op: Atomic,
+        binary: Binary,
+        is_shared: bool,
+        address: Address,
+        input: Value,
+    ) -> Value {
+        let old = self.current(is_shared, address, self.emit.ty(input).scalar());
+        let (old, inputs) = (self.emit.splat(old), self.emit.splat(input));
+        let new = self.emit.binary(binary, old, inputs);
+        let stays = self.emit.compare(Compare::Equal, new, old);
+        let is_needless = self.all_active(stays);
+        either(
+            self,
+            is_needless,
+            false,
+            |_| vec![old],
+            |gang| vec![gang.combined(op, binary, is_shared, address, input)],
+        )[0]
+    }
+
     /// Combines the lanes' operands, updates memory once, and gives each lane what it would have seen.
     fn combined(&mut self, op: Atomic, binary: Binary, is_shared: bool, address: Address, input: Value) -> Value {
         let (scalar, bits) = (self.emit.ty(input).scalar(), self.emit.mask_bits(self.mask));
@@ -142,6 +166,16 @@ impl Gang<'_> {
         self.emit.binary(binary, old, before)
     }
 
+    /// Reads a place. If nothing changes, this is the whole operation, so it must order what follows it.
+    fn current(&mut self, is_shared: bool, address: Address, scalar: Scalar) -> Value {
+        if !(is_shared && self.emit.costs.weak_ordering) {
+            return self.emit.load(address, scalar);
+        }
+        let ty = Type::Uniform(scalar);
+        let zero = self.emit.constant(ty, 0);
+        self.emit.fixed(Op::Atomic(address.place, Atomic::Or), &[address.base, address.index, zero], ty, 1)
+    }
+
     /// For each lane, the number of active lanes before it.
     fn rank(&mut self, scalar: Scalar) -> Value {
         if self.emit.is_all_lanes(self.mask) {
@@ -167,13 +201,8 @@ impl Gang<'_> {
         if is_shared && (matches!(op, Atomic::Add | Atomic::Exchange) || (is_swap && emit.costs.weak_ordering)) {
             return locked(emit, op, inputs);
         }
-        // If nothing changes, this read is the whole operation, and must order what follows it.
-        let old = if is_shared && emit.costs.weak_ordering {
-            let zero = emit.constant(ty, 0);
-            locked(emit, Atomic::Or, &[zero])
-        } else {
-            emit.load(address, ty.scalar())
-        };
+        let old = self.current(is_shared, address, ty.scalar());
+        let emit = &mut self.emit;
         if is_shared && is_swap {
             // One that fails is only a read.
             let may_succeed = emit.compare(Compare::Equal, old, inputs[0]);

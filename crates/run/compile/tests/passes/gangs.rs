@@ -131,7 +131,11 @@ fn kernels_that_mostly_retry_atomics_start_scalar_and_time_vector_code() {
     assert!(
         widths(&format!("for (int i = 0; i < 99; i++) {{ {} }} {insert}", "key ^= key * key >> 3;".repeat(9))).0 > 1
     );
-    assert!(widths("while (atomic_cmpxchg(p, 0, 1) != 0); p[1] += key; atomic_xchg(p, 0);").0 > 1);
+    assert_eq!(widths("while ((key = atomic_xchg(p, atomic_xchg(p, 0) + key)) != 0);").0, 1);
+    assert_eq!(
+        widths("uint old; do old = *(volatile global uint *)p; while (atomic_cmpxchg(p, old, old * key) != old);").0,
+        1
+    );
 }
 
 #[test]

@@ -79,7 +79,9 @@ impl<'a> Tasks<'a> {
         let shortest = if step_time == 0 || in_order { 1 } else { SHORTEST_SHARE.div_ceil(step_time) };
         let participants = (steps / shortest).clamp(1, pool::threads() as u64);
         let (count, piece) = if in_order {
-            (1, if in_rows { grid.local_size[0].into() } else { 1 }.min(steps / participants))
+            // Neighbours that retry atomic operations mostly fight over one cache line, so they should share a thread.
+            let fighting = if survey.retries { steps / participants / PIECES } else { 0 };
+            (1, if in_rows { grid.local_size[0].into() } else { 1 }.max(fighting).min(steps / participants))
         } else {
             let share = steps / participants;
             let least = least.max(if step_time == 0 { 1 } else { SHORTEST_PIECE * shortest });
