@@ -53,7 +53,7 @@ impl Generator {
     pub fn input_index(&mut self, limits: Limits) -> String {
         let step = self.index(16, limits);
         let id = self.pick(&["id", "id", "lid", "get_global_id(0)", "(int)get_global_id(0)", "(uint)id"]);
-        match self.random.u8(0..11) {
+        match self.random.u8(0..12) {
             _ if limits.uniform => self.index(1000, limits),
             0 => id.to_owned(),
             1 | 2 => format!("{id} + {step}"),
@@ -63,6 +63,7 @@ impl Generator {
             // A row and a column.
             7 => format!("{id} / {length} * 40 + {id} % {length} + {step}", length = self.pick(&[15, 19, 32, 37])),
             8 => format!("get_local_id(1) * 50 + get_local_id(0) + {step}"),
+            9 => format!("{id} ^ {}", self.pick(&["1".into(), "4".into(), format!("({step})")])),
             // It wraps round between two neighbours, and stays in range.
             6 => self.pick(&[format!("(uchar)({id} + 250)"), format!("(char)({id} + 120) + 128")]),
             _ => self.index(1000, limits),

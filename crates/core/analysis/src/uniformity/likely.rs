@@ -107,11 +107,13 @@ impl Guess<'_> {
                 }
                 (UnsignedMultiplyHigh, a, 0.0) => Some(quotient(a * bits()? as f64 / (ty.mask() as f64 + 1.0))),
                 (SignedMultiplyHigh, a, 0.0) => Some(quotient(a * constant()? as f64 / (ty.mask() as f64 + 1.0))),
+                // The partners of a butterfly are two runs, one shifted each way.
+                (Xor, 1.0, 0.0) | (Xor, 0.0, 1.0) if bits().is_none_or(u64::is_power_of_two) => Some(in_rows(1.0)),
                 // A divisor is taken to be the length of a row, longer than a gang, unless it is known to be short.
                 (_, _, 0.0) if constant().is_some_and(|constant| (0..15).contains(&constant)) => None,
                 (SignedRemainder | UnsignedRemainder, 1.0, 0.0) => Some(in_rows(1.0)),
                 (And, 1.0, 0.0) => Some(in_rows(constant().map_or(1, |mask| mask & 1) as f64)),
-                (Xor | Or, a @ 1.0, 0.0) | (Xor | Or, 0.0, a @ 1.0) => Some(a),
+                (Xor | Or, 1.0, 0.0) | (Xor | Or, 0.0, 1.0) => Some(1.0),
                 (SignedDivide | UnsignedDivide, 1.0, 0.0) => Some(in_rows(0.0)),
                 _ => None,
             },
