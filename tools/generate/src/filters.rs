@@ -51,13 +51,17 @@ impl Generator {
 
     fn pixel_write(&mut self) -> Option<String> {
         let row = self.picture_row()?;
-        let count = self.pick(&[1, 1, 1, 2, 4, 4, 8]);
+        let count = self.pick(&[1, 1, 1, 2, 3, 4, 4, 8]);
         let bits = self.pick(&[8, 8, 16]);
         let (ty, depth) = (self.pixel_type(bits, count), self.random.u32(1..5));
         let guard = self.pick(&["", "", "", "if (id % 5) ", "if (id > 2) "]);
         let (place, value) = (format!("((global {ty} *){row})[id]"), self.pixel(ty, bits, depth));
         let otherwise =
             if !guard.is_empty() && self.one_in(2) { format!(" else {place} = ({ty})(7);") } else { String::new() };
+        // Assigning a vector of three may change the padding after it.
+        if count == 3 {
+            return Some(format!("{guard}vstore3({value}, id, (global {} *){row});", ty.scalar()));
+        }
         Some(format!("{guard}{place} = {value};{otherwise}"))
     }
 

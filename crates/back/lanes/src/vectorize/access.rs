@@ -48,7 +48,19 @@ impl Gang<'_> {
             let offsets = self.located(&access, operands[1]);
             self.record_offsets(&access, offsets);
             unit = if offsets.likely_stride() == Some(scalar.size().into()) { scalar } else { unit };
-            if unit == scalar && self.has_narrow_vectors(scalar) {
+            let has_triples = self.has_packed_triples(scalar, results.len()) && offsets.likely_stride() != Some(1);
+            if let Offsets::Strided(strided) = offsets
+                && has_triples
+                && self.reads_as_words(&access, strided, unit)
+            {
+                unit = Scalar::I32;
+                self.read_words(&access, strided)
+            } else if has_triples && results.len() == 3 {
+                let bytes = self.read_at(&access, offsets, unit);
+                let word = self.joined(&bytes, scalar, Scalar::I32);
+                self.packed_reads.keep(results[0], &word);
+                bytes
+            } else if unit == scalar && self.has_narrow_vectors(scalar) {
                 let mut units = self.read_narrow(&access, offsets, unit);
                 self.packed_reads.keep(results[0], &units.split_off(results.len()));
                 units
@@ -57,7 +69,7 @@ impl Gang<'_> {
             }
         };
         let per_unit = (unit.size() / scalar.size()) as usize;
-        if scalar.size() < 4 && unit == Scalar::I32 && results.len() >= per_unit {
+        if scalar.size() < 4 && unit == Scalar::I32 && results.len() >= per_unit.min(3) {
             self.packed_reads.keep(results[0], &units);
         }
         for (index, &result) in results.iter().enumerate() {
@@ -308,6 +320,11 @@ impl Gang<'_> {
             Offsets::Indexed(offsets) => values.len() > 1 && offsets.likely != Some(0),
         };
         let Some(units) = suits.then(|| self.computed_packed(values)).flatten() else { return false };
+        if values.len() == 3 {
+            let bytes = [0, 1, 2].map(|index| self.field(&units, Scalar::I32, Scalar::I8, index));
+            self.write_at(access, offsets, Scalar::I8, &bytes);
+            return true;
+        }
         let unit = self.emit.ty(units[0]).scalar();
         let (Offsets::Strided(offsets), 1) = (offsets, values.len()) else {
             self.write_at(access, offsets, unit, &units);

@@ -2,7 +2,8 @@
 //!
 //! It works back from the write to reads of the same size, and makes each operation a second time, packed. The first
 //! form, in 32-bit lanes, is swept away unless something else needs it. A *bundle* is the values that lie side by side in
-//! a lane: one scalar, or those of a `uchar4` or the like that fill a word. Its members must all be computed alike.
+//! a lane: one scalar, or those of a `uchar4` or the like that fill a word, or three bytes. Its members must all be computed
+//! alike.
 
 use abreast_analysis::uniformity::Shape;
 use abreast_ir::{self as ir, Binary, Compare, Conversion, Definition, Op, Scalar, Unary};
@@ -18,6 +19,9 @@ const SHORTEST: u32 = 16;
 /// The longest chain of operations that is followed, which bounds the stack.
 const DEPTH_LIMIT: u32 = 200;
 
+/// The fewest steps that repay putting three bytes into a word and taking them out again.
+const FEWEST_TRIPLE_STEPS: usize = 6;
+
 type Bundle = SmallVec<[ir::Value; 4]>;
 /// One vector of the elements that are stored; or for bytes that are held in shorts, the even ones and the odd ones.
 type Vectors = SmallVec<[Value; 2]>;
@@ -27,20 +31,25 @@ type Vectors = SmallVec<[Value; 2]>;
 pub struct PackedReads {
     /// Whether the function writes narrow scalars, so that any is wanted.
     are_wanted: bool,
+    /// Whether it writes three bytes at once.
+    has_triples: bool,
     /// By each read's first result: its words, or a narrow vector for each result.
     units: FxHashMap<ir::Value, Vec<Value>>,
 }
 
 impl PackedReads {
     pub fn new(function: &ir::Function, is_possible: bool) -> Self {
-        let mut are_wanted = false;
+        let mut reads = Self::default();
         if is_possible {
             function.walk(function.body, &mut |it| {
-                are_wanted |=
-                    matches!(function.op(it), Op::Write(..)) && function.ty(function.operands(it)[2]).size() < 4;
+                if let (Op::Write(..), [_, _, stored @ ..]) = (function.op(it), function.operands(it)) {
+                    let size = function.ty(stored[0]).size();
+                    reads.are_wanted |= size < 4;
+                    reads.has_triples |= (size, stored.len()) == (1, 3);
+                }
             });
         }
-        Self { are_wanted, units: FxHashMap::default() }
+        reads
     }
 
     pub fn keep(&mut self, first: ir::Value, units: &[Value]) {
@@ -55,6 +64,11 @@ impl Gang<'_> {
     pub(super) fn has_narrow_vectors(&self, scalar: Scalar) -> bool {
         let fills = scalar.size() * self.plan.width >= SHORTEST;
         self.packed_reads.are_wanted && matches!(scalar, Scalar::I8 | Scalar::I16) && fills
+    }
+
+    /// Whether a read is of pixels of three bytes, which may be wanted in words.
+    pub(super) fn has_packed_triples(&self, scalar: Scalar, count: usize) -> bool {
+        self.packed_reads.has_triples && scalar == Scalar::I8 && count.is_multiple_of(3) && !count.is_multiple_of(4)
     }
 
     /// A narrow vector of the scalars that have just been read into 32-bit lanes.
@@ -76,10 +90,12 @@ impl Gang<'_> {
             _ if !self.packed_reads.are_wanted || !matches!(stored, Scalar::I8 | Scalar::I16) => return None,
             1 if self.has_narrow_vectors(stored) => (Type::Vector(stored), 1),
             count if count.is_multiple_of(per_word) => (Type::Vector(Scalar::I32), per_word),
+            3 if stored == Scalar::I8 => (Type::Vector(Scalar::I32), 3),
             _ => return None,
         };
         let mut packer = Packer { gang: self, stored, ty, known: FxHashMap::default(), depth: 0 };
-        values.chunks(members).map(|bundle| Some(packer.low(&bundle.into(), stored)?[0])).collect()
+        let units = values.chunks(members).map(|bundle| Some(packer.low(&bundle.into(), stored)?[0])).collect();
+        if members == 3 && packer.known.len() < FEWEST_TRIPLE_STEPS { None } else { units }
     }
 }
 
@@ -190,7 +206,8 @@ impl Packer<'_, '_> {
             return Some(units[unit]);
         }
         let low = emit.binary_with(Binary::UnsignedShiftRight, units[unit], shift);
-        let high = emit.binary_with(Binary::ShiftLeft, units[unit + 1], 32 - shift);
+        let Some(&next) = units.get(unit + 1) else { return Some(low) };
+        let high = emit.binary_with(Binary::ShiftLeft, next, 32 - shift);
         Some(emit.binary(Binary::Or, low, high))
     }
 

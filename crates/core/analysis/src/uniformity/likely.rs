@@ -4,10 +4,10 @@
 
 use std::cell::Cell;
 
-use abreast_ir::{Binary, Conversion, Definition, Function, IdVec, Op, Unary, Value, WorkItem};
+use abreast_ir::{Binary, Conversion, Definition, Function, IdVec, Op, Region, Unary, Value, WorkItem};
 
 use super::Shape;
-use crate::loops::Loops;
+use crate::loops::{ExitTest, Loops, exit_tests};
 
 /// How many operations back the guess looks.
 const DEPTH: u32 = 14;
@@ -64,6 +64,14 @@ impl Guess<'_> {
         })
     }
 
+    /// Whether a loop only changes one value until it passes a test, as one that mirrors an index at an edge does. Most
+    /// lanes pass at once.
+    fn is_correction(&self, body: Region) -> bool {
+        let (function, parameters) = (self.function, &self.function.regions[body].parameters);
+        let gives_it = |test: ExitTest| matches!(function.regions[test.leaving].instructions[..], [exit] if function.operands(exit) == &parameters[..]);
+        parameters.len() == 1 && exit_tests(function, body).next().is_some_and(gives_it)
+    }
+
     /// The mean step from lane to lane.
     fn stride(&self, value: Value, depth: u32) -> Option<f64> {
         use Binary::*;
@@ -94,6 +102,7 @@ impl Guess<'_> {
             Op::Unary(Unary::Negate) => stride(0).map(|stride| -stride),
             Op::Unary(Unary::Abs) => stride(0).map(f64::abs),
             Op::If(..) => self.brought(value, depth - 1),
+            Op::Loop(body, _) if self.is_correction(body) => stride(0),
             Op::Select => either(stride(1)?, stride(2)?),
             Op::Binary(op) => match (op, stride(0)?, stride(1)?) {
                 (_, 0.0, 0.0) => Some(0.0),
