@@ -39,7 +39,7 @@ install_python() {
     "$tools/python/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
-# cargo_for TRIPLE ARGUMENTS...: `cargo build` for a target, with whatever that takes.
+# cargo_for TRIPLE ARGUMENTS...: `cargo build` for a target, with whatever that takes. `action=rustc` makes it `cargo rustc`.
 cargo_for() (
     triple=$1
     shift
@@ -59,11 +59,11 @@ cargo_for() (
     *-linux-gnu | *-apple-darwin)
         install_python "${zig[@]}"
         PATH=$tools/python/bin:$PATH
-        cargo zigbuild --target "${triple/%linux-gnu/linux-gnu.$glibc}" "${options[@]}"
+        cargo-zigbuild "${action:-build}" --target "${triple/%linux-gnu/linux-gnu.$glibc}" "${options[@]}"
         ;;
     *)
         [[ $triple != *-windows-gnu ]] || install_debian gcc-mingw-w64-x86-64-win32
-        cargo build --target "$triple" "${options[@]}"
+        cargo "${action:-build}" --target "$triple" "${options[@]}"
         ;;
     esac
 )
