@@ -24,8 +24,10 @@ fn host_devices() -> Vec<Device> {
 
 #[test]
 fn sequences_of_launches_agree_and_every_optimisation_fires() {
-    let devices = host_devices();
-    let coverage = assert_agreement(0..150, |case| Configuration::sample(case, &devices, &GANG_WIDTHS));
+    // Each instruction set has a sample of its own, so that what fires does not depend on the others that the CPU has.
+    let (interpreter, cpus): (Vec<_>, Vec<_>) = host_devices().into_iter().partition(|it| it.id() == "interp");
+    let sample = |case: &Case, cpu| Configuration::sample(case, &[cpu, interpreter[0]], &GANG_WIDTHS);
+    let coverage = assert_agreement(0..150, |case| cpus.iter().flat_map(|&cpu| sample(case, cpu)).collect());
     assert_eq!(coverage.missing(), [""; 0], "{coverage}");
 }
 
