@@ -35,6 +35,11 @@ impl Candidate {
         let Self::Ready(ratios) = self else { return None };
         (ratios.len() >= FEWEST_SAMPLES).then(|| ratios[ratios.len() / 2])
     }
+
+    /// Whether it won two samples in three. Where neighbouring pieces differ much in their work, a median is luck.
+    fn wins_steadily(&self) -> bool {
+        matches!(self, Self::Ready(ratios) if ratios.get(ratios.len().saturating_sub(1) * 2 / 3).is_some_and(|&it| it < 1.0))
+    }
 }
 
 /// The state of one contest. The default has only candidate 0, and so is decided.
@@ -88,7 +93,8 @@ impl Autotuner {
 
     /// The best candidate so far.
     pub fn leader(&self) -> usize {
-        let medians = self.numbered().filter_map(|(number, candidate)| Some((number, candidate.median()?)));
+        let steady = self.numbered().filter(|(_, candidate)| candidate.wins_steadily());
+        let medians = steady.filter_map(|(number, candidate)| Some((number, candidate.median()?)));
         let best = medians.filter(|&(_, median)| median < WORTHWHILE).min_by(|a, b| a.1.total_cmp(&b.1));
         best.map_or(0, |(number, _)| number)
     }
@@ -181,6 +187,13 @@ mod tests {
         let mut tuner = compiled(2);
         let runs = sample(&mut tuner, |candidate, _| [1.0, 0.6, 0.1][candidate]);
         assert_eq!((tuner.leader(), runs, tuner.is_decided()), (2, [FEWEST_SAMPLES; 3], true));
+    }
+
+    #[test]
+    fn a_candidate_that_wins_only_by_uneven_pieces_does_not_lead() {
+        let mut tuner = compiled(1);
+        sample(&mut tuner, |candidate, sample| [1.0, [0.8, 5.0, 0.7, 0.8, 3.0][sample % 5]][candidate]);
+        assert_eq!((tuner.leader(), tuner.is_decided()), (0, true));
     }
 
     #[test]
