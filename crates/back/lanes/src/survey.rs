@@ -1,5 +1,7 @@
 //! Reads a program for what the choice of a gang's width depends on.
 
+use std::cell::LazyCell;
+
 use abreast_analysis::uniformity::Shape;
 use abreast_analysis::waiting;
 use abreast_ir::{Atomic, Costs, IdVec, Instruction, Op, Program, Region, Scalar, Space, Value};
@@ -82,15 +84,17 @@ pub fn survey(program: &Program, costs: &Costs, axis: u8) -> Survey {
     let mut analysis = Analysis::new(&program.module, &plan, None, 0);
     analysis.instance(program.entry, Vec::new());
 
-    let (mut totals, waiting) = (Totals::default(), waiting::of_entry(program));
+    // Only a loop with an atomic operation asks.
+    let waiting = LazyCell::new(|| waiting::of_entry(program));
+    let mut totals = Totals::default();
     let mut seen = IdVec::filled(false, program.module.functions.len());
     for instance in
         analysis.instances.iter().rev().filter(|instance| !std::mem::replace(&mut seen[instance.function], true))
     {
         let facts = &*analysis.facts[instance.function];
         let live = IdVec::filled(false, facts.function.value_count());
-        let waiting: &[Instruction] = if instance.function == program.entry { &waiting } else { &[] };
-        let mut walk = Walk { facts, instance, costs, waiting, totals: &mut totals, live, depth: 0, words: 0 };
+        let waits = &|construct: Instruction| instance.function == program.entry && waiting.contains(&construct);
+        let mut walk = Walk { facts, instance, costs, waits, totals: &mut totals, live, depth: 0, words: 0 };
         walk.region(facts.function.body, 0, 1.0);
     }
 
@@ -158,7 +162,7 @@ struct Walk<'a> {
     facts: &'a Facts<'a>,
     instance: &'a Instance,
     costs: &'a Costs,
-    waiting: &'a [Instruction],
+    waits: &'a dyn Fn(Instruction) -> bool,
     totals: &'a mut Totals,
     live: IdVec<Value, bool>,
     /// How many loops are around the current instruction.
@@ -246,7 +250,7 @@ impl Walk<'_> {
                 self.region(body, across, (frequency * LOOP_FREQUENCY).min(1e9));
                 self.depth -= 1;
                 self.words -= held;
-                let waits_on_atomic = self.totals.atomics > atomics && self.waiting.contains(&instruction);
+                let waits_on_atomic = self.totals.atomics > atomics && (self.waits)(instruction);
                 if waits_on_atomic || (held > 0 && self.totals.swaps > swaps) {
                     self.totals.retry_weight = retry_weight + self.totals.weight - weight;
                 }

@@ -14,6 +14,12 @@ use crate::emit::{Address, Emitter, either, for_each_lane};
 /// Where the lanes' old values are collected.
 const OLD: Scratch = Scratch::Value(2);
 
+/// The target's own atomic instruction. Returns the old value.
+fn locked(emit: &mut Emitter, op: Atomic, address: Address, inputs: &[Value]) -> Value {
+    let ty = emit.ty(inputs[inputs.len() - 1]);
+    emit.fixed(Op::Atomic(address.place, op), &[&[address.base, address.index], inputs].concat(), ty, 1)
+}
+
 impl Gang<'_> {
     pub(super) fn atomic(&mut self, instruction: ir::Instruction, op: Atomic) -> Value {
         let (operands, access) = (self.function.operands(instruction), self.access(instruction));
@@ -171,9 +177,8 @@ impl Gang<'_> {
         if !(is_shared && self.emit.costs.weak_ordering) {
             return self.emit.load(address, scalar);
         }
-        let ty = Type::Uniform(scalar);
-        let zero = self.emit.constant(ty, 0);
-        self.emit.fixed(Op::Atomic(address.place, Atomic::Or), &[address.base, address.index, zero], ty, 1)
+        let zero = self.emit.constant(Type::Uniform(scalar), 0);
+        locked(&mut self.emit, Atomic::Or, address, &[zero])
     }
 
     /// For each lane, the number of active lanes before it.
@@ -194,19 +199,16 @@ impl Gang<'_> {
     fn update(&mut self, op: Atomic, is_shared: bool, address: Address, inputs: &[Value]) -> Value {
         let (emit, last) = (&mut self.emit, inputs[inputs.len() - 1]);
         let ty = emit.ty(last);
-        let locked = |emit: &mut Emitter, op: Atomic, inputs: &[Value]| {
-            emit.fixed(Op::Atomic(address.place, op), &[&[address.base, address.index], inputs].concat(), ty, 1)
-        };
         let is_swap = op == Atomic::CompareExchange;
         if is_shared && (matches!(op, Atomic::Add | Atomic::Exchange) || (is_swap && emit.costs.weak_ordering)) {
-            return locked(emit, op, inputs);
+            return locked(emit, op, address, inputs);
         }
         let old = self.current(is_shared, address, ty.scalar());
         let emit = &mut self.emit;
         if is_shared && is_swap {
             // One that fails is only a read.
             let may_succeed = emit.compare(Compare::Equal, old, inputs[0]);
-            return either(emit, may_succeed, false, |emit| vec![locked(emit, op, inputs)], |_| vec![old])[0];
+            return either(emit, may_succeed, false, |emit| vec![locked(emit, op, address, inputs)], |_| vec![old])[0];
         }
         if is_shared {
             let iterations = emit.begin_loop(vec![old]);
@@ -214,7 +216,7 @@ impl Gang<'_> {
             let new = op.as_binary().map_or(last, |binary| emit.binary(binary, expected, last));
             // Most minima and maxima change nothing, and then need not take the cache line from other cores.
             let changes = emit.compare(Compare::NotEqual, new, expected);
-            let swap = |emit: &mut Emitter| vec![locked(emit, Atomic::CompareExchange, &[expected, new])];
+            let swap = |emit: &mut Emitter| vec![locked(emit, Atomic::CompareExchange, address, &[expected, new])];
             let found = either(emit, changes, false, swap, |_| vec![expected])[0];
             let lost = emit.compare(Compare::NotEqual, found, expected);
             emit.end_loop_while(iterations, lost, &[found]);

@@ -68,7 +68,10 @@ impl Guess<'_> {
     /// lanes pass at once.
     fn is_correction(&self, body: Region) -> bool {
         let (function, parameters) = (self.function, &self.function.regions[body].parameters);
-        let gives_it = |test: ExitTest| matches!(function.regions[test.leaving].instructions[..], [exit] if function.operands(exit) == &parameters[..]);
+        let gives_it = |test: ExitTest| {
+            let arm = &function.regions[test.leaving].instructions;
+            matches!(arm[..], [exit] if function.operands(exit) == &parameters[..])
+        };
         parameters.len() == 1 && exit_tests(function, body).next().is_some_and(gives_it)
     }
 

@@ -38,7 +38,8 @@ impl Candidate {
 
     /// Whether it won two samples in three. Where neighbouring pieces differ much in their work, a median is luck.
     fn wins_steadily(&self) -> bool {
-        matches!(self, Self::Ready(ratios) if ratios.get(ratios.len().saturating_sub(1) * 2 / 3).is_some_and(|&it| it < 1.0))
+        let Self::Ready(ratios) = self else { return false };
+        ratios.get(ratios.len().saturating_sub(1) * 2 / 3).is_some_and(|&ratio| ratio < 1.0)
     }
 }
 
