@@ -4,7 +4,9 @@
 //! so a loop would wait for each in turn. Here one Newton step on an exact residual corrects the card's approximation,
 //! as it does in those instructions' usual path.
 
-use abreast_ir::{Binary, Function, Op, Scalar, Ternary, Unary, Value, evaluate};
+use abreast_analysis::floats::FloatRange;
+use abreast_analysis::range::Range;
+use abreast_ir::{Function, Op, Scalar, Unary, Value};
 
 use crate::writer::{Operand, Writer, value};
 
@@ -25,25 +27,7 @@ pub fn is_inverse_root(function: &Function, operands: &[Value]) -> bool {
 
 /// Whether a float is a NaN or at least two to the [`TINY`], as a softened sum of squares is.
 pub fn is_never_tiny(function: &Function, value: Value) -> bool {
-    /// Enough for the squares of a vector of four, added one at a time.
-    const DEPTH: u32 = 6;
-
-    lower_bound(function, value, DEPTH).is_some_and(|least| least >= 2f64.powi(TINY))
-}
-
-/// A bound, from zero up, below which a float never is. Rounding keeps a sum at least as large as each term.
-fn lower_bound(function: &Function, value: Value, depth: u32) -> Option<f64> {
-    if let Some(bits) = function.as_constant(value) {
-        return Some(evaluate::float_value(Scalar::F32, bits)).filter(|&constant| constant >= 0.0);
-    }
-    let inner = |value| lower_bound(function, value, depth.checked_sub(1)?);
-    match function.as_result(value)? {
-        (Op::Unary(Unary::FloatAbs), _) => Some(0.0),
-        (Op::Binary(Binary::FloatMultiply), &[a, b]) if a == b => Some(0.0),
-        (Op::Binary(Binary::FloatAdd), &[a, b]) => Some(inner(a)?.max(inner(b)?)),
-        (Op::Ternary(Ternary::Fma), &[a, b, c]) if a == b => inner(c),
-        _ => None,
-    }
+    FloatRange::of(function, value, &|integer| Range::full(function.ty(integer).scalar())).min >= 2f64.powi(TINY)
 }
 
 impl Writer {
@@ -76,11 +60,10 @@ impl Writer {
         let root = value!(self, Word, "mul.rn.f32", scaled, inverse);
         let slope = value!(self, Word, "mul.rn.f32", inverse, power_of_two(-1));
         let corrected = self.newton_step(root, root, scaled, slope);
-        let unscaled = self.scaled_if(is_tiny, corrected, -SCALE);
-        // Zeros and infinity are their own roots. They give a NaN above, as negative numbers do.
-        let is_nan = value!(self, Predicate, "setp.nan.f32", root, root);
-        let is_own_root = value!(self, Predicate, "setp.ge.and.f32", a, Operand::Constant(Scalar::F32, 0), is_nan);
-        self.select(is_own_root, a, unscaled)
+        // Zeros and infinity give a NaN above, but are their own roots. Only their inverses equal their own halves.
+        let is_own_root = value!(self, Predicate, "setp.eq.f32", slope, inverse);
+        let root = self.select(is_own_root, scaled, corrected);
+        self.scaled_if(is_tiny, root, -SCALE)
     }
 
     /// The reciprocal of a square root, which is never near either end of the range of floats.

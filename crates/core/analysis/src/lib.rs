@@ -3,6 +3,7 @@
 //! | module | what it finds |
 //! |---|---|
 //! | [`calls`] | Who calls whom, and what a call may do |
+//! | [`floats`] | The bounds of floats |
 //! | [`labels`] | Where jumps go |
 //! | [`loops`] | Nesting, induction variables, counted loops and trip counts |
 //! | [`memory`] | Where an access goes, and whether two may touch the same bytes |
@@ -17,6 +18,7 @@
 #![forbid(unsafe_code)]
 
 pub mod calls;
+pub mod floats;
 pub mod labels;
 pub mod loops;
 pub mod memory;

@@ -14,7 +14,7 @@ pair arctangent(real a, real b, real eighths) {
     bool steep = a + a > b;
     pair divisor = ordered_sum(b, steep ? a : 0);
     real dividend = a - (steep ? b : 0);
-    real inverse = 1 / divisor.hi;
+    real inverse = tame_inverse(divisor.hi);
     real t = dividend * inverse, z = t * t;
     real t_lo = fma(-t, divisor.lo, fma(-t, divisor.hi, dividend)) * inverse;
     real tail = fma(t * z, atan_polynomial(z), fma(-z, t_lo, t_lo));

@@ -78,8 +78,9 @@ real log1p_of_pair(pair v, int offset) {
     pair parts = split_normal(u.hi, offset);
     bool near_one = parts.hi == 0;
     pair fraction = log_reduced(near_one ? v.hi : parts.lo);
-    real correction = (near_one ? v.lo : u.lo + v.lo) / u.hi;
-    return pair_round(add_exponent(parts.hi, PAIR(fraction.hi, fraction.lo + correction)));
+    // Where the inverse is subnormal, and so differs on a card, the correction is far too small to count.
+    real corrected = fma(near_one ? v.lo : u.lo + v.lo, tame_inverse(u.hi), fraction.lo);
+    return pair_round(add_exponent(parts.hi, PAIR(fraction.hi, corrected)));
 }
 
 real real_log1p(real x) {

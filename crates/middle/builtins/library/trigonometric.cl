@@ -83,10 +83,11 @@ real tangent(real3 angle) {
     return flip_sign(pair_round(pair_divide(dividend, divisor)), quarters << (WIDTH - 1));
 }
 
-bool is_huge_angle(real x) { return fabs(x) > TRIG_LIMIT && fabs(x) < INFINITE; }
+bool is_huge_angle(real x) { return fabs(x) > TRIG_LIMIT; }
 
-RARE real huge_sine(real x, word further) { return sine(reduce_huge_angle(fabs(x)), further); }
-RARE real huge_tangent(real x) { return tangent(reduce_huge_angle(fabs(x))); }
+// No result is zero, and `x - x` makes a NaN of that of an infinity.
+RARE real huge_sine(real x, word further) { return sine(reduce_huge_angle(fabs(x)), further) + (x - x); }
+RARE real huge_tangent(real x) { return tangent(reduce_huge_angle(fabs(x))) + (x - x); }
 
 // The rare path comes last, so that the sine and the cosine of one angle share all the rest.
 real sine_of_magnitude(real x, word further) {

@@ -1,5 +1,6 @@
 //! The rules for comparisons and selects.
 
+use abreast_analysis::floats::FloatRange;
 use abreast_analysis::range::Range;
 use abreast_ir::Compare::{self, *};
 use abreast_ir::{Binary, Conversion, Definition, Op, Scalar, Type, Unary, Value, evaluate};
@@ -47,7 +48,7 @@ impl Simplifier<'_> {
     fn decide(&self, op: Compare, a: Value, b: Value) -> Option<bool> {
         let scalar = self.scalar(a);
         if scalar.is_float() {
-            return None;
+            return FloatRange::decide(op, self.float_range(a)?, self.float_range(b)?);
         }
         if a == b {
             return Some(evaluate::compare(op, scalar, 0, 0));

@@ -2,6 +2,7 @@
 //!
 //! For a vector, a fact holds for every component.
 
+use abreast_analysis::floats::FloatRange;
 use abreast_analysis::range::Range;
 use abreast_ir::{Binary, Compare, Conversion, Definition, Id, Op, Scalar, Ternary, Unary, Value};
 
@@ -76,6 +77,11 @@ impl Simplifier<'_> {
         }
     }
 
+    /// The bounds of a float, unless the target may round in its own way.
+    pub(super) fn float_range(&self, value: Value) -> Option<FloatRange> {
+        (self.context.options.form != Form::Shader).then(|| FloatRange::of(&self.out, value, &|it| self.range(it)))
+    }
+
     pub(super) fn set_range(&mut self, value: Value, range: Option<Range>) {
         if range.is_some() {
             if self.ranges.len() <= value.index() {
@@ -92,6 +98,9 @@ impl Simplifier<'_> {
             Op::WorkItem(question, dimension) if self.context.options.form == Form::Flat && ty == Scalar::I32 => {
                 let count = self.context.options.launch.and_then(|launch| launch.ids(question, dimension));
                 Range::up_to(ty, count.map_or(i32::MAX.into(), |count| i64::from(count) - 1))
+            }
+            Op::Bitcast if self.scalar(operands[0]).is_float() && self.scalar(operands[0]).as_integer() == ty => {
+                self.float_range(operands[0])?.bits(self.scalar(operands[0]))?
             }
             _ => Range::of(op, self.scalar(*operands.first()?), ty, |index| self.range(operands[index])),
         };
