@@ -21,13 +21,15 @@ pub struct Event {
     command: cl_command_type,
     /// Whether the call that enqueued its command waits for it, and so returns its failure.
     pub is_blocking: bool,
+    /// Whether the program can ask for its times. On a card, taking them costs as much as a launch.
+    pub is_timed: bool,
     /// It rises in the order of enqueuing.
     number: AtomicU64,
     /// It only falls, from `CL_SUBMITTED` to `CL_COMPLETE` or an error. The scheduler's lock is held when it ends.
     status: AtomicI32,
     is_fault: AtomicBool,
     flight: OnceLock<Place>,
-    /// When the command was queued, started and ended, on a queue that is profiled.
+    /// When the command was queued, started and ended, if it is timed.
     times: [AtomicU64; 3],
     /// Each callback with the status that it waits for.
     callbacks: Mutex<Vec<(cl_int, Notify, UserData)>>,
@@ -60,13 +62,14 @@ impl Class for Event {
 }
 
 impl Event {
-    fn with_owner(owner: Owner, command: cl_command_type, is_blocking: bool) -> Shared<Self> {
+    fn with_owner(owner: Owner, command: cl_command_type, is_blocking: bool, is_timed: bool) -> Shared<Self> {
         let (number, is_fault, flight, times, callbacks, has_callbacks) = Default::default();
         let status = CL_SUBMITTED.into();
         Object::new(Self {
             owner,
             command,
             is_blocking,
+            is_timed,
             number,
             status,
             is_fault,
@@ -77,9 +80,16 @@ impl Event {
         })
     }
 
-    pub fn of_command(queue: Shared<Queue>, command: cl_command_type, is_blocking: bool) -> Shared<Self> {
-        let event = Self::with_owner(Owner::Queue(queue), command, is_blocking);
-        if event.is_profiled() {
+    /// `is_wanted` says that the program gets it.
+    pub fn of_command(
+        queue: Shared<Queue>,
+        command: cl_command_type,
+        is_blocking: bool,
+        is_wanted: bool,
+    ) -> Shared<Self> {
+        let is_timed = is_wanted && queue.is_profiled();
+        let event = Self::with_owner(Owner::Queue(queue), command, is_blocking, is_timed);
+        if is_timed {
             event.times[0].store(os::clock::now(), Relaxed);
         }
         event
@@ -146,10 +156,6 @@ impl Event {
         self.status.store(failure.map_or(CL_COMPLETE, |failure| failure.code), SeqCst);
     }
 
-    fn is_profiled(&self) -> bool {
-        self.queue().is_some_and(|queue| queue.is_profiled())
-    }
-
     pub fn set_times(&self, start: u64, end: u64) {
         self.times[1].store(start, Relaxed);
         self.times[2].store(end, Relaxed);
@@ -169,7 +175,7 @@ impl Object<Event> {
 }
 
 pub fn create_user_event(context: Handle<Context>) -> Result<Shared<Event>> {
-    Ok(Event::with_owner(Owner::User(context.keep()), CL_COMMAND_USER, false))
+    Ok(Event::with_owner(Owner::User(context.keep()), CL_COMMAND_USER, false, false))
 }
 
 pub fn set_user_status(event: Handle<Event>, status: cl_int) -> Result {
@@ -220,6 +226,6 @@ pub fn profiling_info(event: Handle<Event>, name: cl_profiling_info) -> Result<I
         _ => return Err(CL_INVALID_VALUE),
     };
     scheduler::refresh(&event);
-    require(event.is_profiled() && event.status() == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE)?;
+    require(event.is_timed && event.status() == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE)?;
     Ok(event.times[index].load(Relaxed).into())
 }

@@ -194,7 +194,7 @@ pub(super) fn execute(
 ) -> Outcome {
     let inherited = inherited_failure(&waits);
     let (Some(stream), Some(event)) = (&queue.stream, event) else {
-        return Outcome::Ended(inherited.or_else(|| attempt(queue, || run_on_host(queue, event, &mut work))));
+        return Outcome::Ended(inherited.or_else(|| attempt(queue, || run_on_host(event, &mut work))));
     };
     let mut timing = None;
     let failure = inherited.or_else(|| {
@@ -203,7 +203,7 @@ pub(super) fn execute(
                 stream.mark(stream.position())?;
             }
             follow_other_streams(stream, &waits)?;
-            if !queue.is_profiled() {
+            if !event.is_timed {
                 return run_on_card(stream, &mut work);
             }
             work.prepare()?;
@@ -217,11 +217,11 @@ pub(super) fn execute(
     Outcome::InFlight(Flight { event, waits, position, failure, work, timing })
 }
 
-fn run_on_host(queue: &Queue, event: Option<&Shared<Event>>, work: &mut impl Work) -> Result {
+fn run_on_host(event: Option<&Shared<Event>>, work: &mut impl Work) -> Result {
     let Some(event) = event else { return work.run(None) };
     event.set_running();
     super::call_back(event);
-    if !queue.is_profiled() {
+    if !event.is_timed {
         return work.run(None);
     }
     work.prepare()?;

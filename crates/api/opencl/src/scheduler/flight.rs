@@ -2,7 +2,7 @@
 //!
 //! A card tells nobody that it has done something. A thread that waits for a command asks the card itself. For the
 //! rest, one thread, the watcher, asks about every stream: often while a callback or another device is waiting, and
-//! seldom otherwise.
+//! seldom otherwise. It leaves a queue alone while a loop of launches does the asking.
 
 use std::sync::{Condvar, PoisonError};
 use std::time::{Duration, Instant};
@@ -12,6 +12,7 @@ use abreast_runtime::{Stream, Timestamp, os};
 use opencl_sys::CL_OUT_OF_HOST_MEMORY;
 
 use super::command::{Waits, Work, attempt, inherited_failure};
+use super::line::Line;
 use super::state::{State, key};
 use super::workers;
 use crate::event::{Event, Failure};
@@ -44,7 +45,7 @@ pub struct Flight {
     pub timing: Option<Timing>,
 }
 
-/// When a command ran, on a queue that is profiled.
+/// When a command ran, if its event is timed.
 pub struct Timing {
     /// On the host's clock.
     pub submitted: u64,
@@ -119,9 +120,10 @@ impl State {
         }
     }
 
-    /// Each queue that has commands in flight, with the event of the last.
-    fn busy_queues(&self) -> Vec<Shared<Event>> {
-        self.lines.values().filter_map(|line| Some(line.in_flight.back()?.event.clone())).collect()
+    /// The event of the last command in flight, of each chosen queue that has one.
+    fn last_in_flight(&mut self, mut is_chosen: impl FnMut(&mut Line) -> bool) -> Vec<Shared<Event>> {
+        let lines = self.lines.values_mut().filter_map(|line| is_chosen(line).then_some(line));
+        lines.filter_map(|line| Some(line.in_flight.back()?.event.clone())).collect()
     }
 }
 
@@ -187,9 +189,14 @@ pub fn retire(queue: &Shared<Queue>, ask: impl FnOnce(&Stream) -> abreast_runtim
     ended.iter().for_each(|flight| super::call_back(&flight.event));
 }
 
+/// Ends the commands that a queue's card has passed, without waiting. A later glance can tell if it has passed `position`.
+pub fn glance(queue: &Shared<Queue>, position: u64) {
+    retire(queue, |stream| stream.mark(position).and_then(|()| stream.poll()));
+}
+
 /// Ends every command that is in flight, and says whether there was any.
 pub fn land_all() -> bool {
-    let last_events = State::lock().busy_queues();
+    let last_events = State::lock().last_in_flight(|_| true);
     last_events.iter().for_each(|event| super::help(event, false));
     !last_events.is_empty()
 }
@@ -198,7 +205,9 @@ pub fn land_all() -> bool {
 pub fn start_watcher() -> Result {
     let mut state = State::lock();
     if !state.watcher.exists {
-        os::thread::spawn("abreast cards", workers::STACK_SIZE, watch).map_err(|_| CL_OUT_OF_HOST_MEMORY)?;
+        // A slow callback would hold up every card.
+        let work = || workers::without_callbacks(watch);
+        os::thread::spawn("abreast cards", workers::STACK_SIZE, work).map_err(|_| CL_OUT_OF_HOST_MEMORY)?;
         state.watcher.exists = true;
         // CUDA has registered its own handler by now, so this one runs first.
         os::console::at_exit(stop_watcher);
@@ -211,16 +220,14 @@ extern "C" fn stop_watcher() {
 }
 
 fn watch() {
-    // A slow callback would hold up every card.
-    workers::defer_callbacks();
     let (mut hurried, mut busy) = (None, Instant::now());
     loop {
         let mut state = State::lock();
         if std::mem::take(&mut state.watcher.is_hurried) {
             hurried = Some(Instant::now());
         }
-        let last_events = state.busy_queues();
-        if last_events.is_empty() {
+        let last_events = state.last_in_flight(|line| !std::mem::take(&mut line.is_tended) || hurried.is_some());
+        if state.lines.values().all(|line| line.in_flight.is_empty()) {
             hurried = None;
             if busy.elapsed() > LINGER {
                 state.watcher.is_asleep = true;
@@ -238,7 +245,7 @@ fn watch() {
         }
         for last in last_events {
             if let Some((queue, place)) = last.queue().zip(last.flight()) {
-                retire(queue, |stream| stream.mark(place.position).and_then(|()| stream.poll()));
+                glance(queue, place.position);
             }
         }
         drop(is_exiting);

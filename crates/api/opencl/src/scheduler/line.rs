@@ -11,7 +11,10 @@ use crate::queue::Queue;
 
 /// So many commands in a row get a mark each if the program holds their events. A longer run that nobody has asked
 /// about is probably a loop of launches, which the marks would slow.
-const MARKED_RUN: u32 = 32;
+const MARKED_RUN: u64 = 32;
+/// In such a loop, the thread that starts the commands ends them too, so many at a time. If the watcher did, the two
+/// threads would share their memory and the allocator's lock, which doubles what a launch costs beside CUDA's own call.
+const BATCH: u64 = 64;
 
 /// A queue that has commands. They are known by their numbers, which rise in the order of enqueuing.
 #[derive(Default)]
@@ -28,8 +31,10 @@ pub struct Line {
     pub is_retiring: bool,
     /// Whether it is among the lines that the workers will look at.
     pub is_listed: bool,
+    /// Whether the thread that starts its commands has asked the card about them since the watcher last came by.
+    pub is_tended: bool,
     /// How many commands it has started.
-    started: u32,
+    started: u64,
 }
 
 /// The command that a thread is starting.
@@ -91,10 +96,18 @@ impl Line {
     }
 
     pub fn start(&mut self, running: Running) -> Start {
-        self.started = self.started.saturating_add(1);
+        self.started += 1;
         let is_held = self.in_flight.back().is_some_and(|previous| previous.event.references() > 0);
         let marks_previous = is_held && (self.started <= MARKED_RUN || running.queue.stream().has_lacked_mark());
         self.running = Some(running);
         Start { marks_previous }
+    }
+
+    /// Adds a command to those in flight, and says whether it completes a batch.
+    pub fn take_off(&mut self, flight: Flight) -> bool {
+        self.in_flight.push_back(flight);
+        let completes_batch = self.started.is_multiple_of(BATCH);
+        self.is_tended |= completes_batch;
+        completes_batch
     }
 }

@@ -39,7 +39,7 @@ pub fn submit(
     work: impl Work,
 ) -> Result<Option<Shared<Event>>> {
     let is_blocking = manner.pace == Pace::Blocking;
-    let new_event = || Event::of_command(queue.clone(), kind, is_blocking);
+    let new_event = || Event::of_command(queue.clone(), kind, is_blocking, wants_event);
     let mut event = (wants_event || queue.stream.is_some()).then(new_event);
     let mut state = State::lock();
     let number = state.number(event.as_deref());
@@ -97,10 +97,11 @@ fn leave(
         }
         command::Outcome::InFlight(flight) => {
             let has_passed = queue.stream().passed() >= flight.position;
-            state.take_off(queue, flight);
-            if has_passed {
+            let completes_batch = state.take_off(queue, flight);
+            if has_passed || completes_batch {
                 drop(state);
-                flight::retire(queue, |_| Ok(()));
+                // The caller may hold a lock that an earlier command's callback needs.
+                workers::without_callbacks(|| flight::glance(queue, u64::MAX));
                 return State::lock();
             }
         }
@@ -165,7 +166,7 @@ pub fn finish(queue: &Shared<Queue>) -> Result {
         help(&last, true);
     } else if state.lines.contains_key(&key(queue)) {
         // A marker, so that what other threads enqueue meanwhile is not waited for.
-        let marker = Event::of_command(queue.clone(), CL_COMMAND_MARKER, true);
+        let marker = Event::of_command(queue.clone(), CL_COMMAND_MARKER, true, false);
         marker.set_number(number);
         let fence = Fence { after_earlier: true, before_later: false };
         let manner = Manner { fence, ..Pace::Blocking.into() };
@@ -187,7 +188,7 @@ pub fn refresh(event: &Object<Event>) {
     let obstacle = state.obstacle(event);
     drop(state);
     if let Some((queue, position)) = obstacle {
-        flight::retire(&queue, |stream| stream.mark(position).and_then(|()| stream.poll()));
+        flight::glance(&queue, position);
     }
 }
 

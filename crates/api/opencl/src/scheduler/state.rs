@@ -149,14 +149,19 @@ impl State {
         self.review(key(queue));
     }
 
-    /// Records that the command that a queue was starting is in its stream.
-    pub fn take_off(&mut self, queue: &Object<Queue>, flight: Flight) {
+    /// Records that the command that a queue was starting is in its stream. It says whether that completes a batch.
+    pub fn take_off(&mut self, queue: &Object<Queue>, flight: Flight) -> bool {
         let event = flight.event.clone();
         event.set_flight(Place { position: flight.position, has_started: flight.failure.is_none() });
-        self.lines.entry(key(queue)).or_default().in_flight.push_back(flight);
+        let completes_batch = self.lines.entry(key(queue)).or_default().take_off(flight);
         self.stop_running(queue);
         self.release_held(&event);
-        if event.has_callbacks() { self.hurry_watcher() } else { self.wake_watcher() }
+        if event.has_callbacks() {
+            self.hurry_watcher()
+        } else {
+            self.wake_watcher()
+        }
+        completes_batch
     }
 
     /// Ends an event. Its callbacks follow, once the lock is free. It says whether any command was waiting for it.

@@ -47,9 +47,11 @@ pub fn this_thread() -> usize {
     DEFERS_CALLBACKS.with(|cell| std::ptr::from_ref(cell).addr())
 }
 
-/// Has workers run the callbacks that this thread makes due, from now on.
-pub fn defer_callbacks() {
-    DEFERS_CALLBACKS.set(true);
+/// Has workers run the callbacks that `work` makes due.
+pub fn without_callbacks(work: impl FnOnce()) {
+    let deferred = DEFERS_CALLBACKS.replace(true);
+    work();
+    DEFERS_CALLBACKS.set(deferred);
 }
 
 /// Runs an event's callbacks that are due. Those that a callback makes due go to a worker, since a chain of them would
