@@ -1,43 +1,126 @@
-//! Gives each thread several work-items, if a kernel is short and does little but move data.
+//! Gives each thread several work-items, if a kernel has no loop and begins by reading.
 //!
 //! With one, too few reads are under way to keep the card's memory busy, and it cannot start groups fast enough. Here a
-//! thread has the same local id in several groups. Each instruction is written for all of those work-items before the
-//! next, so their reads start together. Every branch becomes a predicate.
+//! thread has the same local id in several groups. In the kernel's *head*, each instruction is written for all of those
+//! work-items before the next, so their reads start together, and every branch becomes a predicate. A short kernel is all
+//! head. The rest of any other is written for one work-item after another, with its branches.
 
-use abreast_ir::{Effect, IdVec, Instruction, Launch, Op, Program, Region, Scalar, Space, Value};
+use abreast_ir::{Effect, Function, IdVec, Instruction, Launch, Op, Program, Region, Scalar, Space, Value};
 use rustc_hash::FxHashMap;
 
 use crate::address::Residue;
 use crate::function::Emitter;
 use crate::parameters::Slot;
-use crate::writer::{Class, Operand, value, word};
+use crate::writer::{Class, Operand, emit, value, word};
 
-/// A longer kernel has enough to do while it waits, and would need too many registers.
-const LONGEST: usize = 120;
+/// The most instructions in a kernel that is all head. A longer one would need too many registers.
+const SHORT: u32 = 120;
+/// The most in the head of any other, and in all of it. A longer one has enough to do while it waits.
+const LONGEST_HEAD: u32 = 60;
+const LONGEST: u32 = 400;
 /// The bytes that a thread should be reading at once, and the most work-items that it takes for that.
 const WANTED_BYTES: u32 = 48;
 const MOST_ITEMS: u32 = 4;
+const MOST_LONG_ITEMS: u32 = 2;
 /// The threads that a multiprocessor holds. A launch must still fill each twice over.
 const RESIDENT_THREADS: u64 = 2048;
 
-/// How many work-items each thread should have in a large launch.
-pub fn items_per_thread(program: &Program) -> u32 {
-    let function = &program.module.functions[program.entry];
-    let (mut is_simple, mut length, mut bytes_read) = (true, 0, 0);
-    function.walk(function.body, &mut |instruction| {
-        length += 1;
-        is_simple &= match function.op(instruction) {
+/// What some instructions hold.
+#[derive(Clone, Copy, Default)]
+struct Contents {
+    length: u32,
+    bytes_read: u32,
+    calls: bool,
+    /// Whether they loop, switch, or use anything that a thread or a group has only one of.
+    is_complex: bool,
+}
+
+impl Contents {
+    fn of(function: &Function, region: Region) -> Self {
+        function.regions[region].instructions.iter().fold(Self::default(), |sum, &it| sum.with(function, it))
+    }
+
+    /// These, and one more with all that is in it.
+    fn with(mut self, function: &Function, instruction: Instruction) -> Self {
+        self.note(function, instruction);
+        function.children(instruction).for_each(|arm| function.walk(arm, &mut |inner| self.note(function, inner)));
+        self
+    }
+
+    fn note(&mut self, function: &Function, instruction: Instruction) {
+        let op = function.op(instruction);
+        self.length += 1;
+        self.calls |= matches!(op, Op::Call(_));
+        self.is_complex |= match op {
             Op::Read(Space::Global | Space::Constant, access) => {
-                bytes_read += function.results(instruction).iter().map(|&value| function.ty(value).size()).sum::<u32>();
-                !access.volatile
+                self.bytes_read += function.results(instruction).iter().map(|&it| function.ty(it).size()).sum::<u32>();
+                access.volatile
             }
-            Op::Write(Space::Global, access) => !access.volatile,
-            Op::Atomic(_, Space::Global) | Op::If(..) | Op::Block(_) | Op::Break(_) | Op::Return => true,
-            op => op.effect() == Effect::Pure && !matches!(op, Op::Wave(_) | Op::Agrees) && !op.is_construct(),
+            Op::Write(Space::Global, access) => access.volatile,
+            Op::Atomic(_, Space::Global) | Op::If(..) | Op::Block(_) | Op::Break(_) | Op::Return | Op::Call(_) => false,
+            _ => !is_arithmetic(op),
+        };
+    }
+
+    fn is_short(self) -> bool {
+        self.length <= SHORT && !self.calls
+    }
+}
+
+fn is_arithmetic(op: Op) -> bool {
+    op.effect() == Effect::Pure && !matches!(op, Op::Wave(_) | Op::Agrees) && !op.is_construct()
+}
+
+/// Whether a callee works from its arguments and from tables alone, as the math library's do.
+fn only_computes(function: &Function) -> bool {
+    let mut computes = true;
+    function.walk(function.body, &mut |instruction| {
+        computes &= match function.op(instruction) {
+            Op::WorkItem(..) => false,
+            Op::Read(Space::Constant, _) | Op::Call(_) => true,
+            op => is_arithmetic(op) || op.is_construct() || op.is_terminator(),
         };
     });
-    let items = (WANTED_BYTES / bytes_read.max(1)).clamp(1, MOST_ITEMS);
-    if is_simple && length <= LONGEST { items } else { 1 }
+    computes
+}
+
+/// The last instruction of the head of a kernel that is not short, and the bytes read up to there. All that can follow
+/// it is the rest of its region.
+fn end_of_head(function: &Function) -> Option<(Instruction, u32)> {
+    let only_jumps = |region: Region| function.regions[region].instructions.len() == 1;
+    let (mut rest, mut head, mut end) = (&function.regions[function.body].instructions[..], Contents::default(), None);
+    while let [instruction, later @ ..] = rest {
+        // A guard around all that is left is entered.
+        let mut arms = function.children(*instruction).filter(|&arm| !only_jumps(arm));
+        if let (Some(arm), None, [_], []) = (arms.next(), arms.next(), later, function.results(*instruction)) {
+            rest = &function.regions[arm].instructions;
+            continue;
+        }
+        let longer = head.with(function, *instruction);
+        if longer.length > LONGEST_HEAD || longer.calls {
+            break;
+        }
+        if longer.bytes_read > head.bytes_read {
+            end = Some((*instruction, longer.bytes_read));
+        }
+        (rest, head) = (later, longer);
+    }
+    end
+}
+
+/// How many work-items each thread should have in a large launch.
+pub fn items_per_thread(program: &Program) -> u32 {
+    let (functions, entry) = (&program.module.functions, &program.module.functions[program.entry]);
+    let all = Contents::of(entry, entry.body);
+    if all.is_complex
+        || all.length > LONGEST
+        || !functions.iter().all(|(id, it)| id == program.entry || only_computes(it))
+    {
+        return 1;
+    }
+    let bytes_read = if all.is_short() { Some(all.bytes_read) } else { end_of_head(entry).map(|(_, bytes)| bytes) };
+    let most = if all.length <= SHORT { MOST_ITEMS } else { MOST_LONG_ITEMS };
+    bytes_read.map_or(1, |bytes| (WANTED_BYTES / bytes.max(1)).clamp(1, most))
 }
 
 /// Whether a launch is large enough for its threads to have so many work-items each.
@@ -75,7 +158,9 @@ impl Emitter<'_, '_> {
             }
         };
         let mut items: Vec<Item> = (0..factor).map(new_item).collect();
-        self.coarse_region(self.function.body, &mut items);
+        let function = self.function;
+        let end = end_of_head(function).filter(|_| !Contents::of(function, function.body).is_short());
+        self.coarse_region(function.body, &mut items, end.map(|(last, _)| last));
     }
 
     /// Has `write` emit something for each work-item in turn.
@@ -91,16 +176,31 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn coarse_region(&mut self, region: Region, items: &mut [Item]) {
-        let function = self.function;
-        for &instruction in &function.regions[region].instructions {
+    /// `last` is the head's last instruction, unless the kernel is all head.
+    fn coarse_region(&mut self, region: Region, items: &mut [Item], last: Option<Instruction>) {
+        let (function, instructions) = (self.function, &self.function.regions[region].instructions);
+        for (index, &instruction) in instructions.iter().enumerate() {
             match function.op(instruction) {
                 Op::Return => {}
                 Op::Break(label) => self.for_each(items, |this, item| this.coarse_break(instruction, label, item)),
-                op if op.is_construct() => self.coarse_construct(instruction, items),
+                op if op.is_construct() => self.coarse_construct(instruction, items, last),
                 _ => self.for_each(items, |this, _| this.instruction(instruction)),
             }
+            if last == Some(instruction) {
+                return self.for_each(items, |this, item| this.rest_of_item(&instructions[index + 1..], item));
+            }
         }
+    }
+
+    /// Writes what follows the head for one work-item. The constructs around it have no landings of their own, so a jump
+    /// out of any is a return.
+    fn rest_of_item(&mut self, instructions: &[Instruction], item: &Item) {
+        let (outer, end) = (std::mem::take(&mut self.landings), self.open(Vec::new()));
+        self.predicate = None;
+        emit!(self.out, "@!{} bra {end}", item.is_active);
+        self.instructions(instructions);
+        self.land();
+        self.landings = outer;
     }
 
     fn coarse_break(&mut self, instruction: Instruction, label: Instruction, item: &mut Item) {
@@ -116,7 +216,7 @@ impl Emitter<'_, '_> {
         item.exits.insert(label, (has_left, results));
     }
 
-    fn coarse_construct(&mut self, construct: Instruction, items: &mut [Item]) {
+    fn coarse_construct(&mut self, construct: Instruction, items: &mut [Item], last: Option<Instruction>) {
         let function = self.function;
         let entered: Vec<Operand> = items.iter().map(|item| item.is_active).collect();
         for (index, arm) in function.children(construct).enumerate() {
@@ -128,7 +228,7 @@ impl Emitter<'_, '_> {
                     item.is_active = value!(this.out, Predicate, "and.pred", *entered.next().expect("one each"), taken);
                 });
             }
-            self.coarse_region(arm, items);
+            self.coarse_region(arm, items, last);
         }
         self.for_each(items, |this, item| {
             let never = Operand::Constant(Scalar::Bool, 0);

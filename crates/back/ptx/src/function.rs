@@ -136,7 +136,7 @@ impl Emitter<'_, '_> {
         } else if let Some(items) = plan.large_group {
             _ = write!(head, "\n.maxntid {items}");
         }
-        let mut setup = String::new();
+        let mut setup = String::from(if self.unit.starts_early { "\tgriddepcontrol.wait;\n" } else { "" });
         if self.needs.launch {
             setup += "\tcvta.param.u64 %launch, launch;\n";
         }

@@ -16,6 +16,7 @@ mod conceal;
 mod control;
 mod dispatch;
 mod divide;
+mod early_start;
 mod explain;
 mod frame;
 mod function;
@@ -60,6 +61,9 @@ pub const COSTS: Costs = Costs {
     table_lookup: 2048,
     ..Costs::GENERIC
 };
+/// The oldest compute capability on which a launch can [start early](Options::may_start_early), and its version of PTX.
+pub const EARLY_START_ARCHITECTURE: u32 = 90;
+const EARLY_START_VERSION: &str = "7.8";
 /// The sizes of a parameter block that PTX 7.7 and PTX 8.1 allow.
 const PARAMETER_LIMITS: [(u32, &str); 2] = [(4096, "7.7"), (32764, "8.1")];
 
@@ -72,6 +76,9 @@ pub struct Options {
     pub distinct_buffers: bool,
     /// Whether every access out of range is a fault, reads and HLSL's writes too.
     pub report_all: bool,
+    /// Whether the card has programmatic dependent launch, which starts a kernel before the one ahead of it in its stream
+    /// has flushed its writes.
+    pub may_start_early: bool,
 }
 
 /// An access that may fault. If it does, it stores its index plus one in the launch's fault word.
@@ -98,6 +105,8 @@ pub struct Ptx {
     pub entry: String,
     /// The accesses that may fault.
     pub sites: Vec<Site>,
+    /// Whether it waits for the kernel ahead of it by itself, and so may be started early.
+    pub starts_early: bool,
     slots: parameters::Slots,
     /// The size of a frame, if frames are in shared memory.
     shared_frame: Option<u32>,
@@ -129,6 +138,8 @@ struct Unit<'a> {
     options: Options,
     plan: &'a Plan,
     summary: Summary,
+    /// Whether the kernel [starts early](early_start).
+    starts_early: bool,
     /// Whether the arguments of calls are [concealed](conceal).
     conceals: bool,
     /// The entry's loops that may wait, if what they see may pass through private memory.
@@ -159,18 +170,36 @@ pub fn compile(program: &Program, options: Options, plan: &Plan) -> Result<Ptx, 
     let (slots, sites, needs) = Default::default();
     let conceals = program.module.functions.len() > 1 && CallGraph::of(&program.module)[program.entry].polls_in_loop;
     let hidden_waits = if frame > 0 { waiting::of_entry(program) } else { Vec::new() };
-    let mut unit = Unit { program, options, plan, summary, conceals, hidden_waits, accesses: 0, slots, sites, needs };
+    let is_read_only = |function: &_, read| memory::is_read_only(function, read, options, &summary);
+    let starts_early = options.may_start_early && early_start::pays(program, plan, is_read_only);
+    let mut unit = Unit {
+        program,
+        options,
+        plan,
+        summary,
+        starts_early,
+        conceals,
+        hidden_waits,
+        accesses: 0,
+        slots,
+        sites,
+        needs,
+    };
     let mut functions = String::new();
     for id in program.module.functions.ids() {
         function::write(&mut unit, id, &entry, &mut functions);
     }
     assert_eq!(unit.accesses, plan.checks.len(), "each access takes its own check from the plan");
     let size = unit.slots.size();
-    let Some((_, version)) = PARAMETER_LIMITS.iter().find(|limit| size <= limit.0) else {
+    let Some(&(_, version)) = PARAMETER_LIMITS.iter().find(|limit| size <= limit.0) else {
         return Err(format!("`{name}` needs {size} bytes of parameters, and CUDA allows {}", PARAMETER_LIMITS[1].0));
     };
-    let mut text = format!(".version {version}\n.target sm_{OLDEST_ARCHITECTURE}\n.address_size 64\n\n");
+    let (version, target) = match starts_early {
+        true => (version.max(EARLY_START_VERSION), EARLY_START_ARCHITECTURE),
+        false => (version, OLDEST_ARCHITECTURE),
+    };
+    let mut text = format!(".version {version}\n.target sm_{target}\n.address_size 64\n\n");
     _ = write!(text, ".extern .shared .align 128 .b8 local_block[];\n{functions}");
     let (shared_frame, items_per_thread) = (plan.shares_frames.then_some(frame), plan.items_per_thread);
-    Ok(Ptx { text, entry, sites: unit.sites, slots: unit.slots, shared_frame, items_per_thread })
+    Ok(Ptx { text, entry, sites: unit.sites, starts_early, slots: unit.slots, shared_frame, items_per_thread })
 }

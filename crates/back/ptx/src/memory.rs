@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use abreast_analysis::usage::Summary;
 use abreast_ir::{Access, Atomic, Function, Instruction, Op, Origin, Scalar, Space, Value};
 use rustc_hash::FxHashSet;
 
@@ -9,7 +10,7 @@ use crate::function::Emitter;
 use crate::parameters::Slot;
 use crate::plan::{Check, WIDEST};
 use crate::writer::{Class, Operand, emit, value, word};
-use crate::{Site, frame};
+use crate::{Options, Site, Unit, frame};
 
 /// The share of an access that has one check: a vector, or else one scalar in parts.
 struct Piece {
@@ -62,6 +63,16 @@ pub fn fenced_reads(function: &Function) -> FxHashSet<Instruction> {
         reads.extend(own.into_iter().filter(|_| has_fence));
     });
     reads
+}
+
+/// Whether an instruction reads a buffer that nothing writes to during the launch.
+pub fn is_read_only(function: &Function, access: Instruction, options: Options, summary: &Summary) -> bool {
+    let never_written = |origin| options.distinct_buffers && !summary.written[origin as usize];
+    match function.op(access) {
+        Op::Read(Space::Constant, _) => true,
+        Op::Read(Space::Global, _) => function.as_constant(function.operands(access)[0]).is_some_and(never_written),
+        _ => false,
+    }
 }
 
 impl Emitter<'_, '_> {
@@ -139,11 +150,13 @@ impl Emitter<'_, '_> {
         let (origin, offset, ty) = (operands[0], operands[1], self.scalar(values[0]));
         let site = self.site(instruction, space);
         let is_shared_frame = space == Space::Private && self.unit.plan.shares_frames;
+        let Unit { options, ref summary, starts_early, .. } = *self.unit;
+        let is_cached = !starts_early && is_read_only(self.function, instruction, options, summary);
         let qualified = match (space, state_space(space)) {
             _ if is_shared_frame => "shared".into(),
             (Space::Private, name) => name.into(),
             (_, name) if access.volatile || self.fenced.contains(&instruction) => format!("volatile.{name}"),
-            _ if self.is_read_only(space, origin) => "global.nc".into(),
+            _ if is_cached => "global.nc".into(),
             (_, name) => name.into(),
         };
 
@@ -178,13 +191,6 @@ impl Emitter<'_, '_> {
             }
             in_range.inspect(|&in_range| self.report(in_range, site));
         }
-    }
-
-    /// Whether nothing writes to a buffer during the launch.
-    pub fn is_read_only(&self, space: Space, origin: Value) -> bool {
-        let never_written = |origin| self.unit.options.distinct_buffers && !self.unit.summary.written[origin as usize];
-        space == Space::Constant
-            || (space == Space::Global && self.function.as_constant(origin).is_some_and(never_written))
     }
 
     /// A register for the result of a read, which stays zero if the read is out of range.

@@ -1,9 +1,10 @@
 //! Runs both arms of a short `if`, with their accesses under predicates.
 //!
 //! In a sparse launch no other warp hides a branch's delay, which is that of a dozen instructions or more. `ptxas`
-//! avoids only the very shortest branches, and checks make an arm too long for that.
+//! avoids only the very shortest branches, and checks make an arm too long for that. In any launch, a read under a
+//! predicate can start together with those around it, and share the arithmetic of its address with them.
 
-use abreast_ir::{Binary, Effect, Instruction, Op, Region, Unary};
+use abreast_ir::{Binary, Effect, Instruction, Op, Region, Space, Unary};
 
 use crate::function::Emitter;
 use crate::writer::{Operand, value};
@@ -16,17 +17,18 @@ impl Emitter<'_, '_> {
     pub fn is_short_branch(&self, instruction: Instruction) -> bool {
         use Binary::*;
         let function = self.function;
-        if !self.unit.plan.is_sparse || !matches!(function.op(instruction), Op::If(..)) {
+        if !matches!(function.op(instruction), Op::If(..)) {
             return false;
         }
-        let (mut branches, mut size) = (vec![instruction], 0);
+        let (mut branches, mut size, mut is_worthwhile) = (vec![instruction], 0, self.unit.plan.is_sparse);
         while let Some(branch) = branches.pop() {
             for &inner in function.children(branch).flat_map(|arm| &function.regions[arm].instructions) {
                 match function.op(inner) {
                     Op::Break(label) if label == branch => continue,
                     Op::Convert(_) | Op::Binary(ShiftLeft) if self.in_address[function.result(inner)] => continue,
                     Op::If(..) => branches.push(inner),
-                    Op::Read(..) | Op::Write(..) => {}
+                    Op::Read(space, _) => is_worthwhile |= matches!(space, Space::Global | Space::Constant),
+                    Op::Write(..) => {}
                     // Each of these is many instructions.
                     Op::Binary(SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder | FloatDivide)
                     | Op::Unary(Unary::FloatSqrt) => return false,
@@ -39,7 +41,7 @@ impl Emitter<'_, '_> {
                 }
             }
         }
-        true
+        is_worthwhile
     }
 
     #[inline(never)]

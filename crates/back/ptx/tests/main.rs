@@ -70,6 +70,7 @@ fn accesses_assemble() {
         wide: seed.is_multiple_of(5),
         distinct_buffers: true,
         report_all: seed.is_multiple_of(2),
+        ..Options::default()
     };
     assemble((0..150).map(|seed| text(&samples::indexing(seed, true), 400 + seed as usize % 3, options(seed))));
 }
@@ -195,19 +196,21 @@ fn a_frame_leaves_shared_memory_alone_unless_it_gains_by_it() {
 }
 
 #[test]
-fn a_short_if_has_no_branch_in_a_sparse_launch() {
-    let guarded = |additions: usize| {
+fn a_short_if_has_no_branch_if_it_reads_or_the_launch_is_sparse() {
+    let guarded = |first: &str, additions: usize| {
         let arm = "%x: i32 = add %x, %n; ".repeat(additions);
         let body = format!(
             "%c: bool = signed_less %id, %n
-             if %c {{ %x: i32 = read(global, 4) 4:i32, %own; {arm} write(global, 4) 3:i32, %own, %x; break }}"
+             if %c {{ %x: i32 = {first}; {arm} write(global, 4) 3:i32, %own, %x; break }}"
         );
         samples::program("", &body, 32)
     };
-    let [short, long] = [3, 30].map(|additions| tuned(&guarded(additions), samples::GROUPS).text);
-    let dense = text(&guarded(3), 400, Options::default());
+    let firsts = ["read(global, 4) 4:i32, %own", "negate %id"];
+    let [short, long] = [3, 30].map(|additions| tuned(&guarded(firsts[0], additions), samples::GROUPS).text);
+    let sparse = tuned(&guarded(firsts[1], 3), samples::GROUPS).text;
+    let [reading, dense] = firsts.map(|first| text(&guarded(first, 3), 400, Options::default()));
     let branches = |text: &String| text.lines().any(|line| line.contains("@") && line.contains(" bra "));
-    assert_eq!([&short, &long, &dense].map(branches), [false, true, true]);
+    assert_eq!([&short, &long, &sparse, &reading, &dense].map(branches), [false, true, false, false, true]);
     let accesses: Vec<_> = short.lines().filter(|line| line.contains(".global.")).collect();
     assert!(accesses.len() >= 2 && accesses.iter().all(|line| line.starts_with("\t@%p")), "{short}");
     assemble([short].into_iter());
@@ -361,6 +364,28 @@ fn a_sparse_launch_may_take_every_register() {
 }
 
 #[test]
+fn a_kernel_starts_early_unless_its_reads_need_the_texture_cache() {
+    let options = Options { distinct_buffers: true, may_start_early: true, ..Options::default() };
+    let module = |(copies, is_sparse)| {
+        let body = "%x: i32 = read(global, 4) 4:i32, %own; write(global, 4) 3:i32, %own, %x; ".repeat(copies);
+        let program = samples::program("", &body, 32);
+        let mut plan = plan(&program, 400);
+        plan.is_sparse = is_sparse;
+        compile(&program, options, &plan).unwrap()
+    };
+    let modules = [(1, false), (2, false), (3, true), (4, true)].map(module);
+    assert_eq!(modules.each_ref().map(|ptx| ptx.starts_early), [true, false, true, false]);
+    for Ptx { text, starts_early, .. } in &modules {
+        assert_eq!(
+            ["griddepcontrol.wait", ".nc"].map(|it| text.contains(it)),
+            [*starts_early, !starts_early],
+            "{text}"
+        );
+    }
+    assemble(modules.into_iter().map(|ptx| ptx.text));
+}
+
+#[test]
 fn limits_are_named() {
     let mut program = samples::program("", "%mask: i64 = wave(ballot) true", 64);
     let refusal = |program: &Program| compile(program, Options::default(), &plan(program, 0)).unwrap_err();
@@ -369,20 +394,42 @@ fn limits_are_named() {
     assert!(refusal(&program).contains("1048576 bytes of private memory"));
 }
 
+/// The code for a launch of so many groups, whose threads may have several work-items.
+fn coarse(callee: &str, body: &str, groups: u32) -> String {
+    let (program, origins) = (samples::program(callee, body, 32), samples::origins([(0, 400), (0, 400)]));
+    let launch = Launch { group_count: [groups, 1, 1], ..samples::launch(&origins) };
+    let bounds = Bounds::of(&program, Some(&launch));
+    let mut plan = bounds.plan(&launch);
+    bounds.coarsen(&mut plan, &launch, samples::CAPACITY);
+    compile(&program, Options::default(), &plan).unwrap().text
+}
+
+/// A kernel that reads `%x`, works on it, and writes it, all under a guard.
+fn elementwise(work: &str) -> String {
+    format!(
+        "%c: bool = signed_less %id, %n
+         if %c {{ %x: i32 = read(global, 4) 4:i32, %own; {work} write(global, 4) 3:i32, %own, %x; break }}"
+    )
+}
+
 #[test]
 fn a_large_launch_of_a_short_kernel_gives_each_thread_four_work_items() {
-    let body = "%c: bool = signed_less %id, %n
-                if %c { %x: i32 = read(global, 4) 4:i32, %own; write(global, 4) 3:i32, %own, %x; break }";
-    let program = samples::program("", body, 32);
-    let modules = [samples::GROUPS, 1 << 16].map(|groups| {
-        let origins = samples::origins([(0, 400), (0, 400)]);
-        let launch = Launch { group_count: [groups, 1, 1], ..samples::launch(&origins) };
-        let bounds = Bounds::of(&program, Some(&launch));
-        let mut plan = bounds.plan(&launch);
-        bounds.coarsen(&mut plan, &launch, samples::CAPACITY);
-        compile(&program, Options::default(), &plan).unwrap().text
-    });
+    let modules = [samples::GROUPS, 1 << 16].map(|groups| coarse("", &elementwise(""), groups));
     assert_eq!(modules.each_ref().map(|text| text.matches("ld.global").count()), [1, 4]);
+    assemble(modules.into_iter());
+}
+
+#[test]
+fn a_longer_kernel_makes_only_its_first_reads_together() {
+    let callee = |answer: &str| format!("function @f(%x: i32): i32 {{ %y: i32 = {answer}; return %y }}");
+    let [long, longest] = [200, 1000].map(|count| elementwise(&"%x: i32 = multiply %x, %x; ".repeat(count)));
+    let calling = elementwise("%x: i32 = call @f %x;");
+    let (computing, asking) = (callee("negate %x"), callee("work_item(group_id, 0)"));
+    let modules = [("", &long), ("", &longest), (&computing, &calling), (&asking, &calling)];
+    let modules = modules.map(|(callee, body)| coarse(callee, body, 1 << 16));
+    assert_eq!(modules.each_ref().map(|text| text.matches("ld.global").count()), [2, 1, 4, 1]);
+    let text = &modules[0];
+    assert!(text.rfind("ld.global") < text.find("st.global") && text.find("st.global") < text.rfind("mul.lo.u32"));
     assemble(modules.into_iter());
 }
 

@@ -126,6 +126,13 @@ impl Account {
         Ok((made, time))
     }
 
+    /// Notes the time taken to find that a launch needs no new code, and gives the budget after it.
+    pub(crate) fn record_analysis(&self, time: u64) -> Budget {
+        let budget = &mut self.state.lock().1;
+        budget.record_analysis(time);
+        *budget
+    }
+
     /// Runs a launch of so many work-items. It also returns the time, less that of compiling meanwhile.
     pub(crate) fn run<T>(&self, items: u64, work: impl FnOnce() -> Result<T>) -> Result<(T, u64)> {
         self.run_and_count(items, work, |_, _| ())

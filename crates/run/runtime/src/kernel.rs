@@ -18,6 +18,7 @@ mod objects;
 mod report;
 mod started;
 
+use layout::Purpose;
 pub use started::Started;
 
 /// The alignment of each local argument, which is that of `long16`.
@@ -183,7 +184,7 @@ impl Kernel {
 
     /// Makes the code that this launch needs, so that the launch itself only runs it.
     pub fn generate(&self, arguments: &[Argument<'_>], range: &Range) -> Result<()> {
-        self.each_part(arguments, range, false, None, |ready, launch| ready.prepared.generate(launch))
+        self.each_part(arguments, range, Purpose::Compile, |ready, launch| ready.prepared.generate(launch))
     }
 
     /// The device's code for this launch, as text. The buffers' contents are not touched.
@@ -192,7 +193,7 @@ impl Kernel {
         let list = |ready: &Ready, launch: &Launch<'_>| {
             on_large_stack(|| ready.prepared.listing(launch)).map(|it| text += &it)
         };
-        self.each_part(arguments, range, false, None, list)?;
+        self.each_part(arguments, range, Purpose::Compile, list)?;
         Ok(text)
     }
 
@@ -203,7 +204,7 @@ impl Kernel {
         }
         let (flat, mut verdict) = (&self.ready()?.flat, Ok(()));
         let print = flat.prints.then(report::print_buffer).transpose()?;
-        let outcome = self.each_part(arguments, range, true, print.as_ref(), |ready, launch| {
+        let outcome = self.each_part(arguments, range, Purpose::Run(print.as_ref()), |ready, launch| {
             let fault = ready.prepared.launch(launch)?;
             if verdict.is_ok() {
                 verdict = self.judge_fault(&ready.flat, arguments, fault);

@@ -26,7 +26,7 @@ const UNBOUNDED: i64 = 1 << 30;
 /// What is known of the launches that a program serves.
 #[derive(Clone, Copy)]
 pub struct Environment<'a> {
-    /// The launch, if there is only one.
+    /// The launch, if there is only one. Of its arguments, only the integers are looked at.
     pub launch: Option<&'a Launch<'a>>,
     /// Otherwise, the answers to questions about work-items that are 32 bits wide, where they are known.
     pub work_item: &'a dyn Fn(WorkItem, u8) -> Option<Fact>,

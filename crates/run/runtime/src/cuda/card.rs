@@ -5,6 +5,8 @@ use std::fmt::Display;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
+use abreast_ptx::EARLY_START_ARCHITECTURE;
+
 use super::driver::{self, Driver, Handle, Status};
 use super::event::Events;
 use super::memory::Pool;
@@ -66,6 +68,15 @@ impl Card {
         // SAFETY: the pointer is to an integer.
         _ = unsafe { (self.driver.device_attribute)(&mut value, attribute, self.device) };
         value as u32
+    }
+
+    /// Its compute capability, times ten.
+    pub fn architecture(&self) -> u32 {
+        10 * self.attribute(driver::COMPUTE_CAPABILITY_MAJOR) + self.attribute(driver::COMPUTE_CAPABILITY_MINOR)
+    }
+
+    pub fn may_start_early(&self) -> bool {
+        self.driver.has_early_start() && self.architecture() >= EARLY_START_ARCHITECTURE
     }
 
     pub fn name(&self) -> String {

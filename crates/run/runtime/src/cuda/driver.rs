@@ -90,6 +90,31 @@ pub struct BoxCopy {
 
 const _: () = assert!(size_of::<BoxCopy>() == 200);
 
+/// A `CUlaunchAttribute` whose value is an `int`.
+#[repr(C, align(8))]
+pub struct LaunchAttribute {
+    id: c_uint,
+    gap: c_uint,
+    value: c_int,
+    rest: [c_int; 15],
+}
+
+/// `CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION`, turned on.
+pub static EARLY_START: LaunchAttribute = LaunchAttribute { id: 6, gap: 0, value: 1, rest: [0; 15] };
+
+/// A `CUlaunchConfig`.
+#[repr(C)]
+pub struct LaunchConfiguration {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+    pub stream: Handle,
+    pub attributes: &'static LaunchAttribute,
+    pub attribute_count: c_uint,
+}
+
+const _: () = assert!(size_of::<LaunchAttribute>() == 72 && size_of::<LaunchConfiguration>() == 56);
+
 /// What is lost if the driver lacks an entry point.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Need {
@@ -97,6 +122,8 @@ enum Need {
     Essential,
     /// Streams, so that each command runs to its end before the next.
     Streams,
+    /// Launches that start early.
+    EarlyStart,
     /// Nothing that a program can see.
     Optional,
 }
@@ -177,6 +204,9 @@ driver! {
         start_byte_fill = "cuMemsetD8Async"(u64, u8, usize, Handle);
         start_word_fill = "cuMemsetD32Async"(u64, u32, usize, Handle);
     }
+    EarlyStart {
+        launch_with = "cuLaunchKernelEx"(*const LaunchConfiguration, Handle, *const *const u64, *const *const c_void);
+    }
     Optional {
         device_uuid = "cuDeviceGetUuid_v2"(*mut [u8; 16], c_int);
         version = "cuDriverGetVersion"(*mut c_int);
@@ -226,6 +256,10 @@ impl Driver {
 
     pub fn has_streams(&self) -> bool {
         self.missing.iter().all(|(need, _)| *need != Need::Streams)
+    }
+
+    pub fn has_early_start(&self) -> bool {
+        self.missing.iter().all(|(need, _)| *need != Need::EarlyStart)
     }
 
     /// An error if the status is one. `action` completes "CUDA could not".

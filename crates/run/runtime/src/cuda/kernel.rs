@@ -2,21 +2,26 @@
 //!
 //! A kernel is specialised as for any device. Each specialisation has one current module, compiled without the checks
 //! that its launches so far could not fail. A launch that needs more has it compiled again, with the checks of both.
+//! If the arguments change so often that analysing launches costs more than it gains, the checks suit any arguments.
 //! Small integer arguments are constants in the code, as the [policy](crate::policy) decides.
 
 use std::ops::RangeInclusive;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use abreast_compile::targets::cuda::{self, Optimized};
 use abreast_compile::{Flat, Variant, on_large_stack};
-use abreast_ir::{Op, Origin, Program, Specialization};
-use abreast_ptx::{ALWAYS_FITS, Bounds, Options, Plan, Ptx, WIDEST};
+use abreast_ir::{Op, Program, Specialization};
+use abreast_ptx::{ALWAYS_FITS, Bounds, Options, Plan, Ptx};
 
 use super::Cuda;
+use super::card::Card;
 use super::module::Module;
 use super::sampler::Sampler;
+use super::shape::Shape;
 use crate::policy::{Numbers, SpecializedValues, ValuePolicy};
-use crate::{Fault, Grid, Launch, Prepared, Result, Running, Stream, Variants, largest_local_size};
+use crate::{Fault, Launch, Prepared, Result, Running, Stream, Variants, largest_local_size};
 
 /// A kernel with more instructions takes the driver seconds, so its code depends on its launches as little as it can.
 const LARGE: usize = 10_000;
@@ -32,35 +37,13 @@ pub struct Kernel {
     flat: Arc<Flat>,
     favours_tiles: bool,
     is_large: bool,
+    /// Whether its launches' arguments are left out of the analysis. Once they are, they stay so.
+    is_general: AtomicBool,
     policy: ValuePolicy,
     sampler: Sampler,
     specializations: Variants<(Specialization, bool), Specialized>,
     /// Spares a launch that repeats an earlier one the analysis.
     launches: Variants<Shape, Arc<Module>>,
-}
-
-/// All that a launch's code depends on.
-#[derive(Clone, PartialEq)]
-struct Shape {
-    grid: Grid,
-    local_bytes: u32,
-    distinct_buffers: bool,
-    values: Option<SpecializedValues>,
-    /// The arguments, and then the origins.
-    bytes: Vec<u8>,
-}
-
-impl Shape {
-    fn bytes(launch: &Launch<'_>) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(launch.arguments.len() + size_of_val(launch.origins));
-        bytes.extend(launch.arguments);
-        for Origin { base, address, size, image } in launch.origins {
-            // Of a base, only the alignment matters.
-            bytes.extend([base % u64::from(WIDEST), *address, *size].map(u64::to_ne_bytes).as_flattened());
-            bytes.extend(image.map(u32::to_ne_bytes).as_flattened());
-        }
-        bytes
-    }
 }
 
 struct Specialized {
@@ -99,6 +82,7 @@ impl Kernel {
         Self {
             device,
             favours_tiles: cuda::favours_tiles(&flat),
+            is_general: (is_large || flat.unoptimized).into(),
             flat,
             is_large,
             policy,
@@ -119,9 +103,10 @@ impl Kernel {
         facts.local_size = facts.local_size.filter(|_| !self.is_large);
         let key = (facts, distinct_buffers);
         self.specializations.get(&key, || {
+            let may_start_early = self.device.card.as_ref().is_some_and(Card::may_start_early);
             Ok(Specialized {
                 optimized: cuda::optimize(&self.flat, Variant { launch: &key.0, distinct_buffers })?,
-                options: Options { wide: launch.wide, distinct_buffers, report_all: self.flat.check },
+                options: Options { wide: launch.wide, distinct_buffers, report_all: self.flat.check, may_start_early },
                 general: OnceLock::new(),
                 current: Mutex::new(None),
             })
@@ -129,21 +114,15 @@ impl Kernel {
     }
 
     fn module(&self, launch: &Launch<'_>, values: Option<SpecializedValues>) -> Result<Arc<Module>> {
-        let shape = Shape {
-            grid: launch.grid,
-            local_bytes: launch.local_bytes,
-            distinct_buffers: launch.buffers_are_distinct(&self.flat),
-            values,
-            bytes: Shape::bytes(launch),
-        };
-        let account = launch.account;
+        let (shape, account) = (Shape::of(&self.flat, launch, values, self.is_general.load(Relaxed)), launch.account);
         let choose = || {
+            let start = account.now();
             let specialized = self.specialized(launch, shape.distinct_buffers, shape.values.as_ref())?;
             let is_sparse = launch.grid.items() <= u64::from(ALWAYS_FITS * self.device.info.compute_units);
             let launch = &launch.described();
             let mut current = specialized.current.lock().unwrap_or_else(PoisonError::into_inner);
             let count = current.as_ref().map_or(0, |current| current.count);
-            let bounds = match self.is_large || self.flat.unoptimized || count >= MOST_MODULES {
+            let bounds = match shape.is_general || count >= MOST_MODULES {
                 true => specialized.general_bounds(),
                 false => &Bounds::of(&specialized.optimized.program, Some(launch)),
             };
@@ -156,6 +135,8 @@ impl Kernel {
             if let Some(current) = &*current {
                 plan = plan.join(&current.plan);
                 if plan == current.plan {
+                    let is_too_costly = account.record_analysis(account.now() - start).analysis_is_too_costly();
+                    self.is_general.fetch_or(is_too_costly, Relaxed);
                     return Ok(current.module.clone());
                 }
             }

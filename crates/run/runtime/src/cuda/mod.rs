@@ -8,6 +8,7 @@ mod memory;
 mod module;
 mod pinned;
 mod sampler;
+mod shape;
 mod staging;
 mod stream;
 #[cfg(test)]
@@ -49,11 +50,11 @@ fn cards() -> Vec<Result<Card>> {
     }
     let open = |ordinal| {
         let card = Card::open(driver, ordinal)?;
-        let [major, minor] =
-            [driver::COMPUTE_CAPABILITY_MAJOR, driver::COMPUTE_CAPABILITY_MINOR].map(|part| card.attribute(part));
-        if 10 * major + minor >= OLDEST_ARCHITECTURE {
+        let architecture = card.architecture();
+        if architecture >= OLDEST_ARCHITECTURE {
             return Ok(card);
         }
+        let (major, minor) = (architecture / 10, architecture % 10);
         let (name, oldest) = (card.name(), OLDEST_ARCHITECTURE / 10);
         let message =
             format!("`cuda:{ordinal}`, {name}, has compute capability {major}.{minor}; {oldest}.0 is the least");

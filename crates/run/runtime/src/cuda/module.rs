@@ -7,7 +7,7 @@ use std::time::Duration;
 use abreast_ptx::{Ptx, Site};
 
 use super::card::Context;
-use super::driver::{self, Driver, Handle};
+use super::driver::{self, Driver, Handle, LaunchConfiguration};
 use super::pinned::Word;
 use super::stream::RawStream;
 use crate::sync::Lock;
@@ -75,37 +75,45 @@ impl Module {
         }
         let fault = (!self.ptx.sites.is_empty()).then(|| Word::new(&self.context)).transpose()?;
         let fault_address = fault.as_ref().map_or(0, |word| word.on_card);
-        let ([_, rows, layers], [x, y, z]) = (launch.group_count, launch.local_size);
+        let [_, rows, layers] = launch.group_count;
         let columns = self.ptx.columns(launch, self.context.multiprocessors);
         let parts = |count: u32| {
             (0..count).step_by(GRID_LIMIT as usize).map(move |first| (first, GRID_LIMIT.min(count - first)))
         };
         for (first_layer, layers) in parts(layers) {
             for (first_row, rows) in parts(rows) {
-                let block = self.ptx.parameters(launch, fault_address, [0, first_row, first_layer]);
-                let (parameters, none) = ([block.as_ptr()], std::ptr::null());
-                // SAFETY: the block is the kernel's one parameter, which the driver copies. The kernel stays in its
-                // buffers.
-                let started = stream.issue("start the kernel", |driver, on| unsafe {
-                    (driver.launch)(
-                        self.function,
-                        columns,
-                        rows,
-                        layers,
-                        x,
-                        y,
-                        z,
-                        shared,
-                        on,
-                        parameters.as_ptr(),
-                        none,
-                    )
-                });
+                let parameter = self.ptx.parameters(launch, fault_address, [0, first_row, first_layer]);
+                let started = self.issue(stream, [columns, rows, layers], launch.local_size, shared, &parameter);
                 // The parts that did start must end before their buffers and their word are let go.
                 started.inspect_err(|_| _ = stream.finish())?;
             }
         }
         Ok(Running { module: self, fault })
+    }
+
+    /// Gives a stream one of CUDA's grids.
+    fn issue(
+        &self,
+        stream: &RawStream,
+        grid: [u32; 3],
+        block: [u32; 3],
+        shared_bytes: u32,
+        parameter: &[u64],
+    ) -> Result<()> {
+        let ([columns, rows, layers], [x, y, z], function) = (grid, block, self.function);
+        let (parameters, none) = (&parameter.as_ptr(), std::ptr::null());
+        // SAFETY: the kernel has one parameter, which the driver copies, and it stays in its buffers. One that starts early
+        // waits before its first access.
+        stream.issue("start the kernel", |driver, stream| unsafe {
+            if self.ptx.starts_early {
+                let attributes = &driver::EARLY_START;
+                let configuration =
+                    LaunchConfiguration { grid, block, shared_bytes, stream, attributes, attribute_count: 1 };
+                (driver.launch_with)(&configuration, function, parameters, none)
+            } else {
+                (driver.launch)(function, columns, rows, layers, x, y, z, shared_bytes, stream, parameters, none)
+            }
+        })
     }
 
     /// Runs a launch to its end, and returns an access that faulted.

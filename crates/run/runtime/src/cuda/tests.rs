@@ -39,7 +39,12 @@ fn run(card: &'static Card, program: &Program, data: Vec<u8>, code: Code) -> ([V
         bounds.share_frames(&mut plan, &launch, samples::CAPACITY);
         plan.is_sparse = true;
     }
-    let options = Options { wide: code == Code::Wide, distinct_buffers: true, report_all: true };
+    let options = Options {
+        wide: code == Code::Wide,
+        distinct_buffers: true,
+        report_all: true,
+        may_start_early: card.may_start_early(),
+    };
     let ptx = abreast_ptx::compile(program, options, &plan).unwrap();
     let faulted = Arc::new(Module::load(card.context().unwrap(), ptx).unwrap()).run(&launch, None).unwrap().is_some();
     memory.iter().zip(&mut actual).for_each(|(memory, bytes)| memory.read(0, bytes).unwrap());

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{LOCAL_ALIGNMENT, Ready, Shared, findings};
 use crate::geometry::Part;
-use crate::{Argument, Buffer, Kernel, Launch, Range, Result, Sharing};
+use crate::{Argument, Buffer, Kernel, Launch, Layout, Range, Result, Sharing, Stream};
 
 /// A launch as its caller gives it.
 #[derive(Clone, Copy)]
@@ -14,19 +14,27 @@ struct Request<'a> {
     arguments: &'a [Argument<'a>],
     /// The shared allocations in which it may look pointers up, by address.
     allocations: &'a [&'a Buffer],
-    /// Whether it will run, so that its buffers must move.
-    runs: bool,
-    print: Option<&'a Buffer>,
+    purpose: Purpose<'a>,
+}
+
+/// What a launch is laid out for.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    /// To make its code. No buffer moves.
+    Compile,
+    /// To run it to its end, with a buffer for what it prints.
+    Run(Option<&'a Buffer>),
+    /// To give it to a stream.
+    Start(&'a Stream),
 }
 
 impl Kernel {
-    /// Lays out each part of a launch, and hands it to `work`. Buffers move only if it `runs`.
+    /// Lays out each part of a launch, and hands it to `work`.
     pub(super) fn each_part(
         &self,
         arguments: &[Argument<'_>],
         range: &Range,
-        runs: bool,
-        print: Option<&Buffer>,
+        purpose: Purpose<'_>,
         mut work: impl FnMut(&Ready, &Launch<'_>) -> Result<()>,
     ) -> Result<()> {
         let (grid, usual) = (self.validate(arguments, range)?, self.ready()?);
@@ -45,7 +53,7 @@ impl Kernel {
         let unusual =
             (!is_usual).then(|| self.0.unusual.get(&convention, || self.make_ready(convention))).transpose()?;
         let (ready, request) =
-            (unusual.as_deref().unwrap_or(usual), Request { arguments, allocations: &allocations, runs, print });
+            (unusual.as_deref().unwrap_or(usual), Request { arguments, allocations: &allocations, purpose });
         grid.parts().try_for_each(|part| self.with_launch(ready, request, part, &mut work))
     }
 
@@ -64,18 +72,25 @@ impl Kernel {
     fn with_launch(
         &self,
         ready: &Ready,
-        Request { arguments, allocations, runs, print }: Request<'_>,
+        Request { arguments, allocations, purpose }: Request<'_>,
         Part { grid, whole }: Part,
         work: &mut impl FnMut(&Ready, &Launch<'_>) -> Result<()>,
     ) -> Result<()> {
-        let program = &ready.flat.program;
+        let (program, runs) = (&ready.flat.program, !matches!(purpose, Purpose::Compile));
 
         // A struct's bytes become a buffer. So do those of a caller's buffer that is too short to be read in place.
         let mut copies = Vec::new();
         for (&argument, binding) in arguments.iter().zip(&program.bindings) {
             match (argument, binding) {
                 (Argument::Value(bytes), Binding::Origin(origin)) => {
-                    copies.push((*origin as usize, Buffer::from_bytes(bytes)?, None));
+                    let copy = Buffer::from_bytes(bytes)?;
+                    if let Purpose::Start(stream) = purpose {
+                        // Sending it when it is found stale would wait for the card.
+                        let (whole, layout) = (copy.range(0, bytes.len())?, Layout::packed(0, [bytes.len(), 1, 1]));
+                        // SAFETY: these are the buffer's own bytes, and the launch keeps it until the stream has passed.
+                        unsafe { whole.write(copy.host_address(), layout, Some(stream)) }?;
+                    }
+                    copies.push((*origin as usize, copy, None));
                 }
                 (Argument::Buffer(buffer) | Argument::Image(buffer, _), Binding::Origin(origin))
                     if runs && buffer.needs_padding() =>
@@ -96,7 +111,7 @@ impl Kernel {
         let mut origins: SmallVec<[Origin; 10]> = smallvec![Origin::default(); origin_count];
         let mut buffers: SmallVec<[Option<&Buffer>; 16]> = smallvec![None; origin_count];
         buffers[Origin::CONSTANTS as usize] = Some(&ready.constants);
-        buffers[Origin::PRINT as usize] = print;
+        buffers[Origin::PRINT as usize] = if let Purpose::Run(print) = purpose { print } else { None };
         let mut local_bytes = u64::from(program.local_size);
         for (&argument, &binding) in arguments.iter().zip(&program.bindings) {
             match (argument, binding) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use abreast_compile::Flat;
 
+use super::layout::Purpose;
 use crate::{Argument, Buffer, Grid, Kernel, Range, Result, Running, Sharing, Stream, environment};
 
 /// A launch that a stream has been given. It is kept until the stream has passed it.
@@ -34,7 +35,7 @@ impl Kernel {
     /// Gives a stream a launch that [can be started](Self::can_start). `None` if it has no work-items.
     pub fn start(&self, arguments: &[Argument<'_>], range: &Range, stream: &Stream) -> Result<Option<Started>> {
         let mut started = None;
-        self.each_part(arguments, range, true, None, |ready, launch| {
+        self.each_part(arguments, range, Purpose::Start(stream), |ready, launch| {
             let buffers = launch.buffers.iter().flatten().map(|&buffer| buffer.clone()).collect();
             started = Some(Started {
                 running: ready.prepared.start(launch, stream)?,

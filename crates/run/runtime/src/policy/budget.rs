@@ -17,6 +17,8 @@ pub struct Budget {
     recompile_time: u64,
     /// That of the latest compiling, which stands for the next.
     compile_time: Option<u64>,
+    /// That of analysing launches that needed no new code.
+    analysis_time: u64,
 }
 
 impl Budget {
@@ -29,6 +31,16 @@ impl Budget {
     pub fn record_run(&mut self, time: u64, items: u64) {
         self.run_time += time;
         self.items = self.items.saturating_add(items);
+    }
+
+    pub fn record_analysis(&mut self, time: u64) {
+        self.analysis_time += time;
+    }
+
+    /// Whether analysing launches has passed its share of the run time, and cost more than compiling code that needs none.
+    pub fn analysis_is_too_costly(&self) -> bool {
+        self.analysis_time * RUN_PER_COMPILE > self.run_time
+            && self.compile_time.is_some_and(|it| self.analysis_time > it)
     }
 
     /// Whether the kernel has been compiled.
@@ -95,6 +107,18 @@ mod tests {
             assert!(8 * spent <= 7 * launch);
         }
         assert_eq!(spent, 8700);
+    }
+
+    #[test]
+    fn analysis_may_cost_one_compilation_or_an_eighth_of_the_run_time() {
+        let is_too_costly = |analysis, run| {
+            let mut budget = Budget::default();
+            budget.record_compile(100);
+            budget.record_run(run, 1);
+            budget.record_analysis(analysis);
+            budget.analysis_is_too_costly()
+        };
+        assert_eq!([is_too_costly(100, 0), is_too_costly(101, 0), is_too_costly(101, 808)], [false, true, false]);
     }
 
     #[test]

@@ -1,4 +1,5 @@
-// A command's length comes from the card's clock, and a queue's commands do not overlap.
+// A command's length comes from the card's clock, and a queue's commands do not overlap. Only a command whose event
+// the program takes is timed.
 #include "cards.h"
 
 static cl_ulong time_of(cl_event event, cl_profiling_info name) {
@@ -22,4 +23,9 @@ int main(void) {
         EXPECT(end > start && (end - start) % 1000000000 == 0, 1);
         previous_end = end;
     }
+
+    int marks = stand_in.marks;
+    for (int i = 0; i < 500; i++) MUST(run(profiled, "next", buffer, 1, NULL, NULL));
+    MUST(clFinish(profiled));
+    EXPECT(stand_in.marks - marks < 500, 1);
 }

@@ -12,7 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-struct stand_in stand_in = {.cards = 1, .capability = {9, 9, 9, 9}, .version = 13000, .room = 1 << 30};
+struct stand_in stand_in = {
+    .cards = 1, .capability = {9, 9, 9, 9}, .version = 13000, .room = 1 << 30, .milliseconds = 1000};
 
 enum { OUT_OF_MEMORY = 2, INVALID_VALUE = 1, BUSY = 46, NOT_READY = 600, LAUNCH_FAILED = 719, MOST = 4096 };
 
@@ -27,7 +28,7 @@ struct block {
 };
 
 struct module {
-    int words, card;
+    int words, card, may_start_early;
     char name[32];
 };
 
@@ -317,6 +318,7 @@ int cuMemcpyHtoD_v2(char *to, char *from, size_t size) {
 
 int cuStreamSynchronize(struct stream *stream) {
     ENTER_UNLESS_LOST;
+    stand_in.host_waits++;
     return wait_for(stream_of(stream), stream_of(stream)->issued);
 }
 
@@ -329,6 +331,9 @@ int cuModuleLoadDataEx(struct module **module, const char *text, unsigned count,
     ENTER_UNLESS_LOST;
     *module = calloc(1, sizeof **module);
     **module = (struct module){.words = atoi(strstr(text, "launch[") + strlen("launch[")) / 8, .card = CARD};
+    REQUIRE(atoi(strstr(text, "sm_") + strlen("sm_")) <= 10 * stand_in.capability[CARD]);
+    (*module)->may_start_early = strstr(text, "griddepcontrol.wait") && !strstr(text, "ld.global.nc");
+    stand_in.modules++;
     stand_in.live_objects++;
     return 0;
 }
@@ -372,6 +377,26 @@ int cuLaunchKernel(struct module *function, unsigned columns, unsigned rows, uns
 int cuDriverGetVersion(int *version) {
     *version = stand_in.version;
     return 0;
+}
+
+struct configuration {
+    unsigned columns, rows, layers, x, y, z, shared;
+    struct stream *stream;
+
+    struct {
+        int id, gap, value;
+    } *attribute;
+
+    unsigned attribute_count;
+};
+
+// A launch that starts early must itself wait for the one before it.
+int cuLaunchKernelEx(struct configuration *it, struct module *function, uint32_t ***parameters, void **extra) {
+    REQUIRE(it->attribute_count == 1 && it->attribute->id == 6 && it->attribute->value == 1);
+    REQUIRE(function->may_start_early);
+    __atomic_fetch_add(&stand_in.early_starts, 1, __ATOMIC_RELAXED);
+    return cuLaunchKernel(function, it->columns, it->rows, it->layers, it->x, it->y, it->z, it->shared, it->stream,
+                          parameters, extra);
 }
 
 int cuDevicePrimaryCtxRelease_v2(int card) {
@@ -470,12 +495,11 @@ int cuStreamWaitEvent(struct stream *stream, struct event *event, unsigned flags
     return issue(stream, (struct operation){.kind = WAIT, .awaited = *event});
 }
 
-// The card's clock makes every operation take a second, which no host's clock would say.
 int cuEventElapsedTime(float *milliseconds, struct event *start, struct event *end) {
     ENTER_UNLESS_LOST;
     REQUIRE(start->is_timed && end->is_timed);
     if (start->stream->done < start->position || end->stream->done < end->position) return NOT_READY;
-    *milliseconds = 1000.0f * (end->position - start->position - 1);
+    *milliseconds = stand_in.milliseconds * (end->position - start->position - 1);
     return 0;
 }
 

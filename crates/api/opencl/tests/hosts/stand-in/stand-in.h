@@ -5,11 +5,14 @@ struct stand_in {
     // Set by the test.
     int cards, capability[4], version, start_error, is_busy;
     size_t room;
+    // What each operation takes by the card's clock. It starts as a second, which no host's clock would say.
+    float milliseconds;
     // While this is set, no kernel called `slow` ends.
     volatile int holds_slow;
 
     // Counted by the stand-in.
     int starts, open_contexts, allocations, live_blocks, live_objects, launches, card_waits, marks, pins;
+    int modules, early_starts, host_waits;
     size_t uploaded, downloaded;
 };
 
