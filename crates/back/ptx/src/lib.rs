@@ -38,6 +38,7 @@ use abreast_analysis::waiting;
 use abreast_ir::{Costs, Instruction, Launch, Program, Space, Span};
 
 pub use explain::explain;
+pub use parameters::Parameters;
 pub use plan::{ALWAYS_FITS, Bounds, Plan, WIDEST};
 pub use residence::Capacity;
 
@@ -116,7 +117,7 @@ pub struct Ptx {
 impl Ptx {
     /// The kernel's parameter. `fault` is the device address of a zeroed `u32`. A grid that is too large for CUDA is
     /// run in parts, each of which starts at its `first_group`.
-    pub fn parameters(&self, launch: &Launch<'_>, fault: u64, first_group: [u32; 3]) -> Vec<u64> {
+    pub fn parameters(&self, launch: &Launch<'_>, fault: u64, first_group: [u32; 3]) -> Parameters {
         self.slots.fill(launch, fault, first_group)
     }
 

@@ -3,9 +3,13 @@
 
 use abreast_ir::{Extent, Function, Launch, Op, Origin, Property, Value};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::divide::Part;
 use crate::frame;
+
+/// The words of a parameter block.
+pub type Parameters = SmallVec<[u64; 24]>;
 
 /// Bytes whose size is known at launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -100,8 +104,8 @@ impl Slots {
         })
     }
 
-    pub fn fill(&self, launch: &Launch, fault: u64, first_group: [u32; 3]) -> Vec<u64> {
-        let mut words = Vec::with_capacity(self.size() as usize / 8);
+    pub fn fill(&self, launch: &Launch, fault: u64, first_group: [u32; 3]) -> Parameters {
+        let mut words = Parameters::with_capacity(self.size() as usize / 8);
         for &slot in &self.order {
             let word = match slot {
                 Slot::Argument(place, size) => launch.argument(place, size),

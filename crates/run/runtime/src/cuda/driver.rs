@@ -105,8 +105,8 @@ pub static EARLY_START: LaunchAttribute = LaunchAttribute { id: 6, gap: 0, value
 /// A `CUlaunchConfig`.
 #[repr(C)]
 pub struct LaunchConfiguration {
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
+    pub blocks: [u32; 3],
+    pub threads: [u32; 3],
     pub shared_bytes: u32,
     pub stream: Handle,
     pub attributes: &'static LaunchAttribute,

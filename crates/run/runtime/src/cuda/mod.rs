@@ -1,8 +1,10 @@
 //! NVIDIA cards, through PTX and the CUDA driver. A machine without either is normal.
 
+mod backlog;
 mod card;
 mod driver;
 mod event;
+mod grid;
 mod kernel;
 mod memory;
 mod module;

@@ -2,12 +2,15 @@
 
 use std::ffi::{CString, c_int};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use abreast_ptx::{Ptx, Site};
 
 use super::card::Context;
-use super::driver::{self, Driver, Handle, LaunchConfiguration};
+use super::driver::{self, Driver, Handle};
+use super::grid::Grid;
 use super::pinned::Word;
 use super::stream::RawStream;
 use crate::sync::Lock;
@@ -24,6 +27,8 @@ pub struct Module {
     function: Handle,
     /// The most shared memory that has been asked for. It only grows, since other threads may be launching.
     reserved: Lock<u32>,
+    /// The most work-items in a group that CUDA has taken. It has no cause to refuse one that is no larger.
+    largest_group: AtomicU32,
     /// Without its text.
     ptx: Ptx,
 }
@@ -48,7 +53,8 @@ impl Module {
             (driver.load_module)(&mut handle, text.as_ptr(), 2, options.as_ptr(), values.as_mut_ptr())
         });
         loaded.map_err(|error| Error::new(error.kind, format!("{error}\n{}", driver::text_of(&log)).trim_end()))?;
-        let mut module = Self { context, handle, function: Handle::default(), reserved: Lock::default(), ptx };
+        let (function, reserved, largest_group) = Default::default();
+        let mut module = Self { context, handle, function, reserved, largest_group, ptx };
         // SAFETY: the module is loaded, and the name is a C string.
         let find = |driver: &Driver| unsafe { (driver.function)(&mut module.function, handle, entry.as_ptr()) };
         module.context.call("load the kernel", find)?;
@@ -77,43 +83,31 @@ impl Module {
         let fault_address = fault.as_ref().map_or(0, |word| word.on_card);
         let [_, rows, layers] = launch.group_count;
         let columns = self.ptx.columns(launch, self.context.multiprocessors);
+        let group: u32 = launch.local_size.iter().product();
+        let is_proven = group <= self.largest_group.load(Relaxed);
         let parts = |count: u32| {
             (0..count).step_by(GRID_LIMIT as usize).map(move |first| (first, GRID_LIMIT.min(count - first)))
         };
         for (first_layer, layers) in parts(layers) {
             for (first_row, rows) in parts(rows) {
-                let parameter = self.ptx.parameters(launch, fault_address, [0, first_row, first_layer]);
-                let started = self.issue(stream, [columns, rows, layers], launch.local_size, shared, &parameter);
+                let grid = Grid {
+                    function: self.function,
+                    blocks: [columns, rows, layers],
+                    threads: launch.local_size,
+                    shared_bytes: shared,
+                    starts_early: self.ptx.starts_early,
+                    parameter: self.ptx.parameters(launch, fault_address, [0, first_row, first_layer]),
+                };
+                // SAFETY: what is returned keeps the module, and the kernel stays in its buffers, which the caller keeps.
+                let started = unsafe { stream.launch(grid, is_proven) };
                 // The parts that did start must end before their buffers and their word are let go.
                 started.inspect_err(|_| _ = stream.finish())?;
             }
         }
+        if !is_proven {
+            self.largest_group.fetch_max(group, Relaxed);
+        }
         Ok(Running { module: self, fault })
-    }
-
-    /// Gives a stream one of CUDA's grids.
-    fn issue(
-        &self,
-        stream: &RawStream,
-        grid: [u32; 3],
-        block: [u32; 3],
-        shared_bytes: u32,
-        parameter: &[u64],
-    ) -> Result<()> {
-        let ([columns, rows, layers], [x, y, z], function) = (grid, block, self.function);
-        let (parameters, none) = (&parameter.as_ptr(), std::ptr::null());
-        // SAFETY: the kernel has one parameter, which the driver copies, and it stays in its buffers. One that starts early
-        // waits before its first access.
-        stream.issue("start the kernel", |driver, stream| unsafe {
-            if self.ptx.starts_early {
-                let attributes = &driver::EARLY_START;
-                let configuration =
-                    LaunchConfiguration { grid, block, shared_bytes, stream, attributes, attribute_count: 1 };
-                (driver.launch_with)(&configuration, function, parameters, none)
-            } else {
-                (driver.launch)(function, columns, rows, layers, x, y, z, shared_bytes, stream, parameters, none)
-            }
-        })
     }
 
     /// Runs a launch to its end, and returns an access that faulted.

@@ -11,9 +11,11 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
+use super::backlog::Backlog;
 use super::card::Context;
 use super::driver::{self, DEFAULT_STREAM, Driver, Handle, Status};
 use super::event::Event;
+use super::grid::Grid;
 use super::pinned::{Pinned, Word};
 use crate::sync::Lock;
 use crate::{Backend, Error, Extent, Layout, Result};
@@ -26,7 +28,10 @@ const PAUSES_IN_WAIT: u32 = 32;
 /// A `CUstream`, and the count of its operations.
 pub(super) struct RawStream {
     pub context: Arc<Context>,
+    /// It is used through [`Self::flushed`].
     handle: Handle,
+    /// The default stream has none.
+    backlog: Option<Arc<Backlog>>,
     issued: AtomicU64,
     /// The position that the card is known to have passed.
     passed: AtomicU64,
@@ -35,19 +40,49 @@ pub(super) struct RawStream {
 impl RawStream {
     /// The default stream, for work that the host waits for at once. No [`Stream`] waits for it, nor it for them.
     pub fn default_of(context: &Arc<Context>) -> Self {
-        Self { context: context.clone(), handle: DEFAULT_STREAM, issued: 0.into(), passed: 0.into() }
+        Self { context: context.clone(), handle: DEFAULT_STREAM, backlog: None, issued: 0.into(), passed: 0.into() }
     }
 
-    /// Gives it an operation. `action` completes "CUDA could not".
+    /// Its handle, once CUDA has all that the stream has been given.
+    fn flushed(&self) -> Result<Handle> {
+        self.backlog.iter().try_for_each(|backlog| backlog.flush())?;
+        Ok(self.handle)
+    }
+
+    fn end_run(&self) {
+        self.backlog.iter().for_each(|backlog| backlog.end_run());
+    }
+
+    /// Gives it a launch. One that `is_proven` cannot be refused while the card works, so it may be left in the backlog.
+    ///
+    /// # Safety
+    /// As for [`Grid::issue`].
+    pub unsafe fn launch(&self, grid: Grid, is_proven: bool) -> Result<()> {
+        let (_current, driver) = (self.context.enter()?, self.context.driver);
+        // SAFETY: the caller's promise is the same.
+        unsafe {
+            let left = match self.backlog.as_ref().filter(|_| is_proven) {
+                Some(backlog) => backlog.offer(grid),
+                None => Some(grid),
+            };
+            left.map_or(Ok(()), |grid| driver.check(grid.issue(driver, self.flushed()?), "start the kernel"))?;
+        }
+        self.issued.fetch_add(1, AcqRel);
+        Ok(())
+    }
+
+    /// Gives it any other operation. `action` completes "CUDA could not".
     pub fn issue(&self, action: impl Display, call: impl FnOnce(&Driver, Handle) -> Status) -> Result<()> {
-        self.context.call(action, |driver| call(driver, self.handle))?;
+        self.end_run();
+        let handle = self.flushed()?;
+        self.context.call(action, |driver| call(driver, handle))?;
         self.issued.fetch_add(1, AcqRel);
         Ok(())
     }
 
     /// An event after all that it has been given.
     pub fn record(&self) -> Result<Event> {
-        Event::record(&self.context, self.handle, false)
+        Event::record(&self.context, self.flushed()?, false)
     }
 
     /// Waits for all that it has been given. Watching for a word from the card is a microsecond quicker than asking
@@ -57,9 +92,10 @@ impl RawStream {
         if self.passed.load(Acquire) >= position {
             return Ok(());
         }
-        let word = Word::new(&self.context)?;
+        self.end_run();
+        let (word, handle) = (Word::new(&self.context)?, self.flushed()?);
         // SAFETY: the address is that of a word, which is written after all earlier writes of the stream.
-        let write = |driver: &Driver| unsafe { (driver.write_word)(self.handle, word.on_card, 1, 0) };
+        let write = |driver: &Driver| unsafe { (driver.write_word)(handle, word.on_card, 1, 0) };
         if self.context.call("write a word", write).is_ok() {
             let start = Instant::now();
             while start.elapsed() < SHORT_WAIT {
@@ -90,9 +126,9 @@ impl RawStream {
 
     /// As [`Self::finish`], through the driver. That is quicker if the stream has probably ended.
     pub fn synchronize(&self) -> Result<()> {
-        let position = self.issued.load(Acquire);
+        let (position, handle) = (self.issued.load(Acquire), self.flushed()?);
         // SAFETY: the stream exists.
-        self.context.call("run a command", |driver| unsafe { (driver.wait_for_stream)(self.handle) })?;
+        self.context.call("run a command", |driver| unsafe { (driver.wait_for_stream)(handle) })?;
         self.passed.fetch_max(position, AcqRel);
         Ok(())
     }
@@ -101,6 +137,7 @@ impl RawStream {
 impl Drop for RawStream {
     fn drop(&mut self) {
         if self.handle != DEFAULT_STREAM {
+            _ = self.flushed();
             // SAFETY: this owns the stream.
             _ = self.context.call("end a stream", |driver| unsafe { (driver.destroy_stream)(self.handle) });
         }
@@ -121,7 +158,8 @@ impl Stream {
         let mut handle = Handle::default();
         // SAFETY: the pointer is to a handle.
         context.call("make a stream", |driver| unsafe { (driver.create_stream)(&mut handle, driver::NON_BLOCKING) })?;
-        let raw = RawStream { context, handle, issued: 0.into(), passed: 0.into() };
+        let backlog = Some(Backlog::new(&context, handle));
+        let raw = RawStream { context, handle, backlog, issued: 0.into(), passed: 0.into() };
         Ok(Self { raw, device, marks: Lock::default(), has_lacked_mark: false.into() })
     }
 
@@ -162,6 +200,7 @@ impl Stream {
         let index = marks.partition_point(|&(at, _)| at < position);
         if index == marks.len() {
             let at = self.position();
+            self.raw.end_run();
             marks.push_back((at, Arc::new(self.raw.record()?)));
         }
         Ok(Some(marks[index].clone()))
@@ -215,7 +254,7 @@ impl Stream {
 
     /// Has the card note when it gets here.
     pub fn timestamp(&self) -> Result<Event> {
-        let event = Event::record(&self.raw.context, self.raw.handle, true)?;
+        let event = Event::record(&self.raw.context, self.raw.flushed()?, true)?;
         self.raw.issued.fetch_add(1, AcqRel);
         Ok(event)
     }

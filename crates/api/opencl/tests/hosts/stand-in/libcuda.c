@@ -3,6 +3,7 @@
 // It is as lazy as CUDA's documentation allows. Work waits in its stream until somebody needs its end, or until a
 // seeded coin says so, so a missing wait gives a wrong result. A call that breaks one of CUDA's rules aborts.
 // With -DBEFORE_STREAMS it has only the calls that a card cannot do without.
+#define _GNU_SOURCE
 #include "stand-in.h"
 
 #include <pthread.h>
@@ -363,6 +364,12 @@ int cuLaunchKernel(struct module *function, unsigned columns, unsigned rows, uns
     ENTER_UNLESS_LOST;
     REQUIRE(function->card == CARD);
     if (x * y * z > 1024 || z > 64 || rows > 65535 || layers > 65535) return INVALID_VALUE;
+    char thread[16];
+    pthread_getname_np(pthread_self(), thread, sizeof thread);
+    if (!strcmp(thread, "abreast launch")) {
+        stand_in.submitted++;
+        if (stand_in.refuses_submitter) return INVALID_VALUE;
+    }
     struct operation it = {.kind = LAUNCH, .module = *function, .extent = {(size_t)columns * x}};
     for (int i = 0, buffers = 0; i < function->words; i++) {
         uint32_t *word = parameters[0][i];

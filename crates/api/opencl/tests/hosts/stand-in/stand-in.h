@@ -9,10 +9,12 @@ struct stand_in {
     float milliseconds;
     // While this is set, no kernel called `slow` ends.
     volatile int holds_slow;
+    // While this is set, a launch from abreast's submitter is refused.
+    volatile int refuses_submitter;
 
     // Counted by the stand-in.
     int starts, open_contexts, allocations, live_blocks, live_objects, launches, card_waits, marks, pins;
-    int modules, early_starts, host_waits;
+    int modules, early_starts, host_waits, submitted;
     size_t uploaded, downloaded;
 };
 
