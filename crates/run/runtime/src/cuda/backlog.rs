@@ -17,8 +17,9 @@ use crate::sync::{Lock, Once};
 use crate::{Error, Result, os, pool};
 
 /// A run is quick once it has so many launches, each within so many nanoseconds of the last.
+/// A slower program gains too little to pay for waking the submitter, and for sharing a core with it.
 const QUICK_RUN: u32 = 4;
-const LONGEST_GAP: u64 = 50_000;
+const LONGEST_GAP: u64 = 20_000;
 /// How long the submitter watches an empty backlog.
 const LINGER: u64 = 2 * LONGEST_GAP;
 /// A program that is so far ahead waits, as it would for CUDA's own queue.
