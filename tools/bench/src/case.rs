@@ -77,7 +77,7 @@ impl Type {
         match self {
             Self::Float => u64::from((value as f32).to_bits()).to_le_bytes(),
             Self::Double => value.to_le_bytes(),
-            _ => (value.floor() as i64).to_le_bytes(),
+            _ => floor(value).to_le_bytes(),
         }
     }
 
@@ -92,6 +92,12 @@ impl Type {
     }
 }
 
+/// `f64::floor` is a call on x86-64, and would be most of the time that a large input takes.
+fn floor(value: f64) -> i64 {
+    let whole = value as i64;
+    whole.saturating_sub((whole as f64 > value).into())
+}
+
 impl Array {
     pub fn size(&self) -> usize {
         self.count * self.ty.size()
@@ -99,17 +105,26 @@ impl Array {
 
     /// Its first contents, which depend only on its line of the header.
     pub fn bytes(&self) -> Vec<u8> {
-        let mut bytes = vec![0; self.size()];
+        match self.ty.size() {
+            1 => self.elements::<1>(),
+            4 => self.elements::<4>(),
+            _ => self.elements::<8>(),
+        }
+    }
+
+    fn elements<const SIZE: usize>(&self) -> Vec<u8> {
+        let mut elements = vec![[0; SIZE]; self.count];
         let (low, high, summed) = self.fill;
         let mut random = fastrand::Rng::with_seed(self.name.bytes().fold(0, |seed, byte| seed << 5 ^ u64::from(byte)));
         let mut sum = 0.0;
-        for element in bytes.chunks_exact_mut(self.ty.size()).take_while(|_| low != high) {
+        for element in elements.iter_mut().take_while(|_| low != high) {
             let value = low + (high - low) * random.f64();
-            let encoded = self.ty.encode(if summed { sum } else { value });
-            element.iter_mut().zip(encoded).for_each(|(byte, new)| *byte = new);
-            sum += value.floor();
+            element.copy_from_slice(&self.ty.encode(if summed { sum } else { value })[..SIZE]);
+            if summed {
+                sum += floor(value) as f64;
+            }
         }
-        bytes
+        elements.into_flattened()
     }
 }
 

@@ -39,7 +39,7 @@ struct Options {
     /// Instead, time checked mode beside this liboclgrind-rt-icd.so
     #[arg(long, value_name = "LIBRARY")]
     oclgrind: Option<PathBuf>,
-    /// Also run at these gang widths
+    /// On a CPU, also run at these gang widths
     #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "1")]
     widths: Vec<u32>,
     /// Also run on 1, 2, 4 and so on of this machine's threads
@@ -100,7 +100,9 @@ fn run(options: &Options) -> Result<bool> {
     cases.sort_by_key(|case| !table::LIMITS.contains(&case.name.as_str()));
 
     let mut implementations = vec![Implementation::Native(None)];
-    implementations.extend(options.widths.iter().map(|&width| Implementation::Native(Some(width))));
+    if !abreast::Device::preferred()?.is_gpu() {
+        implementations.extend(options.widths.iter().map(|&width| Implementation::Native(Some(width))));
+    }
     implementations.extend(options.spirv.then_some(Implementation::Spirv));
     if options.scaling {
         let all = abreast::Device::named("cpu")?.compute_units();

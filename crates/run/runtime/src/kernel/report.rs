@@ -110,6 +110,7 @@ impl Kernel {
             }
             _ if is_null && fault.is_read => "through a pointer that is null or in no buffer".into(),
             _ if is_null => "through a pointer that is null, in no buffer or in constant memory".into(),
+            _ if fault.origin.is_none() => "through a pointer that is null, or outside its buffer".into(),
             _ => {
                 hidden_name(flat, fault.origin).map_or_else(|| "out of range".into(), |name| format!("outside {name}"))
             }
