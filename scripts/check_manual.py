@@ -99,7 +99,7 @@ def problem(command: Command, folder: Path, environment: dict[str, str]) -> str 
 
 def furnish(folder: Path, programs: Path) -> dict[str, str]:
     """Fills the scratch folder, and gives the environment for commands in it."""
-    for name in ["examples", "docs", "bench"]:
+    for name in ["examples", "docs", "bench", "scripts"]:
         shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("target"))
     for name in ["target", "bin"]:
         (folder / name).mkdir()
