@@ -36,8 +36,10 @@ struct Contents {
 }
 
 impl Contents {
-    fn of(function: &Function, region: Region) -> Self {
-        function.regions[region].instructions.iter().fold(Self::default(), |sum, &it| sum.with(function, it))
+    fn of(function: &Function) -> Self {
+        let mut all = Self::default();
+        function.walk(function.body, &mut |instruction| all.note(function, instruction));
+        all
     }
 
     /// These, and one more with all that is in it.
@@ -61,10 +63,6 @@ impl Contents {
             _ => !is_arithmetic(op),
         };
     }
-
-    fn is_short(self) -> bool {
-        self.length <= SHORT && !self.calls
-    }
 }
 
 fn is_arithmetic(op: Op) -> bool {
@@ -84,11 +82,21 @@ fn only_computes(function: &Function) -> bool {
     computes
 }
 
-/// The last instruction of the head of a kernel that is not short, and the bytes read up to there. All that can follow
-/// it is the rest of its region.
-fn end_of_head(function: &Function) -> Option<(Instruction, u32)> {
+/// The part of a kernel that is written for all of a thread's work-items together.
+struct Head {
+    /// Its last instruction, unless it is the whole kernel. All that can follow that is the rest of its region.
+    last: Option<Instruction>,
+    bytes_read: u32,
+}
+
+/// The head of an entry that holds `all`. There is none if it is long, and reads nothing at its start.
+fn find_head(function: &Function, all: Contents) -> Option<Head> {
+    if all.length <= SHORT && !all.calls {
+        return Some(Head { last: None, bytes_read: all.bytes_read });
+    }
     let only_jumps = |region: Region| function.regions[region].instructions.len() == 1;
-    let (mut rest, mut head, mut end) = (&function.regions[function.body].instructions[..], Contents::default(), None);
+    let (mut rest, mut head, mut found) =
+        (&function.regions[function.body].instructions[..], Contents::default(), None);
     while let [instruction, later @ ..] = rest {
         // A guard around all that is left is entered.
         let mut arms = function.children(*instruction).filter(|&arm| !only_jumps(arm));
@@ -101,26 +109,25 @@ fn end_of_head(function: &Function) -> Option<(Instruction, u32)> {
             break;
         }
         if longer.bytes_read > head.bytes_read {
-            end = Some((*instruction, longer.bytes_read));
+            found = Some(Head { last: Some(*instruction), bytes_read: longer.bytes_read });
         }
         (rest, head) = (later, longer);
     }
-    end
+    found
 }
 
 /// How many work-items each thread should have in a large launch.
 pub fn items_per_thread(program: &Program) -> u32 {
     let (functions, entry) = (&program.module.functions, &program.module.functions[program.entry]);
-    let all = Contents::of(entry, entry.body);
+    let all = Contents::of(entry);
     if all.is_complex
         || all.length > LONGEST
         || !functions.iter().all(|(id, it)| id == program.entry || only_computes(it))
     {
         return 1;
     }
-    let bytes_read = if all.is_short() { Some(all.bytes_read) } else { end_of_head(entry).map(|(_, bytes)| bytes) };
     let most = if all.length <= SHORT { MOST_ITEMS } else { MOST_LONG_ITEMS };
-    bytes_read.map_or(1, |bytes| (WANTED_BYTES / bytes.max(1)).clamp(1, most))
+    find_head(entry, all).map_or(1, |head| (WANTED_BYTES / head.bytes_read.max(1)).clamp(1, most))
 }
 
 /// Whether a launch is large enough for its threads to have so many work-items each.
@@ -159,8 +166,8 @@ impl Emitter<'_, '_> {
         };
         let mut items: Vec<Item> = (0..factor).map(new_item).collect();
         let function = self.function;
-        let end = end_of_head(function).filter(|_| !Contents::of(function, function.body).is_short());
-        self.coarse_region(function.body, &mut items, end.map(|(last, _)| last));
+        let head = find_head(function, Contents::of(function)).expect("only a kernel with a head is coarse");
+        self.coarse_region(function.body, &mut items, head.last);
     }
 
     /// Has `write` emit something for each work-item in turn.

@@ -4,21 +4,23 @@
 //! Such a kernel first waits until the other's writes can be seen. Reads through the texture cache are outside the memory
 //! model, and `ptxas` may move them ahead of that wait, so the kernel has none. Its reads then stay behind its own writes.
 
-use abreast_ir::{Function, Instruction, Op, Program, Space};
+use abreast_analysis::usage::Summary;
+use abreast_ir::{Op, Program, Space};
 
-use crate::Plan;
+use crate::memory::is_read_only;
+use crate::{Options, Plan};
 
 /// How often a sparse launch may have to wait for one more round of reads. A large launch gains too little for any.
 const MOST_ROUNDS: u32 = 2;
 
-/// `is_read_only` says whether a read could go through the texture cache.
-pub fn pays(program: &Program, plan: &Plan, is_read_only: impl Fn(&Function, Instruction) -> bool) -> bool {
+/// Whether doing without the texture cache costs less than an early start gains.
+pub fn pays(program: &Program, options: Options, plan: &Plan, summary: &Summary) -> bool {
     let mut rounds = 0;
     for function in &program.module.functions.items {
         let mut has_written = false;
         function.walk(function.body, &mut |instruction| match function.op(instruction) {
             Op::Write(Space::Global, _) | Op::Atomic(_, Space::Global) => has_written = true,
-            Op::Read(..) if is_read_only(function, instruction) => {
+            Op::Read(..) if is_read_only(function, instruction, options, summary) => {
                 rounds += u32::from(std::mem::take(&mut has_written))
             }
             _ => {}

@@ -171,8 +171,7 @@ pub fn compile(program: &Program, options: Options, plan: &Plan) -> Result<Ptx, 
     let (slots, sites, needs) = Default::default();
     let conceals = program.module.functions.len() > 1 && CallGraph::of(&program.module)[program.entry].polls_in_loop;
     let hidden_waits = if frame > 0 { waiting::of_entry(program) } else { Vec::new() };
-    let is_read_only = |function: &_, read| memory::is_read_only(function, read, options, &summary);
-    let starts_early = options.may_start_early && early_start::pays(program, plan, is_read_only);
+    let starts_early = options.may_start_early && early_start::pays(program, options, plan, &summary);
     let mut unit = Unit {
         program,
         options,

@@ -10,7 +10,8 @@ word window(word first, word second, word shift) { return first << shift | secon
 #define HALF_WIDTH (WIDTH / 2)
 #define HALF_MASK (((word)1 << HALF_WIDTH) - 1)
 
-// Payne and Hanek's reduction of a finite a above TRIG_LIMIT. It skips the digits of 2/pi that only add whole turns.
+// Payne and Hanek's reduction of an a above TRIG_LIMIT. It skips the digits of 2/pi that only add whole turns.
+// For an infinity, the result means nothing.
 real3 reduce_huge_angle(real a) {
     word m = (bits_of(a) & FRACTION_MASK) | (FRACTION_MASK + 1);
     word position = (bits_of(a) >> FRACTION_BITS) - (BIAS + FRACTION_BITS + 2 - WIDTH), shift = position % WIDTH;

@@ -1,11 +1,12 @@
 //! Launches that only a card can check, beside the CPU: `cargo test -p abreast-runtime -- --ignored`.
 
-use abreast_compile::{Input, NoIncludes, Options, compile, link};
+use abreast_compile::{Options, link};
 use abreast_runtime::{Argument, Buffer, Device, Kernel, Range};
 
+use crate::host::{contents, object};
+
 fn kernel(device: Device, source: &str) -> Kernel {
-    let object = compile(Input::new("k.cl", source), &Options::default(), &mut NoIncludes).unwrap();
-    device.kernel(link(&[&object], &Options::default()).unwrap().kernel("k").unwrap())
+    device.kernel(link(&[&object("k.cl", source, "")], &Options::default()).unwrap().kernel("k").unwrap())
 }
 
 fn range(items: usize) -> Range {
@@ -13,9 +14,7 @@ fn range(items: usize) -> Range {
 }
 
 fn words(buffer: &Buffer) -> Vec<u32> {
-    let mut words = vec![0; buffer.size() / 4];
-    buffer.read(0, bytemuck::cast_slice_mut(&mut words)).unwrap();
-    words
+    contents(buffer).as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use abreast_compile::{Binary, BinaryKind, ErrorKind, Executable, Input, NoIncludes, Object, Options, compile, link};
 use abreast_runtime::{Argument, Buffer, Device, Range};
 
-fn object(name: &str, text: &str, flags: &str) -> Object {
+pub fn object(name: &str, text: &str, flags: &str) -> Object {
     let options = Options { flags: flags.into(), ..Options::default() };
     compile(Input::new(name, text), &options, &mut NoIncludes).unwrap()
 }
@@ -14,7 +14,7 @@ fn launch(executable: &Executable, items: u64, buffer: &Buffer) -> abreast_runti
     kernel.launch(&[Argument::Buffer(buffer)], &range, &mut Vec::new())
 }
 
-fn contents(buffer: &Buffer) -> Vec<u8> {
+pub fn contents(buffer: &Buffer) -> Vec<u8> {
     let mut bytes = vec![0; buffer.size()];
     buffer.read(0, &mut bytes).unwrap();
     bytes

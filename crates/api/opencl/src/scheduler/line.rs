@@ -13,7 +13,7 @@ use crate::queue::Queue;
 /// about is probably a loop of launches, which the marks would slow.
 const MARKED_RUN: u64 = 32;
 /// In such a loop, the thread that starts the commands ends them too, so many at a time. If the watcher did, the two
-/// threads would share their memory and the allocator's lock, which doubles what a launch costs beside CUDA's own call.
+/// threads would share their memory and the allocator's lock.
 const BATCH: u64 = 64;
 
 /// A queue that has commands. They are known by their numbers, which rise in the order of enqueuing.

@@ -60,13 +60,12 @@ pub fn call_back(event: &Shared<Event>) {
     if !event.has_callbacks() {
         return;
     }
-    if DEFERS_CALLBACKS.replace(true) {
+    if DEFERS_CALLBACKS.get() {
         let mut state = State::lock();
         state.workers.callbacks.push_back(event.clone());
         return state.call_workers();
     }
-    event.run_callbacks();
-    DEFERS_CALLBACKS.set(false);
+    without_callbacks(|| event.run_callbacks());
 }
 
 impl State {

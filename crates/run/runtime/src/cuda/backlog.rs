@@ -54,10 +54,14 @@ pub struct Backlog {
 }
 
 impl Backlog {
-    pub fn new(context: &Arc<Context>, stream: Handle) -> Arc<Self> {
+    /// `None` if no core can be spared for the submitter.
+    pub fn new(context: &Arc<Context>, stream: Handle) -> Option<Arc<Self>> {
+        if pool::threads() < FEWEST_THREADS {
+            return None;
+        }
         let (context, generation) = (Arc::downgrade(context), os::fork::generation());
         let (run, latest, waiting, added, done, turn, refusal) = Default::default();
-        Arc::new(Self { context, stream, generation, run, latest, waiting, added, done, turn, refusal })
+        Some(Arc::new(Self { context, stream, generation, run, latest, waiting, added, done, turn, refusal }))
     }
 
     fn waiting(&self) -> MutexGuard<'_, Option<VecDeque<Grid>>> {
@@ -139,7 +143,7 @@ impl Backlog {
     }
 }
 
-/// The way to the submitter, if there is to be one. It takes a backlog only while it is idle.
+/// The way to the submitter, if the system allows the thread. It takes a backlog only while it is idle.
 fn submitter() -> Option<&'static SyncSender<Arc<Backlog>>> {
     extern "C" fn stop() {
         IS_EXITING.store(true, Release);
@@ -153,5 +157,5 @@ fn submitter() -> Option<&'static SyncSender<Arc<Backlog>>> {
         os::console::at_exit(stop);
         Some(sender)
     };
-    SUBMITTER.get_or_init(|| (pool::threads() >= FEWEST_THREADS).then(start)?).as_ref()
+    SUBMITTER.get_or_init(start).as_ref()
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 use abreast_ptx::EARLY_START_ARCHITECTURE;
 
-use super::driver::{self, Driver, Handle, Status};
+use super::driver::{self, Driver, Handle, Need, Status};
 use super::event::Events;
 use super::memory::Pool;
 use super::pinned::HostBlocks;
@@ -76,7 +76,7 @@ impl Card {
     }
 
     pub fn may_start_early(&self) -> bool {
-        self.driver.has_early_start() && self.architecture() >= EARLY_START_ARCHITECTURE
+        self.driver.has(Need::EarlyStart) && self.architecture() >= EARLY_START_ARCHITECTURE
     }
 
     pub fn name(&self) -> String {

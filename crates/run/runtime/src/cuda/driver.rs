@@ -117,7 +117,7 @@ const _: () = assert!(size_of::<LaunchAttribute>() == 72 && size_of::<LaunchConf
 
 /// What is lost if the driver lacks an entry point.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Need {
+pub enum Need {
     /// The cards.
     Essential,
     /// Streams, so that each command runs to its end before the next.
@@ -254,12 +254,9 @@ impl Driver {
         outcome
     }
 
-    pub fn has_streams(&self) -> bool {
-        self.missing.iter().all(|(need, _)| *need != Need::Streams)
-    }
-
-    pub fn has_early_start(&self) -> bool {
-        self.missing.iter().all(|(need, _)| *need != Need::EarlyStart)
+    /// Whether it has every entry point that something needs.
+    pub fn has(&self, need: Need) -> bool {
+        self.missing.iter().all(|(unmet, _)| *unmet != need)
     }
 
     /// An error if the status is one. `action` completes "CUDA could not".

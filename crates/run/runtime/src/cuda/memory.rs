@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::card::Context;
-use super::driver::{DEFAULT_STREAM, Driver, Status};
+use super::driver::{DEFAULT_STREAM, Driver, Need, Status};
 use super::staging;
 use super::stream::RawStream;
 use crate::sync::Lock;
@@ -102,7 +102,7 @@ impl Memory {
     }
 
     fn is_worth_staging(&self, length: usize) -> bool {
-        length >= staging::SMALLEST && self.context.driver.has_streams()
+        length >= staging::SMALLEST && self.context.driver.has(Need::Streams)
     }
 }
 

@@ -24,7 +24,7 @@ use abreast_ptx::{Capacity, GROUP_LIMIT, OLDEST_ARCHITECTURE, Ptx, WARP_SIZE};
 
 use crate::{Backend, DeviceInfo, DeviceKind, DeviceMemory, Error, ErrorKind, Prepared, Result, Settings};
 use card::Card;
-use driver::Driver;
+use driver::{Driver, Need};
 pub use event::Event as Timestamp;
 use memory::Memory;
 use module::Module;
@@ -133,7 +133,7 @@ impl Backend for Cuda {
 
     fn stream(&'static self) -> Result<Option<Stream>> {
         let card = self.card()?;
-        card.driver.has_streams().then(|| Stream::new(self, card.context()?)).transpose()
+        card.driver.has(Need::Streams).then(|| Stream::new(self, card.context()?)).transpose()
     }
 
     fn rest(&self) {

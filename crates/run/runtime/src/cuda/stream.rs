@@ -30,7 +30,7 @@ pub(super) struct RawStream {
     pub context: Arc<Context>,
     /// It is used through [`Self::flushed`].
     handle: Handle,
-    /// The default stream has none.
+    /// The default stream has none, nor has any on a machine with few cores.
     backlog: Option<Arc<Backlog>>,
     issued: AtomicU64,
     /// The position that the card is known to have passed.
@@ -158,7 +158,7 @@ impl Stream {
         let mut handle = Handle::default();
         // SAFETY: the pointer is to a handle.
         context.call("make a stream", |driver| unsafe { (driver.create_stream)(&mut handle, driver::NON_BLOCKING) })?;
-        let backlog = Some(Backlog::new(&context, handle));
+        let backlog = Backlog::new(&context, handle);
         let raw = RawStream { context, handle, backlog, issued: 0.into(), passed: 0.into() };
         Ok(Self { raw, device, marks: Lock::default(), has_lacked_mark: false.into() })
     }
